@@ -1,0 +1,117 @@
+package dev.lapse.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** A byte array that grows at its end. */
+public final class Buffer {
+    public static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+
+    private byte[] array;
+    private int length;
+
+    public Buffer() {
+        this(64);
+    }
+
+    public Buffer(int capacity) {
+        array = new byte[capacity];
+    }
+
+    public byte[] array() {
+        return array;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public boolean isEmpty() {
+        return length == 0;
+    }
+
+    /** The contents, until the next change. */
+    public Bytes view() {
+        return Bytes.wrap(array, 0, length);
+    }
+
+    /** Adds {@code count} bytes for the caller to fill, and returns where they start in the new {@link #array()}. */
+    public int extend(int count) {
+        int start = length;
+        if (count > array.length - start) {
+            grow((long) start + count);
+        }
+        length = start + count;
+        return start;
+    }
+
+    private void grow(long needed) {
+        if (needed > MAX_BYTES) {
+            throw new OutOfMemoryError("a buffer cannot hold " + needed + " bytes");
+        }
+        array = Arrays.copyOf(array, (int) Math.min(MAX_BYTES, Math.max(needed, 2L * array.length)));
+    }
+
+    public Buffer put(int oneByte) {
+        int at = extend(1);
+        array[at] = (byte) oneByte;
+        return this;
+    }
+
+    public Buffer put(byte[] source, int offset, int count) {
+        int at = extend(count);
+        System.arraycopy(source, offset, array, at, count);
+        return this;
+    }
+
+    public Buffer put(byte[] source) {
+        return put(source, 0, source.length);
+    }
+
+    public Buffer put(Bytes source) {
+        return put(source.array(), source.offset(), source.length());
+    }
+
+    public Buffer put(String text) {
+        return put(text.getBytes(UTF_8));
+    }
+
+    public Buffer putDecimal(long number) {
+        if (number < 0) {
+            return put(Long.toString(number));
+        }
+        int digits = Numbers.digitCount(number);
+        int start = extend(digits);
+        long rest = number;
+        for (int at = start + digits - 1; at >= start; at--) {
+            array[at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        return this;
+    }
+
+    /** Opens a gap at {@code index} and fills it. */
+    public void insert(int index, Bytes source) {
+        int end = extend(source.length());
+        System.arraycopy(array, index, array, index + source.length(), end - index);
+        System.arraycopy(source.array(), source.offset(), array, index, source.length());
+    }
+
+    public void truncate(int newLength) {
+        length = newLength;
+    }
+
+    public void dropFirst(int count) {
+        length -= count;
+        System.arraycopy(array, count, array, 0, length);
+    }
+
+    /** Empties the buffer, and gives its memory back if it has grown past {@code keptCapacity}. */
+    public void clear(int keptCapacity) {
+        length = 0;
+        if (array.length > keptCapacity) {
+            array = new byte[64];
+        }
+    }
+}

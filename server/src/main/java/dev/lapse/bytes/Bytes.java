@@ -1,0 +1,168 @@
+package dev.lapse.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A binary-safe string: a window on a byte array.
+ *
+ * <p>A {@code Bytes} that is passed in or handed out is <em>borrowed</em>. A command's arguments look into the
+ * connection's input buffer, and an element looks into its collection, so they hold only until the command returns or
+ * the collection changes. Whoever keeps one longer takes a {@link #copy()}.
+ */
+public final class Bytes implements Comparable<Bytes> {
+    public static final Bytes EMPTY = wrap(new byte[0]);
+
+    /** Polymur bounds collisions for any input while its seed is secret. A simulation fixes the seed to replay. */
+    private static final Hasher64 HASHER =
+            Hashing.polymurHash2_0(0, Long.getLong("lapse.hashSeed", new SecureRandom().nextLong()));
+
+    private byte[] array;
+    private int offset;
+    private int length;
+    private int hash;
+
+    private Bytes(byte[] array, int offset, int length) {
+        this.array = array;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    public static Bytes wrap(byte[] array) {
+        return new Bytes(array, 0, array.length);
+    }
+
+    public static Bytes wrap(byte[] array, int offset, int length) {
+        return new Bytes(array, offset, length);
+    }
+
+    public static Bytes of(String text) {
+        return wrap(text.getBytes(UTF_8));
+    }
+
+    public static Bytes of(long number) {
+        return of(Long.toString(number));
+    }
+
+    /** A window that its owner moves with {@link #point}, where an object for each use would be too dear. */
+    public static Bytes movable() {
+        return new Bytes(EMPTY.array, 0, 0);
+    }
+
+    /** Moves a window made by {@link #movable()}. */
+    public Bytes point(byte[] array, int offset, int length) {
+        this.array = array;
+        this.offset = offset;
+        this.length = length;
+        this.hash = 0;
+        return this;
+    }
+
+    public byte[] array() {
+        return array;
+    }
+
+    public int offset() {
+        return offset;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public boolean isEmpty() {
+        return length == 0;
+    }
+
+    public byte at(int index) {
+        return array[offset + index];
+    }
+
+    public Bytes slice(int from, int to) {
+        return new Bytes(array, offset + from, to - from);
+    }
+
+    public Bytes copy() {
+        Bytes copy = wrap(toArray());
+        copy.hash = hash;
+        return copy;
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOfRange(array, offset, offset + length);
+    }
+
+    public boolean startsWith(Bytes prefix) {
+        return length >= prefix.length && prefix.equalsRange(array, offset, prefix.length);
+    }
+
+    public boolean equalsRange(byte[] other, int otherOffset, int otherLength) {
+        return Arrays.equals(array, offset, offset + length, other, otherOffset, otherOffset + otherLength);
+    }
+
+    /** Whether this is the keyword, given in upper case, in any letter case. */
+    public boolean is(String keyword) {
+        if (length != keyword.length()) {
+            return false;
+        }
+        for (int i = 0; i < length; i++) {
+            int letter = array[offset + i];
+            if ((letter >= 'a' && letter <= 'z' ? letter - ('a' - 'A') : letter) != keyword.charAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Keyed for each process, so that no client can choose keys that collide. Every bit is well mixed. */
+    public static int hash(byte[] array, int offset, int length) {
+        return (int) HASHER.hashBytesToLong(array, offset, length);
+    }
+
+    @Override
+    public int hashCode() {
+        if (hash == 0) {
+            hash = hash(array, offset, length);
+        }
+        return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Bytes that && equalsRange(that.array, that.offset, that.length);
+    }
+
+    @Override
+    public int compareTo(Bytes that) {
+        return Arrays.compareUnsigned(
+                array, offset, offset + length, that.array, that.offset, that.offset + that.length);
+    }
+
+    /** The bytes as a double-quoted ASCII literal, as {@code MONITOR} shows them and a configuration file reads them. */
+    public String quoted() {
+        StringBuilder text = new StringBuilder(length + 2).append('"');
+        for (int i = 0; i < length; i++) {
+            int letter = at(i) & 0xff;
+            int escape = "\\\"\n\r\t\007\b".indexOf(letter);
+            if (escape >= 0) {
+                text.append('\\').append("\\\"nrtab".charAt(escape));
+            } else if (letter >= ' ' && letter <= '~') {
+                text.append((char) letter);
+            } else {
+                text.append("\\x").append(Character.forDigit(letter >> 4, 16));
+                text.append(Character.forDigit(letter & 15, 16));
+            }
+        }
+        return text.append('"').toString();
+    }
+
+    @Override
+    public String toString() {
+        return new String(array, offset, length, UTF_8);
+    }
+}

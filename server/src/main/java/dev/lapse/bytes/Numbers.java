@@ -1,0 +1,104 @@
+package dev.lapse.bytes;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+
+/** Reads and writes numbers exactly where and as Redis does. */
+public final class Numbers {
+    /** From {@link #parseLong}, for text that is no integer. It is also a value: {@link #isLong} tells them apart. */
+    public static final long INVALID = Long.MIN_VALUE;
+
+    private static final Bytes SMALLEST_LONG = Bytes.of(Long.MIN_VALUE);
+    private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+    private static final Pattern HEXADECIMAL =
+            Pattern.compile("[+-]?+0[xX](\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++)([pP][+-]?+\\d++)?+");
+    private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern ZERO = Pattern.compile("[+-]?(0[xX])?[0.]++([eEpP].*)?");
+
+    private Numbers() {}
+
+    /** Whether the text is a 64-bit integer in its one canonical spelling: no plus sign, space or leading zero. */
+    public static boolean isLong(Bytes text) {
+        return parseLong(text) != INVALID || text.equals(SMALLEST_LONG);
+    }
+
+    /** The integer that the text spells canonically, or {@link #INVALID}. */
+    public static long parseLong(Bytes text) {
+        return parseLong(text.array(), text.offset(), text.offset() + text.length());
+    }
+
+    public static long parseLong(byte[] text, int from, int to) {
+        boolean negative = from < to && text[from] == '-';
+        int first = negative ? from + 1 : from;
+        if (first == to || to - first > 19 || (text[first] == '0' && to - from > 1)) {
+            return INVALID;
+        }
+        long value = 0;
+        for (int at = first; at < to; at++) {
+            int digit = text[at] - '0';
+            if (digit < 0 || digit > 9) {
+                return INVALID;
+            }
+            value = value * 10 + digit;
+        }
+        // Nineteen digits fit in 64 unsigned bits, so an overflow shows as a negative value.
+        if (value < 0) {
+            return INVALID;
+        }
+        return negative ? -value : value;
+    }
+
+    /** The number that C's {@code strtod} reads from the whole text, or NaN if there is none or it is out of range. */
+    public static double parseDouble(Bytes bytes) {
+        long whole = parseLong(bytes);
+        if (whole != INVALID) {
+            return (double) whole;
+        }
+        String text = bytes.toString();
+        double value;
+        if (DECIMAL.matcher(text).matches()) {
+            value = Double.parseDouble(text);
+        } else if (HEXADECIMAL.matcher(text).matches()) {
+            value = Double.parseDouble(text.contains("p") || text.contains("P") ? text : text + "p0");
+        } else if (INFINITY.matcher(text).matches()) {
+            return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+        } else {
+            return Double.NaN;
+        }
+        boolean underflow = value == 0 && !ZERO.matcher(text).matches();
+        return Double.isInfinite(value) || underflow ? Double.NaN : value;
+    }
+
+    /** The shortest text that reads back as the same double, laid out as Redis 7.4 lays out a score. */
+    public static String formatDouble(double value) {
+        if (!Double.isFinite(value)) {
+            return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
+        }
+        if (value == 0) {
+            return 1 / value < 0 ? "-0" : "0";
+        }
+        if (Math.abs(value) <= 0x1p62 && value == Math.rint(value)) {
+            return Long.toString((long) value);
+        }
+        // Java 17's own Double.toString is not always the shortest.
+        BigDecimal decimal = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
+        int exponent = decimal.precision() - decimal.scale() - 1;
+        boolean plain = decimal.scale() <= 0 ? decimal.scale() > -8 : decimal.scale() < 7 || Math.abs(exponent) < 4;
+        if (plain) {
+            return decimal.toPlainString();
+        }
+        return decimal.movePointLeft(exponent).stripTrailingZeros().toPlainString()
+                + (exponent < 0 ? "e-" : "e+")
+                + Math.abs(exponent);
+    }
+
+    /** The decimal digits in a number that is not negative. */
+    public static int digitCount(long number) {
+        int digits = 1;
+        for (long bound = 10; digits < 19 && number >= bound; bound *= 10) {
+            digits++;
+        }
+        return digits;
+    }
+}
