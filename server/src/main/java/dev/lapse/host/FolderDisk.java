@@ -1,0 +1,143 @@
+package dev.lapse.host;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A real folder. */
+public final class FolderDisk implements Disk {
+    /** The JDK passes each write through a direct buffer of its size, which the thread then keeps. */
+    private static final int MAX_WRITE_BYTES = 1 << 20;
+
+    /**
+     * POSIX locks belong to the process, and closing any descriptor of a file drops them. So a second server in this
+     * JVM has to be turned away before it opens the file, and only state that all of them share can do that.
+     */
+    private static final Set<Path> LOCKED_BY_THIS_PROCESS = ConcurrentHashMap.newKeySet();
+
+    private final Path root;
+
+    public FolderDisk(Path root) {
+        this.root = root.toAbsolutePath().normalize();
+    }
+
+    @Override
+    public Appender append(String path) throws IOException {
+        return new ChannelAppender(FileChannel.open(root.resolve(path), CREATE, APPEND));
+    }
+
+    @Override
+    public InputStream read(String path) throws IOException {
+        return Files.newInputStream(root.resolve(path));
+    }
+
+    @Override
+    public @Nullable FileInfo info(String path) throws IOException {
+        try {
+            BasicFileAttributes file = Files.readAttributes(root.resolve(path), BasicFileAttributes.class);
+            return new FileInfo(file.size(), file.lastModifiedTime().toMillis());
+        } catch (NoSuchFileException absent) {
+            return null;
+        }
+    }
+
+    @Override
+    public List<String> list(String folder) throws IOException {
+        try (Stream<Path> files = Files.list(root.resolve(folder))) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        } catch (NoSuchFileException absent) {
+            return List.of();
+        }
+    }
+
+    @Override
+    public void move(String from, String to) throws IOException {
+        Files.move(root.resolve(from), root.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        Files.deleteIfExists(root.resolve(path));
+    }
+
+    @Override
+    public void createFolder(String folder) throws IOException {
+        Files.createDirectories(root.resolve(folder));
+    }
+
+    @Override
+    public void syncFolder(String folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(root.resolve(folder))) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public @Nullable Closeable tryLock(String path) throws IOException {
+        Path file = root.toRealPath().resolve(path);
+        if (!LOCKED_BY_THIS_PROCESS.add(file)) {
+            return null;
+        }
+        Closeable release = () -> LOCKED_BY_THIS_PROCESS.remove(file);
+        boolean locked = false;
+        try {
+            FileChannel channel = FileChannel.open(file, CREATE, WRITE);
+            release = () -> {
+                channel.close();
+                LOCKED_BY_THIS_PROCESS.remove(file);
+            };
+            locked = channel.tryLock() != null;
+            return locked ? release : null;
+        } finally {
+            if (!locked) {
+                release.close();
+            }
+        }
+    }
+
+    @Override
+    public String describe(String path) {
+        return root.resolve(path).toString();
+    }
+
+    private record ChannelAppender(FileChannel channel) implements Appender {
+        @Override
+        public void append(byte[] data, int offset, int length) throws IOException {
+            int done = 0;
+            while (done < length) {
+                done += channel.write(ByteBuffer.wrap(data, offset + done, Math.min(length - done, MAX_WRITE_BYTES)));
+            }
+        }
+
+        @Override
+        public void truncate(long length) throws IOException {
+            channel.truncate(length);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            channel.force(false);
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+}
