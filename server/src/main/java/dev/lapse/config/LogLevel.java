@@ -1,0 +1,10 @@
+package dev.lapse.config;
+
+/** The least that is logged. */
+public enum LogLevel {
+    DEBUG,
+    VERBOSE,
+    NOTICE,
+    WARNING,
+    NOTHING
+}

@@ -1,0 +1,102 @@
+package dev.lapse.config;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Words;
+import java.util.List;
+
+/** Describes one directive. Its value is in a {@link Config}. */
+public final class Setting<T> {
+    private final int slot;
+    private final List<String> names;
+    private final Syntax<T> syntax;
+    private final T defaultValue;
+    private final String description;
+    private final List<Trait> traits;
+
+    Setting(int slot, List<String> names, Syntax<T> syntax, T defaultValue, String description, List<Trait> traits) {
+        this.slot = slot;
+        this.names = names;
+        this.syntax = syntax;
+        this.defaultValue = defaultValue;
+        this.description = description;
+        this.traits = traits;
+    }
+
+    public String name() {
+        return names.get(0);
+    }
+
+    public List<String> aliases() {
+        return names.subList(1, names.size());
+    }
+
+    /** The name, and then the aliases. */
+    public List<String> names() {
+        return names;
+    }
+
+    public T defaultValue() {
+        return defaultValue;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    public boolean isMutable() {
+        return !has(Trait.FIXED);
+    }
+
+    public boolean isSensitive() {
+        return has(Trait.SENSITIVE);
+    }
+
+    public boolean isProtected() {
+        return has(Trait.PROTECTED);
+    }
+
+    public boolean isMutableWhileLoading() {
+        return !has(Trait.NOT_WHILE_LOADING);
+    }
+
+    /** Reads a value as {@code CONFIG SET} takes it. Some settings keep what the text leaves out of the current value. */
+    public T parse(Bytes text, T current) {
+        return syntax.parse(split(text), has(Trait.REPEATED) ? syntax.parse(List.of(), current) : current);
+    }
+
+    /** The value as {@code CONFIG GET} shows it. */
+    public Bytes format(T value) {
+        Buffer text = new Buffer();
+        for (Bytes word : syntax.format(value)) {
+            (text.isEmpty() ? text : text.put(' ')).put(word);
+        }
+        return text.view();
+    }
+
+    /** The words that one argument stands for. */
+    List<Bytes> split(Bytes argument) {
+        List<Bytes> words = syntax.isList() ? Words.split(argument) : List.of(argument);
+        if (words == null) {
+            throw new ConfigException("Unbalanced quotes in configuration line");
+        }
+        return words;
+    }
+
+    boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    Syntax<T> syntax() {
+        return syntax;
+    }
+
+    int slot() {
+        return slot;
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}
