@@ -1,0 +1,77 @@
+package dev.lapse.value;
+
+import dev.lapse.bytes.Bytes;
+
+/**
+ * The layout of a collection's element: its length, seven bits a byte, then its bytes.
+ *
+ * <p>A {@link PackedList} holds elements end to end. An {@link ElementTable} gives each an array of its own, in which
+ * the element is the key, and whatever its owner stores with it follows as the payload.
+ */
+final class Element {
+    private Element() {}
+
+    /** An array that holds the key, and then room for a payload. */
+    static byte[] create(Bytes key, int payloadBytes) {
+        byte[] entry = new byte[encodedBytes(key.length()) + payloadBytes];
+        write(key, entry, 0);
+        return entry;
+    }
+
+    static Bytes key(byte[] entry) {
+        return read(entry, 0);
+    }
+
+    static int payloadStart(byte[] entry) {
+        return end(entry, 0);
+    }
+
+    static int encodedBytes(int length) {
+        return prefixBytes(length) + length;
+    }
+
+    static void write(Bytes element, byte[] target, int start) {
+        int at = start;
+        int rest = element.length();
+        for (; rest >= 0x80; rest >>>= 7) {
+            target[at++] = (byte) (rest | 0x80);
+        }
+        target[at++] = (byte) rest;
+        System.arraycopy(element.array(), element.offset(), target, at, element.length());
+    }
+
+    static Bytes read(byte[] source, int start) {
+        int length = length(source, start);
+        return Bytes.wrap(source, start + prefixBytes(length), length);
+    }
+
+    static boolean matches(byte[] source, int start, Bytes wanted) {
+        int length = length(source, start);
+        return length == wanted.length() && wanted.equalsRange(source, start + prefixBytes(length), length);
+    }
+
+    static int end(byte[] source, int start) {
+        return start + encodedBytes(length(source, start));
+    }
+
+    /** What the JVM spends on the array: a header, and padding to eight bytes. */
+    static long memoryBytes(byte[] array) {
+        return (16L + array.length + 7) & ~7L;
+    }
+
+    private static int length(byte[] source, int start) {
+        int length = source[start];
+        if (length >= 0) {
+            return length;
+        }
+        length &= 0x7f;
+        for (int at = start, shift = 7; source[at++] < 0; shift += 7) {
+            length |= (source[at] & 0x7f) << shift;
+        }
+        return length;
+    }
+
+    private static int prefixBytes(int length) {
+        return length < 0x80 ? 1 : (38 - Integer.numberOfLeadingZeros(length)) / 7;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.lapse.value;
+
+import dev.lapse.bytes.Bytes;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A short run of byte strings in one array: a big-endian count of two bytes, then each {@link Element}.
+ *
+ * <p>A <em>position</em> is where an element starts, from {@link #FIRST} up to {@link #end()}. A change moves the
+ * positions after it. Elements carry no backward link, which saves a byte on each, so going back walks from the start.
+ */
+final class PackedList {
+    static final int FIRST = 2;
+    static final int ABSENT = -1;
+
+    /** The most elements, or pairs of them, that a collection keeps packed. */
+    static final int MAX_ENTRIES = 128;
+
+    private static final int OBJECT_BYTES = 24;
+
+    private byte[] array;
+    private int end;
+
+    PackedList() {
+        array = new byte[64];
+        end = FIRST;
+    }
+
+    /** Takes over an array that holds the {@link #bytes()} of a list. */
+    PackedList(byte[] packed) {
+        array = packed;
+        end = packed.length;
+    }
+
+    int size() {
+        return (array[0] & 0xff) << 8 | (array[1] & 0xff);
+    }
+
+    /** The position after the last element, which is also the length of {@link #bytes()}. */
+    int end() {
+        return end;
+    }
+
+    int next(int position) {
+        return Element.end(array, position);
+    }
+
+    int skip(int position, int count) {
+        int at = position;
+        for (int i = 0; i < count; i++) {
+            at = next(at);
+        }
+        return at;
+    }
+
+    int positionOf(int index) {
+        return skip(FIRST, index);
+    }
+
+    /** Every element's position, for going backwards or for picking many. */
+    int[] positions() {
+        int[] positions = new int[size()];
+        for (int i = 0, at = FIRST; i < positions.length; i++, at = next(at)) {
+            positions[i] = at;
+        }
+        return positions;
+    }
+
+    Bytes get(int position) {
+        return Element.read(array, position);
+    }
+
+    boolean matches(int position, Bytes wanted) {
+        return Element.matches(array, position, wanted);
+    }
+
+    /** The first position that holds the element, looking at one in every {@code stride}, or {@link #ABSENT}. */
+    int find(Bytes wanted, int stride) {
+        for (int at = FIRST; at < end; at = skip(at, stride)) {
+            if (matches(at, wanted)) {
+                return at;
+            }
+        }
+        return ABSENT;
+    }
+
+    /** Whether the list would still fit in a record with so many more bytes. */
+    boolean hasRoomFor(long moreBytes) {
+        return end + moreBytes <= Value.MAX_PACKED_BYTES;
+    }
+
+    void add(Bytes element) {
+        insert(end, element);
+    }
+
+    /** Puts the element, which must not look into this list, before the one at the position. */
+    void insert(int position, Bytes element) {
+        resize(position, position, Element.encodedBytes(element.length()));
+        Element.write(element, array, position);
+        setSize(size() + 1);
+    }
+
+    void replace(int position, Bytes element) {
+        resize(position, next(position), Element.encodedBytes(element.length()));
+        Element.write(element, array, position);
+    }
+
+    /** Removes {@code count} elements. The one after them takes the position. */
+    void remove(int position, int count) {
+        resize(position, skip(position, count), 0);
+        setSize(size() - count);
+    }
+
+    Bytes bytes() {
+        return Bytes.wrap(array, 0, end);
+    }
+
+    /** The {@link #bytes()} if they fit in a record. */
+    @Nullable
+    Bytes packed() {
+        return hasRoomFor(0) ? bytes() : null;
+    }
+
+    long memoryBytes() {
+        return OBJECT_BYTES + Element.memoryBytes(array);
+    }
+
+    /** A copy with no spare room. */
+    PackedList copy() {
+        return new PackedList(Arrays.copyOf(array, end));
+    }
+
+    private void setSize(int size) {
+        array[0] = (byte) (size >> 8);
+        array[1] = (byte) size;
+    }
+
+    private void resize(int from, int to, int newBytes) {
+        int newEnd = end + newBytes - (to - from);
+        if (newEnd == end) {
+            return;
+        }
+        if (newEnd > array.length) {
+            array = Arrays.copyOf(array, newEnd + Math.min(end / 2, Value.MAX_PACKED_BYTES));
+        }
+        System.arraycopy(array, to, array, from + newBytes, end - to);
+        end = newEnd;
+    }
+}
