@@ -1,0 +1,241 @@
+package dev.lapse.value;
+
+import dev.lapse.bytes.Bytes;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash. It starts as a packed list of fields and values, in the order of insertion, and becomes a table for good when
+ * it outgrows its record or a field gets a deadline.
+ */
+public final class HashValue implements Perishable {
+    /** What {@link #deadline} gives for a field that is absent or hidden. */
+    public static final long NO_FIELD = Long.MIN_VALUE;
+
+    private static final int OBJECT_BYTES = 24;
+
+    /** Empty once there is a table. */
+    private PackedList pairs;
+
+    private @Nullable FieldTable table;
+
+    /** Receives a field with its deadline, which may be {@link #NEVER}. */
+    @FunctionalInterface
+    public interface StoredFieldVisitor {
+        void visit(Bytes field, Bytes value, long deadline);
+    }
+
+    public HashValue() {
+        this(new PackedList(), null);
+    }
+
+    private HashValue(PackedList pairs, @Nullable FieldTable table) {
+        this.pairs = pairs;
+        this.table = table;
+    }
+
+    /** Takes the array over. */
+    public static HashValue unpack(byte[] packed) {
+        return new HashValue(new PackedList(packed), null);
+    }
+
+    /** The fields that are not hidden. */
+    public int size() {
+        return table == null ? pairs.size() / 2 : table.size();
+    }
+
+    /** The fields, hidden or not. */
+    public int storedSize() {
+        return table == null ? size() : table.storedSize();
+    }
+
+    public @Nullable Bytes get(Bytes field) {
+        if (table != null) {
+            byte[] entry = table.get(field);
+            return entry == null ? null : FieldEntry.value(entry);
+        }
+        int position = pairs.find(field, 2);
+        return position == PackedList.ABSENT ? null : pairs.get(pairs.next(position));
+    }
+
+    /** The field's deadline, {@link #NEVER} or {@link #NO_FIELD}. */
+    public long deadline(Bytes field) {
+        if (table == null) {
+            return get(field) == null ? NO_FIELD : NEVER;
+        }
+        byte[] entry = table.get(field);
+        return entry == null ? NO_FIELD : FieldEntry.deadline(entry);
+    }
+
+    /** Sets a field that has no deadline from now on, and returns whether it is new. */
+    public boolean put(Bytes field, Bytes value) {
+        return put(field, value, NEVER);
+    }
+
+    /** Sets a field and its deadline, which may be {@link #NEVER}, and returns whether the field is new. */
+    public boolean put(Bytes field, Bytes value, long deadline) {
+        if (table == null && deadline == NEVER) {
+            int position = pairs.find(field, 2);
+            if (position == PackedList.ABSENT ? tryAppend(field, value) : tryReplace(pairs.next(position), value)) {
+                return position == PackedList.ABSENT;
+            }
+        }
+        return asTable().put(field, value, deadline);
+    }
+
+    /** Sets a field's value and leaves its deadline, if it has one. */
+    public void putKeepingDeadline(Bytes field, Bytes value) {
+        long deadline = table == null ? NEVER : deadline(field);
+        put(field, value, deadline == NO_FIELD ? NEVER : deadline);
+    }
+
+    /** Changes the deadline of the field if it is there. {@link #NEVER} takes the deadline away. */
+    public void setDeadline(Bytes field, long deadline) {
+        Bytes value = get(field);
+        if (value != null && (table != null || deadline != NEVER)) {
+            asTable().put(field, value, deadline);
+        }
+    }
+
+    public boolean remove(Bytes field) {
+        if (table != null) {
+            return table.remove(field);
+        }
+        int position = pairs.find(field, 2);
+        if (position == PackedList.ABSENT) {
+            return false;
+        }
+        pairs.remove(position, 2);
+        return true;
+    }
+
+    /** Visits each field that is not hidden, with its value. */
+    public void forEach(BiConsumer<Bytes, Bytes> visitor) {
+        if (table != null) {
+            table.forEach(asEntryVisitor(visitor));
+            return;
+        }
+        for (int position = PackedList.FIRST; position < pairs.end(); position = pairs.skip(position, 2)) {
+            visitPair(position, visitor);
+        }
+    }
+
+    /** Visits all {@link #storedSize()} fields, for a snapshot. */
+    public void forEachStored(StoredFieldVisitor visitor) {
+        if (table == null) {
+            forEach((field, value) -> visitor.visit(field, value, NEVER));
+        } else {
+            table.forEachStored(
+                    entry -> visitor.visit(Element.key(entry), FieldEntry.value(entry), FieldEntry.deadline(entry)));
+        }
+    }
+
+    /** Visits about {@code count} fields and returns the next cursor, as {@code HSCAN} does. */
+    public long scan(long cursor, long count, BiConsumer<Bytes, Bytes> visitor) {
+        if (table != null) {
+            return table.scan(cursor, count, asEntryVisitor(visitor));
+        }
+        forEach(visitor);
+        return 0;
+    }
+
+    /** Visits {@link Sample#length} random fields of a hash whose {@link #size()} is not zero. */
+    public void sample(long count, RandomGenerator random, BiConsumer<Bytes, Bytes> visitor) {
+        if (table != null) {
+            table.sample(count, random, asEntryVisitor(visitor));
+            return;
+        }
+        int[] positions = pairs.positions();
+        IntSupplier indexes = Sample.indexes(count, size(), random);
+        for (long left = Sample.length(count, size()); left > 0; left--) {
+            visitPair(positions[2 * indexes.getAsInt()], visitor);
+        }
+    }
+
+    @Override
+    public long firstDeadline() {
+        return table == null ? NEVER : table.firstDeadline();
+    }
+
+    @Override
+    public long lastDeadline() {
+        return table == null ? NEVER : table.lastDeadline();
+    }
+
+    @Override
+    public void hideBefore(long horizon) {
+        if (table != null) {
+            table.hideBefore(horizon);
+        }
+    }
+
+    @Override
+    public List<Bytes> removeBefore(long now, int limit) {
+        return table == null ? List.of() : table.removeBefore(now, limit);
+    }
+
+    @Override
+    public boolean isExhausted() {
+        return storedSize() == 0;
+    }
+
+    @Override
+    public @Nullable Bytes packed() {
+        return table == null ? pairs.packed() : null;
+    }
+
+    @Override
+    public long memoryBytes() {
+        return OBJECT_BYTES + pairs.memoryBytes() + (table == null ? 0 : table.memoryBytes());
+    }
+
+    @Override
+    public String encoding() {
+        return table == null ? "listpack" : "hashtable";
+    }
+
+    @Override
+    public HashValue copy() {
+        return new HashValue(pairs.copy(), table == null ? null : table.copy());
+    }
+
+    private boolean tryAppend(Bytes field, Bytes value) {
+        long moreBytes = (long) Element.encodedBytes(field.length()) + Element.encodedBytes(value.length());
+        if (size() == PackedList.MAX_ENTRIES || !pairs.hasRoomFor(moreBytes)) {
+            return false;
+        }
+        pairs.add(field);
+        pairs.add(value);
+        return true;
+    }
+
+    private boolean tryReplace(int position, Bytes value) {
+        if (!pairs.hasRoomFor((long) Element.encodedBytes(value.length()) - (pairs.next(position) - position))) {
+            return false;
+        }
+        pairs.replace(position, value);
+        return true;
+    }
+
+    private FieldTable asTable() {
+        if (table == null) {
+            FieldTable fields = new FieldTable(new ElementTable());
+            forEach((field, value) -> fields.put(field, value, NEVER));
+            table = fields;
+            pairs = new PackedList().copy();
+        }
+        return table;
+    }
+
+    private void visitPair(int position, BiConsumer<Bytes, Bytes> visitor) {
+        visitor.accept(pairs.get(position), pairs.get(pairs.next(position)));
+    }
+
+    private static Consumer<byte[]> asEntryVisitor(BiConsumer<Bytes, Bytes> visitor) {
+        return entry -> visitor.accept(Element.key(entry), FieldEntry.value(entry));
+    }
+}
