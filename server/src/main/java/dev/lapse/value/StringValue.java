@@ -55,6 +55,12 @@ public final class StringValue implements Value {
         System.arraycopy(source.array(), source.offset(), array, offset, source.length());
     }
 
+    /** Becomes a copy of the source, which must not look into this string. */
+    public void replace(Bytes source) {
+        array = source.toArray();
+        length = array.length;
+    }
+
     @Override
     public boolean isExhausted() {
         return false;
