@@ -1,0 +1,205 @@
+package dev.lapse.rdb;
+
+import com.ning.compress.lzf.LZFException;
+import com.ning.compress.lzf.impl.VanillaChunkDecoder;
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+
+/**
+ * Reads the format's numbers and strings, and keeps their checksum. No stated length is trusted: memory is taken only
+ * as the bytes arrive.
+ */
+final class RdbInput {
+    private static final int WINDOW_BYTES = 1 << 16;
+    private static final int KEPT_SCRATCH_BYTES = 1 << 20;
+
+    /** LZF's longest back reference makes 264 bytes of three. */
+    private static final int MAX_LZF_RATIO = 88;
+
+    private final InputStream source;
+    private final int maxStringBytes;
+    private final Buffer compressed = new Buffer(0);
+    private final byte[] window;
+    private int position;
+    private int limit;
+    private long windowOffset;
+    private long checksumBeforeWindow;
+
+    RdbInput(InputStream source) {
+        this.source = source;
+        this.maxStringBytes = Buffer.MAX_BYTES;
+        this.window = new byte[WINDOW_BYTES];
+    }
+
+    /** Reads the bytes where they lie. */
+    RdbInput(Bytes all, long maxStringBytes) {
+        this.source = InputStream.nullInputStream();
+        this.maxStringBytes = (int) Math.min(maxStringBytes, Buffer.MAX_BYTES);
+        this.window = all.array();
+        this.position = all.offset();
+        this.limit = all.offset() + all.length();
+        this.windowOffset = -position;
+    }
+
+    long offset() {
+        return windowOffset + position;
+    }
+
+    /** Of everything read so far from a stream. */
+    long checksum() {
+        return Crc64.update(checksumBeforeWindow, window, 0, position);
+    }
+
+    RdbFormatException fault(String problem) {
+        return new RdbFormatException(problem, offset());
+    }
+
+    void require(boolean condition, String problem) throws RdbFormatException {
+        if (!condition) {
+            throw fault(problem);
+        }
+    }
+
+    int unsignedByte() throws IOException {
+        if (position == limit) {
+            refill();
+        }
+        return window[position++] & 0xff;
+    }
+
+    private void refill() throws IOException {
+        checksumBeforeWindow = checksum();
+        windowOffset += position;
+        position = 0;
+        limit = source.readNBytes(window, 0, window.length);
+        require(limit > 0, "the data ends too early");
+    }
+
+    /** A signed integer. */
+    long littleEndian(int bytes) throws IOException {
+        return Long.reverseBytes(bigEndian(bytes)) >> (64 - 8 * bytes);
+    }
+
+    long bigEndian(int bytes) throws IOException {
+        long value = 0;
+        for (int i = 0; i < bytes; i++) {
+            value = value << 8 | unsignedByte();
+        }
+        return value;
+    }
+
+    /** A number in the encoding of lengths, with all 64 bits. */
+    long number() throws IOException {
+        return number(unsignedByte());
+    }
+
+    private long number(int first) throws IOException {
+        if (first < Format.LENGTH_14_BITS) {
+            return first;
+        }
+        if (first < Format.LENGTH_32_BITS) {
+            return (first & 0x3fL) << 8 | unsignedByte();
+        }
+        require(first <= Format.LENGTH_64_BITS, "a length has an unknown encoding");
+        return bigEndian(first == Format.LENGTH_32_BITS ? 4 : 8);
+    }
+
+    /** How many of something follow. */
+    int count() throws IOException {
+        long count = number();
+        require(count >= 0 && count <= Integer.MAX_VALUE, "a count is out of range");
+        return (int) count;
+    }
+
+    /** The next string, which lives in {@code scratch} until that is used again. */
+    Bytes string(Buffer scratch) throws IOException {
+        scratch.clear(KEPT_SCRATCH_BYTES);
+        int first = unsignedByte();
+        switch (first) {
+            case Format.STRING_INT_8, Format.STRING_INT_16, Format.STRING_INT_32 ->
+                scratch.putDecimal(littleEndian(1 << (first - Format.STRING_INT_8)));
+            case Format.STRING_LZF -> decompress(scratch);
+            default -> append(stringLength(number(first)), scratch);
+        }
+        return scratch.view();
+    }
+
+    /** The next string, for the caller to keep. */
+    Bytes string() throws IOException {
+        return string(new Buffer(0));
+    }
+
+    Bytes raw(int length) throws IOException {
+        Buffer bytes = new Buffer(0);
+        append(length, bytes);
+        return bytes.view();
+    }
+
+    void skipStrings(long count) throws IOException {
+        for (long i = 0; i < count; i++) {
+            int first = unsignedByte();
+            switch (first) {
+                case Format.STRING_INT_8, Format.STRING_INT_16, Format.STRING_INT_32 ->
+                    skip(1 << (first - Format.STRING_INT_8));
+                case Format.STRING_LZF -> {
+                    int length = stringLength(number());
+                    skipNumbers(1);
+                    skip(length);
+                }
+                default -> skip(stringLength(number(first)));
+            }
+        }
+    }
+
+    void skipNumbers(int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            number();
+        }
+    }
+
+    void skip(int length) throws IOException {
+        int rest = length;
+        while (rest > 0) {
+            rest -= advance(rest);
+        }
+    }
+
+    private void append(int length, Buffer target) throws IOException {
+        int rest = length;
+        while (rest > 0) {
+            int taken = advance(rest);
+            target.put(window, position - taken, taken);
+            rest -= taken;
+        }
+    }
+
+    private int advance(int wanted) throws IOException {
+        if (position == limit) {
+            refill();
+        }
+        int taken = Math.min(wanted, limit - position);
+        position += taken;
+        return taken;
+    }
+
+    private int stringLength(long length) throws RdbFormatException {
+        require(length >= 0 && length <= maxStringBytes, "a string is too long");
+        return (int) length;
+    }
+
+    private void decompress(Buffer target) throws IOException {
+        int packedLength = stringLength(number());
+        int length = stringLength(number());
+        require(length > 0 && length <= (long) packedLength * MAX_LZF_RATIO, "a compressed string is damaged");
+        compressed.clear(KEPT_SCRATCH_BYTES);
+        append(packedLength, compressed);
+        target.extend(length);
+        try {
+            new VanillaChunkDecoder().decodeChunk(compressed.array(), 0, packedLength, target.array(), 0, length);
+        } catch (LZFException | IndexOutOfBoundsException damaged) {
+            throw fault("a compressed string is damaged");
+        }
+    }
+}

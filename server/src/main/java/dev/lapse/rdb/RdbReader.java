@@ -1,0 +1,198 @@
+package dev.lapse.rdb;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.Value;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a snapshot one record at a time, in memory that only the largest value bounds. What the accessors return holds
+ * until the next call of {@link #next()}. The checksum comes last, so nothing is certain before {@link Kind#END}.
+ *
+ * <p>Bad input throws {@link RdbFormatException}, and a failing stream its own exception. The reader buffers for itself,
+ * so it may take bytes from beyond the snapshot's end, and it does not close the stream.
+ */
+public final class RdbReader {
+    /** For an idle time or a frequency that the snapshot does not give. */
+    public static final int UNKNOWN = -1;
+
+    public enum Kind {
+        /** A key, with all the accessors. */
+        KEY,
+        /** A fact about the snapshot: its name is {@link #key()} and its value {@link #string()}. */
+        AUX,
+        /** A function library, whose source is {@link #string()}. */
+        FUNCTION,
+        END
+    }
+
+    private final RdbInput input;
+    private final boolean building;
+    private final int version;
+    private final ValueReader values;
+    private final Buffer keyScratch = new Buffer();
+    private final Buffer stringScratch = new Buffer();
+    private int db;
+    private long deadline;
+    private long idleSeconds;
+    private int frequency;
+    private String typeName = "";
+    private Bytes key = Bytes.EMPTY;
+    private Bytes string = Bytes.EMPTY;
+    private @Nullable Value value;
+
+    private RdbReader(InputStream source, boolean building) throws IOException {
+        this.input = new RdbInput(source);
+        this.building = building;
+        this.version = readHeader(input);
+        this.values = new ValueReader(input, version);
+    }
+
+    public static RdbReader open(InputStream source) throws IOException {
+        return new RdbReader(source, true);
+    }
+
+    /** A faster reader that gives no key a {@link #string()}, and a {@link #value()} only where fields may expire. */
+    public static RdbReader openWithoutValues(InputStream source) throws IOException {
+        return new RdbReader(source, false);
+    }
+
+    /** Whether a file that starts like this is a snapshot. Five bytes tell. */
+    public static boolean isSnapshot(Bytes start) {
+        return start.startsWith(Bytes.of("REDIS")) || start.startsWith(Bytes.of("VALKE"));
+    }
+
+    private static int readHeader(RdbInput input) throws IOException {
+        String header = input.raw(9).toString();
+        if (!header.matches("REDIS\\d{4}|VALKEY\\d{3}")) {
+            throw new RdbFormatException("there is no RDB header", 0);
+        }
+        int version = Integer.parseInt(header.substring(header.startsWith("REDIS") ? 5 : 6));
+        boolean supported = Format.isReadable(version) && Format.isValkey(version) == header.startsWith("VALKEY");
+        input.require(supported, "RDB version " + version + " is not supported");
+        return version;
+    }
+
+    public Kind next() throws IOException {
+        Kind kind;
+        forgetKey();
+        do {
+            kind = step(input.unsignedByte());
+        } while (kind == null);
+        return kind;
+    }
+
+    private void forgetKey() {
+        deadline = Perishable.NEVER;
+        idleSeconds = UNKNOWN;
+        frequency = UNKNOWN;
+        string = Bytes.EMPTY;
+        value = null;
+    }
+
+    /** Null for what is not a whole record. */
+    private @Nullable Kind step(int code) throws IOException {
+        switch (code) {
+            case Format.DEADLINE_MILLIS -> deadline = Math.min(input.littleEndian(8), Perishable.NEVER - 1);
+            case Format.DEADLINE_SECONDS -> deadline = input.littleEndian(4) * 1000;
+            case Format.IDLE -> idleSeconds = Math.max(0, input.number());
+            case Format.FREQUENCY -> frequency = input.unsignedByte();
+            case Format.SELECT_DB -> db = input.count();
+            case Format.DB_SIZES -> input.skipNumbers(2);
+            case Format.SLOT_SIZES -> input.skipNumbers(3);
+            case Format.TEMPLATE -> values.hashes().readTemplate();
+            case Format.AUX -> {
+                key = input.string(keyScratch);
+                string = input.string(stringScratch);
+                return Kind.AUX;
+            }
+            case Format.FUNCTION -> {
+                string = input.string(stringScratch);
+                return Kind.FUNCTION;
+            }
+            case Format.END -> {
+                verifyChecksum();
+                return Kind.END;
+            }
+            case Format.MODULE_AUX -> throw values.refuseModule();
+            case Format.FUNCTION_DRAFT -> throw input.fault("functions from a Redis 7.0 preview are not supported");
+            case Format.KEY_METADATA ->
+                throw input.fault(
+                        (Format.isValkey(version) ? "a slot migration" : "module data on a key") + " is not supported");
+            default -> {
+                return readKey(code);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Kind readKey(int type) throws IOException {
+        key = input.string(keyScratch);
+        typeName = values.typeName(type);
+        if (!building) {
+            value = values.skip(type);
+        } else if (type == Format.STRING) {
+            string = input.string(stringScratch);
+        } else {
+            value = values.read(type);
+        }
+        // Old servers could save an empty collection, and newer ones pass over it.
+        if (value != null && value.isExhausted()) {
+            forgetKey();
+            return null;
+        }
+        return Kind.KEY;
+    }
+
+    private void verifyChecksum() throws IOException {
+        if (version >= Format.FIRST_CHECKSUM_VERSION) {
+            long computed = input.checksum();
+            long stored = input.littleEndian(8);
+            // A server with rdbchecksum off writes zero.
+            input.require(stored == 0 || stored == computed, "the checksum does not match");
+        }
+    }
+
+    /** How many bytes the records so far have taken. */
+    public long offset() {
+        return input.offset();
+    }
+
+    public int db() {
+        return db;
+    }
+
+    public Bytes key() {
+        return key;
+    }
+
+    /** The key's type, as {@code TYPE} names it. */
+    public String typeName() {
+        return typeName;
+    }
+
+    /** In milliseconds since the epoch, or {@link Perishable#NEVER}. */
+    public long deadline() {
+        return deadline;
+    }
+
+    public long idleSeconds() {
+        return idleSeconds;
+    }
+
+    public int frequency() {
+        return frequency;
+    }
+
+    /** The key's collection, for the caller to keep, or null if it holds a {@link #string()}. */
+    public @Nullable Value value() {
+        return value;
+    }
+
+    public Bytes string() {
+        return string;
+    }
+}

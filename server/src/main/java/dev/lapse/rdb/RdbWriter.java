@@ -1,0 +1,166 @@
+package dev.lapse.rdb;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.value.HashValue;
+import dev.lapse.value.ListValue;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.SetValue;
+import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.StreamValue;
+import dev.lapse.value.StringValue;
+import dev.lapse.value.Value;
+import java.util.Locale;
+
+/**
+ * Appends a snapshot to a buffer, which the caller may empty between records. It writes the plain encodings, which
+ * every server packs to its own taste as it loads them.
+ *
+ * <p>The order is {@link #header}, any records, {@link #end} and then the {@link #checksum} of all that, which is kept
+ * apart so that another thread can compute it with {@link Crc64}.
+ */
+public final class RdbWriter {
+    private final RdbOutput output;
+    private final int version;
+    private int selectedDb = -1;
+
+    /** Without {@code fieldDeadlines} the snapshot is one that Redis 7.0 loads, and no hash in it may have any. */
+    public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing) {
+        this.output = new RdbOutput(buffer, compressing);
+        this.version = fieldDeadlines ? Format.FIELD_DEADLINES_VERSION : Format.PORTABLE_VERSION;
+    }
+
+    public void header() {
+        output.raw(Bytes.of(String.format(Locale.ROOT, "REDIS%04d", version)));
+    }
+
+    public void aux(String name, String value) {
+        output.unsignedByte(Format.AUX);
+        output.string(Bytes.of(name));
+        output.string(Bytes.of(value));
+    }
+
+    public void function(Bytes source) {
+        output.unsignedByte(Format.FUNCTION);
+        output.string(source);
+    }
+
+    /** Sets the database of the keys that follow. Databases may come in any order, and more than once. */
+    public void selectDb(int db) {
+        if (db != selectedDb) {
+            selectedDb = db;
+            output.unsignedByte(Format.SELECT_DB);
+            output.number(db);
+        }
+    }
+
+    /** Lets Redis size its tables for the selected database. */
+    public void dbSizes(long keys, long keysWithDeadlines) {
+        output.unsignedByte(Format.DB_SIZES);
+        output.number(keys);
+        output.number(keysWithDeadlines);
+    }
+
+    /** For the next key. Its deadline, idle time and frequency go in that order, and each may be left out. */
+    public void deadline(long deadline) {
+        if (deadline != Perishable.NEVER) {
+            output.unsignedByte(Format.DEADLINE_MILLIS);
+            output.littleEndian(deadline, 8);
+        }
+    }
+
+    public void idleSeconds(long seconds) {
+        output.unsignedByte(Format.IDLE);
+        output.number(seconds);
+    }
+
+    public void frequency(int frequency) {
+        output.unsignedByte(Format.FREQUENCY);
+        output.unsignedByte(frequency);
+    }
+
+    public void key(Bytes key, Bytes string) {
+        output.unsignedByte(Format.STRING);
+        output.string(key);
+        output.string(string);
+    }
+
+    /** Hidden hash fields are written too. */
+    public void key(Bytes key, Value value) {
+        output.unsignedByte(typeOf(value));
+        output.string(key);
+        contents(value);
+    }
+
+    public void end() {
+        output.unsignedByte(Format.END);
+    }
+
+    /** The last bytes of a snapshot. */
+    public static byte[] checksum(long crc) {
+        Buffer bytes = new Buffer(8);
+        new RdbOutput(bytes, false).littleEndian(crc, 8);
+        return bytes.array();
+    }
+
+    static boolean hasFieldDeadlines(Value value) {
+        return value instanceof Perishable hash && hash.firstDeadline() != Perishable.NEVER;
+    }
+
+    int version() {
+        return version;
+    }
+
+    int typeOf(Value value) {
+        if (value instanceof HashValue) {
+            if (hasFieldDeadlines(value) && version < Format.FIELD_DEADLINES_VERSION) {
+                throw new IllegalStateException("RDB version " + version + " has no hash-field deadlines");
+            }
+            return hasFieldDeadlines(value) ? Format.HASH_RELATIVE_DEADLINES : Format.HASH;
+        } else if (value instanceof StreamValue) {
+            return version > Format.PORTABLE_VERSION ? Format.STREAM_WITH_ACTIVE_TIMES : Format.STREAM_WITH_COUNTERS;
+        } else if (value instanceof ListValue) {
+            return Format.LIST;
+        } else if (value instanceof SetValue) {
+            return Format.SET;
+        }
+        return value instanceof SortedSetValue ? Format.ZSET : Format.STRING;
+    }
+
+    void contents(Value value) {
+        if (value instanceof HashValue hash) {
+            hash(hash);
+        } else if (value instanceof StreamValue stream) {
+            new StreamWriter(output, typeOf(stream) == Format.STREAM_WITH_ACTIVE_TIMES).write(stream);
+        } else if (value instanceof ListValue list) {
+            output.number(list.size());
+            list.from(ListValue.End.LEFT).forEachRemaining(output::string);
+        } else if (value instanceof SetValue set) {
+            output.number(set.size());
+            set.forEach(output::string);
+        } else if (value instanceof SortedSetValue set) {
+            output.number(set.size());
+            set.forEach((member, score) -> {
+                output.string(member);
+                output.littleEndian(Double.doubleToRawLongBits(score), 8);
+            });
+        } else {
+            output.string(((StringValue) value).view());
+        }
+    }
+
+    private void hash(HashValue hash) {
+        long first = hash.firstDeadline();
+        if (first != Perishable.NEVER) {
+            output.littleEndian(first, 8);
+        }
+        output.number(hash.storedSize());
+        hash.forEachStored((field, value, deadline) -> {
+            if (first != Perishable.NEVER) {
+                output.number(deadline == Perishable.NEVER ? 0 : deadline - first + 1);
+            }
+            output.string(field);
+            output.string(value);
+        });
+    }
+}

@@ -1,0 +1,182 @@
+package dev.lapse.rdb;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.StreamConsumer;
+import dev.lapse.value.StreamId;
+import dev.lapse.value.StreamValue;
+import dev.lapse.value.StreamValue.BlockLimits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Reads one stream. Its entries come in nodes: a listpack that names some fields once, followed by entries whose ids
+ * are relative to the node's, and which either use those fields or bring their own.
+ */
+final class StreamReader {
+    static final int ID_BYTES = 16;
+    static final int SHARES_FIELDS = 2;
+
+    private static final int DELETED = 1;
+    private static final BlockLimits NEW_BLOCK = new BlockLimits(1, 0);
+    private static final BlockLimits SAME_BLOCK = new BlockLimits(0, 0);
+
+    /** Shared field names may be copied into each entry, so a crafted node could otherwise take any amount. */
+    private static final int MAX_NODE_GROWTH = 256;
+
+    private record Delivery(long timeMs, long count) {}
+
+    private final RdbInput input;
+    private final int type;
+    private final StreamValue stream = new StreamValue();
+
+    StreamReader(RdbInput input, int type) {
+        this.input = input;
+        this.type = type;
+    }
+
+    StreamValue read() throws IOException {
+        for (int nodes = input.count(); nodes > 0; nodes--) {
+            readNode();
+        }
+        input.require(input.number() == stream.length(), "a stream's length does not match its entries");
+        readCountersAndGroups();
+        return stream;
+    }
+
+    void skip() throws IOException {
+        input.skipStrings(2L * input.count());
+        input.skipNumbers(1);
+        readCountersAndGroups();
+    }
+
+    private void readNode() throws IOException {
+        Bytes rawBase = input.string();
+        input.require(rawBase.length() == ID_BYTES, "a stream node has no id");
+        ByteBuffer halves = ByteBuffer.wrap(rawBase.toArray());
+        StreamId base = new StreamId(halves.getLong(), halves.getLong());
+        PackedElements node = PackedElements.listpack(input);
+        long maxMemoryBytes = stream.memoryBytes() + MAX_NODE_GROWTH * (node.remaining() + 4096L);
+        long lengthBefore = stream.length();
+        long liveEntries = node.nextLong();
+        node.nextLong();
+        List<Bytes> sharedFields = strings(node, node.nextLong());
+        node.require(node.nextLong() == 0);
+        while (node.hasNext()) {
+            long flags = node.nextLong();
+            StreamId id = new StreamId(base.ms() + node.nextLong(), base.sequence() + node.nextLong());
+            List<Bytes> entry =
+                    (flags & SHARES_FIELDS) != 0 ? pair(sharedFields, node) : strings(node, 2 * node.nextLong());
+            node.nextLong();
+            if ((flags & DELETED) == 0) {
+                append(id, entry, stream.length() == lengthBefore ? NEW_BLOCK : SAME_BLOCK);
+                input.require(stream.memoryBytes() <= maxMemoryBytes, "a stream node unpacks to too much");
+            }
+        }
+        node.require(stream.length() - lengthBefore == liveEntries);
+    }
+
+    private void append(StreamId id, List<Bytes> entry, BlockLimits limits) throws RdbFormatException {
+        input.require(id.isAfter(stream.lastId()), "a stream's entries are out of order");
+        input.require(StreamValue.entryBytes(entry) <= StreamValue.MAX_ENTRY_BYTES, "a stream entry is too long");
+        stream.append(id, entry, limits);
+    }
+
+    private static List<Bytes> strings(PackedElements node, long count) throws RdbFormatException {
+        node.require(count > 0);
+        List<Bytes> strings = new ArrayList<>();
+        while (strings.size() < count) {
+            strings.add(node.next());
+        }
+        return strings;
+    }
+
+    private static List<Bytes> pair(List<Bytes> fields, PackedElements values) throws RdbFormatException {
+        List<Bytes> entry = new ArrayList<>(2 * fields.size());
+        for (Bytes field : fields) {
+            entry.add(field);
+            entry.add(values.next());
+        }
+        return entry;
+    }
+
+    private void readCountersAndGroups() throws IOException {
+        StreamId lastId = id();
+        input.require(!lastId.isBefore(stream.lastId()), "a stream has an entry after its last id");
+        stream.setLastId(lastId);
+        if (type >= Format.STREAM_WITH_COUNTERS) {
+            input.skipNumbers(2);
+            stream.setMaxDeletedId(id());
+            stream.setEntriesAdded(input.number());
+            input.require(stream.entriesAdded() >= stream.length(), "a stream has more entries than were added");
+        }
+        for (int groups = input.count(); groups > 0; groups--) {
+            readGroup();
+        }
+        if (type >= Format.STREAM_WITH_PRODUCERS) {
+            skipProducers();
+        }
+    }
+
+    private void readGroup() throws IOException {
+        Bytes name = input.string();
+        input.require(stream.group(name) == null, "a stream has a consumer group twice");
+        StreamId lastDelivered = id();
+        ConsumerGroup group = stream.createGroup(name, lastDelivered, ConsumerGroup.UNKNOWN);
+        long entriesRead = type >= Format.STREAM_WITH_COUNTERS ? input.number() : group.entriesAddedUpTo(lastDelivered);
+        group.moveTo(lastDelivered, entriesRead);
+        Map<StreamId, Delivery> unowned = new TreeMap<>();
+        for (int pending = input.count(); pending > 0; pending--) {
+            Delivery repeated = unowned.put(rawId(), new Delivery(input.littleEndian(8), input.number()));
+            input.require(repeated == null, "a consumer group has a pending entry twice");
+        }
+        for (int consumers = input.count(); consumers > 0; consumers--) {
+            readConsumer(group, unowned);
+        }
+        if (type >= Format.STREAM_WITH_RELEASES) {
+            input.require(input.count() == 0, "stream entries released by XNACK are not supported");
+        }
+        input.require(unowned.isEmpty(), "a pending stream entry has no consumer");
+    }
+
+    private void readConsumer(ConsumerGroup group, Map<StreamId, Delivery> unowned) throws IOException {
+        Bytes name = input.string();
+        input.require(group.consumer(name) == null, "a consumer group has a consumer twice");
+        StreamConsumer consumer = group.createConsumer(name, input.littleEndian(8));
+        consumer.setActiveTimeMs(
+                type >= Format.STREAM_WITH_ACTIVE_TIMES ? input.littleEndian(8) : consumer.seenTimeMs());
+        for (int pending = input.count(); pending > 0; pending--) {
+            StreamId id = rawId();
+            Delivery delivery = unowned.remove(id);
+            if (delivery == null) {
+                throw input.fault("a consumer holds an entry that is not pending for it");
+            }
+            group.assign(id, consumer, delivery.timeMs, delivery.count);
+        }
+    }
+
+    /** Redis 8 remembers recent message ids for {@code XADD IDMP}, which Lapse does not have. */
+    private void skipProducers() throws IOException {
+        input.skipNumbers(2);
+        for (int producers = input.count(); producers > 0; producers--) {
+            input.skipStrings(1);
+            for (int messages = input.count(); messages > 0; messages--) {
+                input.skipStrings(1);
+                input.skipNumbers(2);
+            }
+        }
+        input.skipNumbers(2);
+    }
+
+    private StreamId id() throws IOException {
+        return new StreamId(input.number(), input.number());
+    }
+
+    private StreamId rawId() throws IOException {
+        return new StreamId(input.bigEndian(8), input.bigEndian(8));
+    }
+}
