@@ -8,6 +8,7 @@ import static dev.lapse.config.Syntaxes.TEXT;
 import static dev.lapse.config.Syntaxes.YES_NO;
 import static dev.lapse.config.Syntaxes.oneOf;
 import static dev.lapse.config.Trait.FIXED;
+import static dev.lapse.config.Trait.REAPPLIED;
 import static dev.lapse.config.Trait.SENSITIVE;
 
 import dev.lapse.bytes.Bytes;
@@ -17,7 +18,7 @@ public final class AccessSettings {
     static final Section SECTION = new Section(4, "Access");
 
     public static final Setting<Bytes> REQUIREPASS =
-            SECTION.add("requirepass", BINARY, Bytes.EMPTY, "The default user's password.", SENSITIVE);
+            SECTION.add("requirepass", BINARY, Bytes.EMPTY, "The default user's password.", SENSITIVE, REAPPLIED);
     public static final Setting<String> ACLFILE =
             SECTION.add("aclfile", TEXT, "", "A file of users, for start-up, `ACL LOAD` and `ACL SAVE`.", FIXED);
     public static final Setting<Long> ACLLOG_MAX_LEN =
@@ -30,24 +31,25 @@ public final class AccessSettings {
     public static final Setting<Integer> TLS_PORT =
             SECTION.add("tls-port", TCP_PORT, 0, "The port for TLS clients; 0 opens none.");
     public static final Setting<String> TLS_CERT_FILE =
-            SECTION.add("tls-cert-file", TEXT, "", "The server's certificate chain, in PEM.");
+            SECTION.add("tls-cert-file", TEXT, "", "The server's certificate chain, in PEM.", REAPPLIED);
     public static final Setting<String> TLS_KEY_FILE =
-            SECTION.add("tls-key-file", TEXT, "", "That certificate's private key, in PEM.");
+            SECTION.add("tls-key-file", TEXT, "", "That certificate's private key, in PEM.", REAPPLIED);
     public static final Setting<String> TLS_KEY_FILE_PASS =
             SECTION.add("tls-key-file-pass", TEXT, "", "That key's passphrase.", SENSITIVE);
     public static final Setting<String> TLS_CLIENT_CERT_FILE = SECTION.add(
             "tls-client-cert-file",
             TEXT,
             "",
-            "The certificate for connections that the server opens, if it is another.");
+            "The certificate for connections that the server opens, if it is another.",
+            REAPPLIED);
     public static final Setting<String> TLS_CLIENT_KEY_FILE =
-            SECTION.add("tls-client-key-file", TEXT, "", "That certificate's private key.");
+            SECTION.add("tls-client-key-file", TEXT, "", "That certificate's private key.", REAPPLIED);
     public static final Setting<String> TLS_CLIENT_KEY_FILE_PASS =
             SECTION.add("tls-client-key-file-pass", TEXT, "", "That key's passphrase.", SENSITIVE);
-    public static final Setting<String> TLS_CA_CERT_FILE =
-            SECTION.add("tls-ca-cert-file", TEXT, "", "The authorities whose certificates are trusted, in PEM.");
+    public static final Setting<String> TLS_CA_CERT_FILE = SECTION.add(
+            "tls-ca-cert-file", TEXT, "", "The authorities whose certificates are trusted, in PEM.", REAPPLIED);
     public static final Setting<String> TLS_CA_CERT_DIR =
-            SECTION.add("tls-ca-cert-dir", TEXT, "", "A folder of such files.");
+            SECTION.add("tls-ca-cert-dir", TEXT, "", "A folder of such files.", REAPPLIED);
     public static final Setting<ClientCertificates> TLS_AUTH_CLIENTS = SECTION.add(
             "tls-auth-clients",
             oneOf(ClientCertificates.values()),

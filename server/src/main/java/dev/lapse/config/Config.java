@@ -1,20 +1,30 @@
 package dev.lapse.config;
 
+import dev.lapse.bytes.Bytes;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The values of one server's settings. Once the server runs, only its thread changes them. */
 public final class Config {
     private final Object[] values = new Object[Settings.SECTIONS.size() * Section.SLOTS];
     private final List<Watcher<?>> watchers = new ArrayList<>();
-    private @Nullable Path file;
+    private final List<Directive> declarations = new ArrayList<>();
+    private final @Nullable Path file;
 
     /** The defaults. */
     public Config() {
+        this(null);
+    }
+
+    Config(@Nullable Path file) {
+        this.file = file;
         for (Setting<?> setting : Settings.all()) {
             values[setting.slot()] = setting.defaultValue();
         }
@@ -22,17 +32,7 @@ public final class Config {
 
     /** Reads {@code [redis.conf] [--directive value...]} as {@code redis-server} does. */
     public static Config fromArguments(List<String> arguments) {
-        Config config = new Config();
-        Loader loader = new Loader(config);
-        boolean hasFile = !arguments.isEmpty() && !arguments.get(0).startsWith("-");
-        if (hasFile) {
-            config.file = Path.of(arguments.get(0)).toAbsolutePath().normalize();
-            loader.load(config.file);
-        }
-        for (Directive directive : Directive.fromOptions(arguments.subList(hasFile ? 1 : 0, arguments.size()))) {
-            loader.apply(directive);
-        }
-        return config;
+        return Loader.load(arguments);
     }
 
     @SuppressWarnings("unchecked") // Only a T is ever stored in the slot of a Setting<T>.
@@ -42,15 +42,69 @@ public final class Config {
 
     /** Changes a setting, unless one of its watchers throws {@link ConfigException}. */
     public <T> void set(Setting<T> setting, T value) {
-        T previous = get(setting);
-        values[setting.slot()] = value;
-        if (!value.equals(previous)) {
+        Veto veto = commit(Map.of(setting, value));
+        if (veto != null) {
+            throw veto.cause();
+        }
+    }
+
+    /**
+     * Makes all the changes or none, as {@code CONFIG SET} does. Watchers run after every value is in place, so a
+     * certificate and its key can change together.
+     */
+    public void setAll(Map<Setting<?>, Bytes> texts) {
+        Map<Setting<?>, Object> parsed = new LinkedHashMap<>();
+        texts.forEach((setting, text) -> parsed.put(setting, parse(setting, text)));
+        Veto veto = commit(parsed);
+        if (veto != null) {
+            throw veto.blame();
+        }
+    }
+
+    private <T> T parse(Setting<T> setting, Bytes text) {
+        try {
+            return setting.parse(text, get(setting));
+        } catch (ConfigException e) {
+            throw new Veto(setting, e).blame();
+        }
+    }
+
+    private @Nullable Veto commit(Map<Setting<?>, Object> changes) {
+        Map<Setting<?>, Object> previous = new LinkedHashMap<>();
+        for (Map.Entry<Setting<?>, Object> change : changes.entrySet()) {
+            Setting<?> setting = change.getKey();
+            if (setting.has(Trait.REAPPLIED) || !change.getValue().equals(get(setting))) {
+                previous.put(setting, get(setting));
+                values[setting.slot()] = change.getValue();
+            }
+        }
+        List<Watcher<?>> told = new ArrayList<>();
+        for (Watcher<?> watcher : List.copyOf(watchers)) {
+            if (previous.containsKey(watcher.setting())) {
+                told.add(watcher);
+                try {
+                    watcher.call(this);
+                } catch (ConfigException e) {
+                    rollBack(previous, told, e);
+                    return new Veto(watcher.setting(), e);
+                }
+            }
+        }
+        return null;
+    }
+
+    private void rollBack(Map<Setting<?>, Object> previous, List<Watcher<?>> told, ConfigException veto) {
+        previous.forEach((setting, value) -> values[setting.slot()] = value);
+        for (Watcher<?> watcher : told) {
             try {
-                announce(setting);
-            } catch (ConfigException veto) {
-                values[setting.slot()] = previous;
-                announce(setting);
-                throw veto;
+                watcher.call(this);
+            } catch (ConfigException e) {
+                LoggerFactory.getLogger(Config.class)
+                        .warn(
+                                "Could not restore {} after another change was refused ({}): {}",
+                                watcher.setting(),
+                                veto.getMessage(),
+                                e.getMessage());
             }
         }
     }
@@ -64,12 +118,9 @@ public final class Config {
         watchers.add(new Watcher<>(setting, watcher));
     }
 
-    private void announce(Setting<?> setting) {
-        for (Watcher<?> watcher : List.copyOf(watchers)) {
-            if (watcher.setting().slot() == setting.slot()) {
-                watcher.call(this);
-            }
-        }
+    /** The value as {@code CONFIG GET} shows it. */
+    public <T> Bytes text(Setting<T> setting) {
+        return setting.format(get(setting));
     }
 
     /** The configuration file that the server was started with. */
@@ -82,24 +133,35 @@ public final class Config {
         return get(PersistenceSettings.DIR).resolve(fileName);
     }
 
+    /** The {@link Directive#USER} or {@link Directive#RENAME_COMMAND} lines, which only the command table can judge. */
+    public List<Directive> declarations(String name) {
+        return declarations.stream().filter(line -> line.name().equals(name)).toList();
+    }
+
+    void declare(Directive directive) {
+        declarations.add(directive);
+    }
+
     /** The directives that have no effect and are set to something other than their default. */
     public List<String> inertDirectivesInUse() {
         List<String> names = new ArrayList<>();
-        for (Setting<?> setting : Settings.all()) {
-            if (setting.has(Trait.INERT) && !isDefault(setting)) {
+        for (Setting<?> setting : InertSettings.SECTION.settings()) {
+            if (!setting.defaultValue().equals(get(setting))) {
                 names.add(setting.name());
             }
         }
         return names;
     }
 
-    boolean isDefault(Setting<?> setting) {
-        return setting.defaultValue().equals(get(setting));
-    }
-
     private record Watcher<T>(Setting<T> setting, Consumer<T> action) {
         void call(Config config) {
             action.accept(config.get(setting));
+        }
+    }
+
+    private record Veto(Setting<?> setting, ConfigException cause) {
+        ConfigException blame() {
+            return ConfigException.setFailed(setting.name(), cause.getMessage());
         }
     }
 }

@@ -11,4 +11,14 @@ public final class ConfigException extends RuntimeException {
     public ConfigException(String message, Throwable cause) {
         super(message, cause);
     }
+
+    /** In the words of a failed {@code CONFIG SET}. */
+    public static ConfigException setFailed(String name, String cause) {
+        return new ConfigException("CONFIG SET failed (possibly related to argument '" + name + "') - " + cause);
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
 }

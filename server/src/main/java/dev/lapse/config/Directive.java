@@ -9,13 +9,21 @@ import java.util.Locale;
 /**
  * One line of a configuration file, or one option of the command line.
  *
- * @param origin where it stands, for an error message
+ * @param source the file's path, or what stands in for one
+ * @param line counted from one; zero on the command line
  */
-public record Directive(String origin, String name, List<Bytes> arguments) {
+public record Directive(String source, int line, String name, List<Bytes> arguments) {
+    public static final String USER = "user";
+    public static final String RENAME_COMMAND = "rename-command";
+
     private static final String COMMAND_LINE = "command line";
 
-    static Directive of(String origin, List<Bytes> words) {
-        return new Directive(origin, words.get(0).toString().toLowerCase(Locale.ROOT), words.subList(1, words.size()));
+    static Directive of(String source, int line, List<Bytes> words) {
+        return new Directive(
+                source,
+                line,
+                words.get(0).toString().toLowerCase(Locale.ROOT),
+                List.copyOf(words.subList(1, words.size())));
     }
 
     /** An option's first value may itself begin with two hyphens. Only {@code --save} may stand alone. */
@@ -37,14 +45,25 @@ public record Directive(String origin, String name, List<Bytes> arguments) {
             }
         }
         List<Directive> directives = new ArrayList<>();
-        for (List<Bytes> line : lines) {
-            directives.add(of(COMMAND_LINE, line));
+        for (List<Bytes> option : lines) {
+            directives.add(of(COMMAND_LINE, 0, option));
         }
         return directives;
     }
 
-    /** The arguments are left out: a misspelt directive may be followed by a password. */
-    ConfigException refuse(String cause) {
-        return new ConfigException(origin + ": " + name + ": " + cause);
+    /** An error that says where this stands. It quotes no argument, since any of them may be a password. */
+    public ConfigException refuse(String cause) {
+        String shown = safeName();
+        return new ConfigException(place(source, line) + (shown.isEmpty() ? "" : shown + ": ") + cause);
+    }
+
+    static String place(String source, int line) {
+        return source + (line == 0 ? "" : ", line " + line) + ": ";
+    }
+
+    /** A stray word may be a password whose line was wrapped, and so may what follows {@code requirepass=}. */
+    private String safeName() {
+        boolean strayWord = line > 0 && arguments.isEmpty() && Settings.find(name) == null;
+        return strayWord ? "" : name.replaceFirst("(?s)[^a-z0-9_.-].*", "...");
     }
 }

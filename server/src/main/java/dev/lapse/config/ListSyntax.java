@@ -1,6 +1,7 @@
 package dev.lapse.config;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Words;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,5 +21,13 @@ record ListSyntax<E>(Syntax<E> element, E sample, String hint) implements Syntax
     @Override
     public List<Bytes> format(List<E> values) {
         return values.stream().flatMap(value -> element.format(value).stream()).toList();
+    }
+
+    /** A lone word is split again when it is read, so one that holds a space or a quote needs company. */
+    @Override
+    public List<List<Bytes>> lines(List<E> values) {
+        List<Bytes> words = format(values);
+        boolean wouldSplit = words.size() == 1 && !words.equals(Words.split(words.get(0)));
+        return List.of(wouldSplit ? List.of(words.get(0), Bytes.EMPTY) : words);
     }
 }

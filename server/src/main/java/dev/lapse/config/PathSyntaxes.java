@@ -1,7 +1,9 @@
 package dev.lapse.config;
 
 import dev.lapse.bytes.Bytes;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -36,12 +38,17 @@ final class PathSyntaxes {
         @Override
         public Path parse(List<Bytes> words, Path previous) {
             String name = Syntaxes.TEXT.parse(words, "");
-            Path folder = previous.resolve(name);
-            if (name.isEmpty() || !Files.isDirectory(folder)) {
-                throw new ConfigException(
-                        Files.isRegularFile(folder) ? "Not a directory" : "No such file or directory");
+            try {
+                Path folder = previous.resolve(name).toRealPath();
+                if (name.isEmpty() || !Files.isDirectory(folder)) {
+                    throw new ConfigException("Not a directory");
+                }
+                return folder;
+            } catch (IOException e) {
+                throw new ConfigException(ConfigFiles.reason(e), e);
+            } catch (InvalidPathException e) {
+                throw new ConfigException(e.getReason(), e);
             }
-            return folder.normalize();
         }
 
         @Override

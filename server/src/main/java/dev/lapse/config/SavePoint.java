@@ -35,7 +35,6 @@ public record SavePoint(long seconds, long changes) {
                     .toList();
         }
 
-        /** The first line clears the points of an included file, which would otherwise be added again at each start. */
         @Override
         public List<List<Bytes>> lines(List<SavePoint> points) {
             return points.isEmpty()

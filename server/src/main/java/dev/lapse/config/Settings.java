@@ -14,7 +14,8 @@ public final class Settings {
             ExpirySettings.SECTION,
             PersistenceSettings.SECTION,
             ReplicationSettings.SECTION,
-            AccessSettings.SECTION);
+            AccessSettings.SECTION,
+            InertSettings.SECTION);
 
     private static final Map<String, Setting<?>> BY_NAME = index();
 
@@ -30,7 +31,7 @@ public final class Settings {
         return Map.copyOf(byName);
     }
 
-    static List<Setting<?>> all() {
+    public static List<Setting<?>> all() {
         List<Setting<?>> all = new ArrayList<>();
         for (Section section : SECTIONS) {
             all.addAll(section.settings());
@@ -38,18 +39,8 @@ public final class Settings {
         return all;
     }
 
-    /** The settings that {@code CONFIG} knows. */
-    public static List<Setting<?>> visible() {
-        return all().stream().filter(setting -> !setting.has(Trait.FILE_ONLY)).toList();
-    }
-
-    /** The setting that {@code CONFIG} knows by this name or alias, in any letter case. */
+    /** The setting with this name or alias, in any letter case. */
     public static @Nullable Setting<?> find(String name) {
-        Setting<?> setting = directive(name);
-        return setting == null || setting.has(Trait.FILE_ONLY) ? null : setting;
-    }
-
-    static @Nullable Setting<?> directive(String name) {
         return BY_NAME.get(name.toLowerCase(Locale.ROOT));
     }
 }

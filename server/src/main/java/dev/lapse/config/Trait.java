@@ -12,8 +12,6 @@ enum Trait {
     NOT_WHILE_LOADING,
     /** Each line adds to the lines before it. */
     REPEATED,
-    /** Only a file or the command line can give it: {@code CONFIG} does not know it. */
-    FILE_ONLY,
-    /** It is accepted, so that Redis's files and tools work, and nothing reads it. */
-    INERT
+    /** Its watchers run even when it is set to the value that it has, since the file or user behind it may differ. */
+    REAPPLIED
 }
