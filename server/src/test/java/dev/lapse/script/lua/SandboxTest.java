@@ -1,0 +1,229 @@
+package dev.lapse.script.lua;
+
+import static dev.lapse.script.lua.LuaRig.bulk;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SandboxTest {
+    @AutoClose
+    private final LuaRig lua = new LuaRig();
+
+    @AfterEach
+    void theNextScriptRunsInASmallHeap() {
+        lua.pollsUntilKilled = Integer.MAX_VALUE;
+        assertThat(lua.run("local n = 0 for i = 1, 1e5 do n = n + 1 end return n"))
+                .isEqualTo(":100000\r\n");
+        assertThat(lua.interpreter.usedBytes()).isLessThan(4 << 20);
+    }
+
+    @Test
+    void showsOnlyTheListedGlobals() {
+        assertThat(lua.run("local names = {} for name in pairs(_G) do names[#names + 1] = name end"
+                        + " for name in pairs(os) do names[#names + 1] = 'os.' .. name end"
+                        + " table.sort(names) return table.concat(names, ' ')"))
+                .isEqualTo(
+                        bulk(
+                                "ARGV KEYS _G _VERSION assert bit cjson cmsgpack collectgarbage coroutine error gcinfo"
+                                        + " getmetatable ipairs load loadstring math next os os.clock pairs pcall rawequal rawget rawset"
+                                        + " redis select server setmetatable string struct table tonumber tostring type unpack xpcall"));
+    }
+
+    /** CVE-2022-24735 and CVE-2025-46818: one user's script changed what another's would call. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "leak = 1",
+                "loadstring('leak = 1')()",
+                "rawset(_G, 'leak', 1)",
+                "rawset(redis, 'call', 1)",
+                "setmetatable(_G, {})",
+                "getmetatable(_G).__index = {}",
+                "getmetatable('').__index = {}",
+                "getmetatable('').__index.rep = 1",
+                "rawget(_G, 'string').rep = 1",
+                "select(2, pairs(cjson)).encode = 1",
+                "table.insert(math, 1)"
+            })
+    void refusesToChangeWhatScriptsShare(String script) {
+        assertThat(lua.run(script)).contains("Attempt to modify a readonly table");
+    }
+
+    @Test
+    void forgetsSettingsAndSeedsBetweenScripts() {
+        String seeded = lua.run(
+                "cjson.encode_number_precision(2) math.randomseed(1) local n = math.random(1e9) math.randomseed(1) return n");
+
+        assertThat(lua.run("return cjson.encode(1234)")).isEqualTo(bulk("1234"));
+        assertThat(lua.run("return math.random(1e9)")).startsWith(":").isNotEqualTo(seeded);
+    }
+
+    @Test
+    void refusesBytecode() {
+        String dump = "local code = string.dump(function() end) ";
+
+        assertThat(lua.run("\033LuaQ")).contains("precompiled chunks are not accepted");
+        assertThat(lua.run(dump + "return select(2, loadstring(code))")).contains("precompiled chunks");
+        assertThat(lua.run(dump + "return select(2, load(function() local c = code code = nil return c end))"))
+                .contains("precompiled chunks");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "while true do end",
+                "while true do pcall(function() while true do end end) end",
+                "local function spin() while true do end end while true do xpcall(spin, spin) end",
+                "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+                "local function f(n) for i = 1, 50 do if n > 0 then coroutine.wrap(f)(n - 1) end end end f(20)",
+                "while true do redis.pcall('+OK\\r\\n') end",
+                "table.sort({1, 2, 3}, function() while true do end end)",
+                "return ('a'):rep(60):find(('a*'):rep(20) .. 'b')",
+                "return ('a'):rep(40):match(('a?'):rep(40) .. ('a'):rep(40) .. 'b')",
+                "for _ in ('a'):rep(1e6):gmatch('.-b') do end",
+                "return ('a'):rep(1e6):gsub('.-b', '')",
+                "return ('a'):rep(2e6):find(('a'):rep(1e6) .. 'b', 1, true)",
+                "local t = {} for i = 1, 60 do t = {t, t} end return t",
+                "local t = {} for i = 1, 60 do t = {t, t} end return cjson.encode(t)"
+            })
+    void killsARunawayScript(String script) {
+        lua.pollsUntilKilled = 100;
+
+        assertThat(lua.run(script)).startsWith("-" + LuaRig.KILLED);
+    }
+
+    @Test
+    void runsNoCommandOnceKilled() {
+        lua.pollsUntilKilled = 10;
+
+        lua.run("coroutine.resume(coroutine.create(function() while true do end end)) redis.pcall('+OK\\r\\n')");
+
+        assertThat(lua.lastCommand).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "return ('x'):rep(2^31 - 1)",
+                "return string.rep(big, 1e6)",
+                "while true do big = big .. big end",
+                "collectgarbage('stop') collectgarbage('setpause', 1e6) while true do big = big .. big end",
+                "while true do pcall(function() big = big .. big end) end",
+                "coroutine.wrap(function() while true do big = big .. big end end)()",
+                "return loadstring('local s = ... return #(s' .. ('..s'):rep(100) .. ')')(big)",
+                "local t = {} for i = 1, 1e9 do t[i] = {} end",
+                "return #table.concat(many)",
+                "return #table.concat(many, '', 2^32 + 1, 2^32 + 5000)",
+                "return #string.format(('%s'):rep(5000), unpack(many))",
+                "return #big:sub(1, 5000):gsub('.', big)",
+                "return #big:sub(1, 5000):gsub('.', {x = big})",
+                "return #cjson.encode(many)",
+                "return #cjson.decode('[' .. ('[],'):rep(1e6) .. '1]')",
+                "return #cmsgpack.pack(many)",
+                "return #struct.pack(('c0'):rep(5000), unpack(many))",
+                "return redis.call(unpack(many))",
+                "return many"
+            })
+    void stopsAScriptThatEatsMemory(String script) {
+        String setUp = "local big, many = ('x'):rep(2^20), {} for i = 1, 5000 do many[i] = big end ";
+
+        assertThat(lua.run(setUp + script)).startsWith("-ERR Script exceeded the Lua memory limit of 16777216 bytes");
+    }
+
+    @Test
+    void doesNotCountGarbageOrFinishedCoroutinesAgainstTheLimit() {
+        assertThat(lua.run("local big = ('x'):rep(2^20) for i = 1, 100 do local copy = big .. i end"
+                        + " for i = 1, 30000 do coroutine.wrap(function() bit.bnot(i) end)() end return 1"))
+                .isEqualTo(":1\r\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "local function f() return 1 + f() end return f()",
+                "local function f() return 1 + #redis.call('*1\\r\\n+a\\r\\n') + f() end return f()",
+                "local function f() return (('a'):gsub('a', f)) end return f()",
+                "local function f() return coroutine.wrap(f)() end return f()",
+                "local t = setmetatable({}, {__index = function(t, k) return t[k] + cjson.decode('[[1]]') end}) return t.x",
+                "return assert(loadstring('return ' .. ('('):rep(1e5)))",
+                "return ('a'):rep(3e5):find(('a?'):rep(3e5))",
+                "cjson.decode_max_depth(2^30) return cjson.decode(('['):rep(1e6))",
+                "return cmsgpack.unpack(('\\145'):rep(1e6))",
+                "return cmsgpack.unpack(('\\1'):rep(1e6))",
+                "return struct.unpack(('b'):rep(1e5), ('x'):rep(1e5))"
+            })
+    void turnsDeepNestingIntoAnError(String script) {
+        assertThat(lua.run(script)).matches("(?s)-ERR .*(stack overflow|too many|too complex).*");
+    }
+
+    /** At the limit of depth there is no room to call the finalizer that watches the heap. */
+    @Test
+    void stillWatchesMemoryAfterCollectingAtTheDepthLimit() {
+        String script = """
+                local text = '[' .. ('[],'):rep(5000) .. '1]'
+                local function dive() pcall(dive) cjson.decode(text) collectgarbage() end
+                local function once(n) if not pcall(once, n + 1) then collectgarbage() end end
+                pcall(dive) pcall(once, 1)
+                while true do text = text .. text end""";
+
+        assertThat(lua.run(script)).startsWith("-ERR Script exceeded the Lua memory limit");
+    }
+
+    /** CVE-2025-46817. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0, 2^31 - 1", "-2^31, 2^31 - 1", "-2, 2^31 - 1", "2^31, 2^31 - 1 + 2^32"})
+    void refusesAnUnpackThatWouldOverflow(String range) {
+        assertThat(lua.run("return select('#', unpack({1}, " + range + "))")).contains("too many results to unpack");
+    }
+
+    /** CVE-2025-49844 and CVE-2024-46981: the parser used a chunk name that the collector had freed. */
+    @Test
+    void keepsTheChunkNameThroughACollection() {
+        String script = """
+                local left = 200
+                local chunk = load(function()
+                  collectgarbage()
+                  left = left - 1
+                  if left > 0 then return 'do local s = "' .. ('z'):rep(left) .. '" end ' end
+                  if left == 0 then return 'error("here")' end
+                end, '=name\\0hidden')
+                collectgarbage()
+                return select(2, pcall(chunk))""";
+
+        assertThat(lua.run(script)).isEqualTo(bulk("name:1: here"));
+    }
+
+    /** CVE-2025-46819 needs a source of gigabytes. */
+    @Test
+    void refusesAHugeSource() {
+        try (Interpreter roomy = new Interpreter(1 << 30, new SplittableRandom(1))) {
+            assertThatThrownBy(() -> roomy.compile(LuaRig.latin("return [" + "=".repeat(32 << 20))))
+                    .hasMessageEndingWith("the source is longer than 33554432 bytes");
+        }
+    }
+
+    /** CVE-2014-5461. Each coroutine has a fresh, small stack for the missing arguments to run over. */
+    @Test
+    void callsAVariadicFunctionWithFarTooFewArguments() {
+        String script = """
+                local names = {}
+                for i = 1, 150 do names[i] = 'p' .. i end
+                local f = loadstring('return function(' .. table.concat(names, ',') .. ', ...) return p150 == nil end')()
+                for i = 1, 2000 do assert(coroutine.wrap(function() return (f()) end)()) end
+                return 1""";
+
+        assertThat(lua.run(script)).isEqualTo(":1\r\n");
+    }
+
+    /** CVE-2024-31449. */
+    @Test
+    void formatsHexOfTheMostNegativeWidth() {
+        assertThat(lua.run("return bit.tohex(65535, -2147483648)")).isEqualTo(bulk("0000FFFF"));
+    }
+}
