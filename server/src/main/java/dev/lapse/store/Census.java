@@ -1,0 +1,178 @@
+package dev.lapse.store;
+
+import static dev.lapse.store.Arena.NONE;
+
+import dev.lapse.bytes.Bytes;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.random.RandomGenerator;
+
+/**
+ * Answers how many of a store's keys there are, how many are due at an instant, and which is due first.
+ *
+ * <p>It also counts by prefix. New prefixes are counted by a cursor that moves through the table: a key belongs to the
+ * counts from the moment that the cursor has passed its hash, so writes during the recount keep them right.
+ */
+public final class Census {
+    public static final int MAX_PREFIXES = Long.SIZE - 1;
+
+    private static final int IMPLIED_GROUP = 0;
+    private static final int FIRST_PREFIX_GROUP = 1;
+
+    private final Records records;
+    private final Table table;
+    private final DeadlineIndex replicated;
+    private final DeadlineIndex local;
+    private final Scratch keyScratch = new Scratch();
+    private Bytes[] prefixes = {};
+    private long[] storedByPrefix = {};
+    private long countedBelow = Store.END;
+
+    Census(Memory memory, Records records, Table table, IntToLongFunction weights) {
+        this.records = records;
+        this.table = table;
+        DeadlineIndex.Measures measures = new DeadlineIndex.Measures() {
+            @Override
+            public long weight(int ref) {
+                return weights.applyAsLong(ref);
+            }
+
+            @Override
+            public long groups(int ref) {
+                return ((records.flags(ref) & Records.IMPLIED) == 0 ? 0 : 1L << IMPLIED_GROUP) | countedGroups(ref);
+            }
+        };
+        replicated = new DeadlineIndex(memory, records, measures);
+        local = new DeadlineIndex(memory, records, measures);
+    }
+
+    public long stored() {
+        return table.size();
+    }
+
+    public long timed() {
+        return replicated.size() + local.size();
+    }
+
+    public long dueBefore(long instant) {
+        return replicated.countBefore(instant) + local.countBefore(instant);
+    }
+
+    public long bytesDueBefore(long instant) {
+        return replicated.weightBefore(instant) + local.weightBefore(instant);
+    }
+
+    /** The keys that have a deadline of their own and are not due before the instant. */
+    public long expiringFrom(long instant) {
+        long implied = dueBefore(Store.NEVER, IMPLIED_GROUP) - dueBefore(instant, IMPLIED_GROUP);
+        return timed() - dueBefore(instant) - implied;
+    }
+
+    /** An estimate: it takes a key that is already due to have been due just now. */
+    public long averageTimeLeftMillis(long now) {
+        long living = timed() - dueBefore(now);
+        double total = replicated.deadlineSum() + local.deadlineSum() - (double) now * (double) timed();
+        return living == 0 ? 0 : Math.max(0, (long) (total / (double) living));
+    }
+
+    /** The keys under the prefix of this index that are not due. Valid once {@link #isRecounting()} is false. */
+    public long liveUnderPrefix(int prefix, long now) {
+        return storedByPrefix[prefix] - dueBefore(now, FIRST_PREFIX_GROUP + prefix);
+    }
+
+    /** No deadline is earlier. It is cheap, and exact just after {@link #first}. */
+    public long earliestBound(boolean localOnly) {
+        return Math.min(local.earliestBound(), localOnly ? Store.NEVER : replicated.earliestBound());
+    }
+
+    /** The record with the earliest deadline, or {@link Store#NONE}. */
+    public int first(boolean localOnly) {
+        int firstLocal = local.first();
+        int firstReplicated = localOnly ? NONE : replicated.first();
+        return firstReplicated == NONE || local.earliestBound() < replicated.earliestBound()
+                ? firstLocal
+                : firstReplicated;
+    }
+
+    public int randomTimed(RandomGenerator random) {
+        boolean pickLocal = local.size() > 0 && random.nextLong(timed()) < local.size();
+        return (pickLocal ? local : replicated).random(random);
+    }
+
+    public void countPrefixes(List<Bytes> wanted) {
+        prefixes = wanted.toArray(Bytes[]::new);
+        storedByPrefix = new long[prefixes.length];
+        replicated.forgetGroups(FIRST_PREFIX_GROUP);
+        local.forgetGroups(FIRST_PREFIX_GROUP);
+        countedBelow = prefixes.length == 0 || stored() == 0 ? Store.END : 0;
+    }
+
+    public boolean isRecounting() {
+        return countedBelow < Store.END;
+    }
+
+    /** Counts about {@code limit} more keys under the new prefixes. */
+    public void recount(int limit) {
+        countedBelow = table.scan(countedBelow, limit, ref -> {
+            long groups = matchingGroups(ref);
+            addStored(groups, 1);
+            if (groups != 0 && isTimed(ref)) {
+                indexOf(ref).join(ref, groups);
+            }
+        });
+    }
+
+    void index(int ref) {
+        if (isTimed(ref)) {
+            indexOf(ref).add(ref);
+        }
+    }
+
+    void unindex(int ref) {
+        if (isTimed(ref)) {
+            indexOf(ref).remove(ref);
+        }
+    }
+
+    void countKey(int ref, int sign) {
+        addStored(countedGroups(ref), sign);
+    }
+
+    void release() {
+        replicated.release();
+        local.release();
+    }
+
+    private long dueBefore(long instant, int group) {
+        return replicated.countBefore(instant, group) + local.countBefore(instant, group);
+    }
+
+    private boolean isTimed(int ref) {
+        return (records.flags(ref) & Records.TIMED) != 0;
+    }
+
+    private DeadlineIndex indexOf(int ref) {
+        return (records.flags(ref) & Records.LOCAL) == 0 ? replicated : local;
+    }
+
+    private void addStored(long groups, int sign) {
+        for (long rest = groups; rest != 0; rest &= rest - 1) {
+            storedByPrefix[Long.numberOfTrailingZeros(rest) - FIRST_PREFIX_GROUP] += sign;
+        }
+    }
+
+    private long countedGroups(int ref) {
+        if (isRecounting() && Integer.toUnsignedLong(keyScratch.key(records, ref).hashCode()) >= countedBelow) {
+            return 0;
+        }
+        return matchingGroups(ref);
+    }
+
+    private long matchingGroups(int ref) {
+        long groups = 0;
+        for (int prefix = 0; prefix < prefixes.length; prefix++) {
+            groups |= records.hasPrefix(ref, prefixes[prefix]) ? 1L << (FIRST_PREFIX_GROUP + prefix) : 0;
+        }
+        return groups;
+    }
+}

@@ -1,0 +1,314 @@
+package dev.lapse.store;
+
+import static dev.lapse.store.Arena.NONE;
+import static dev.lapse.store.DeadlineNode.BITS;
+import static dev.lapse.store.DeadlineNode.BUCKETS;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.random.RandomGenerator;
+
+/**
+ * Orders timed records by deadline, and counts those that are due at any instant without visiting them.
+ *
+ * <p>It is a radix tree over the deadline's bits. A bucket lists its records, linked through the records themselves,
+ * until it holds more than {@value #SPLIT_ABOVE}; then it becomes a finer node, down to buckets of one millisecond,
+ * which hold any number. Adding and removing walk one short path. A count adds up the buckets to the left of one path
+ * and looks through at most one short list.
+ *
+ * <p>Unlike a timer wheel it has no hand, so nothing cascades as time passes, and a clock that steps either way needs
+ * no care: every answer is a function of the records and the instant asked about.
+ */
+final class DeadlineIndex {
+    private static final int SPLIT_ABOVE = 128;
+    private static final int MERGE_AT = 16;
+
+    /** What is totalled for a record. Neither may change while it is in the index. */
+    interface Measures {
+        long weight(int ref);
+
+        /** One bit for each group that the record is counted in. */
+        long groups(int ref);
+    }
+
+    private interface BucketTotal {
+        long of(DeadlineNode node, int bucket);
+    }
+
+    private final Memory memory;
+    private final Records records;
+    private final Measures measures;
+    private DeadlineNode root = new DeadlineNode(0);
+    private long rootStart;
+    private long size;
+    private long nodes;
+    private double deadlineSum;
+    private long earliestBound = Store.NEVER;
+
+    DeadlineIndex(Memory memory, Records records, Measures measures) {
+        this.memory = memory;
+        this.records = records;
+        this.measures = measures;
+    }
+
+    long size() {
+        return size;
+    }
+
+    double deadlineSum() {
+        return deadlineSum;
+    }
+
+    /** No record has an earlier deadline. It is exact just after {@link #first()}. */
+    long earliestBound() {
+        return earliestBound;
+    }
+
+    void add(int ref) {
+        long deadline = records.deadline(ref);
+        if (size == 0) {
+            rootStart = startOfNode(deadline, root.shift);
+        }
+        while (!covers(deadline)) {
+            growRoot();
+        }
+        size++;
+        deadlineSum += (double) deadline;
+        earliestBound = Math.min(earliestBound, deadline);
+        insert(root, ref, deadline);
+    }
+
+    void remove(int ref) {
+        long deadline = records.deadline(ref);
+        long weight = measures.weight(ref);
+        long groups = measures.groups(ref);
+        size--;
+        deadlineSum = size == 0 ? 0 : deadlineSum - (double) deadline;
+        for (DeadlineNode node = root; ; ) {
+            int bucket = node.bucketOf(deadline);
+            if (node.children[bucket] != null && node.counts[bucket] <= MERGE_AT) {
+                merge(node, bucket);
+            }
+            node.count(bucket, -1, weight, groups);
+            DeadlineNode child = node.children[bucket];
+            if (child == null) {
+                unlink(node, bucket, ref);
+                break;
+            }
+            node = child;
+        }
+        shrinkRoot();
+    }
+
+    /** Counts a record that is already here in more groups. */
+    void join(int ref, long groups) {
+        long deadline = records.deadline(ref);
+        for (DeadlineNode node = root; node != null; node = node.children[node.bucketOf(deadline)]) {
+            node.countGroups(node.bucketOf(deadline), 1, groups);
+        }
+    }
+
+    void forgetGroups(int first) {
+        root.forgetGroups(first);
+    }
+
+    /** The record with the earliest deadline. */
+    int first() {
+        earliestBound = Store.NEVER;
+        for (DeadlineNode node = root; size > 0; ) {
+            int bucket = Integer.numberOfTrailingZeros(node.occupied);
+            DeadlineNode child = node.children[bucket];
+            if (child == null) {
+                if (node.shift > 0 && (node.sorted & 1 << bucket) == 0) {
+                    sort(node, bucket);
+                }
+                earliestBound = records.deadline(node.heads[bucket]);
+                return node.heads[bucket];
+            }
+            node = child;
+        }
+        return NONE;
+    }
+
+    /** Uniform over deadlines. Among very many records of one millisecond it favours the newest. */
+    int random(RandomGenerator random) {
+        long rank = size == 0 ? 0 : random.nextLong(size);
+        for (DeadlineNode node = root; size > 0; ) {
+            int bucket = 0;
+            while (rank >= node.counts[bucket]) {
+                rank -= node.counts[bucket++];
+            }
+            DeadlineNode child = node.children[bucket];
+            if (child == null) {
+                int ref = node.heads[bucket];
+                for (long steps = rank % SPLIT_ABOVE; steps > 0; steps--) {
+                    ref = records.next(ref);
+                }
+                return ref;
+            }
+            node = child;
+        }
+        return NONE;
+    }
+
+    long countBefore(long instant) {
+        return totalBefore(instant, (node, bucket) -> node.counts[bucket], ref -> 1);
+    }
+
+    long countBefore(long instant, int group) {
+        return totalBefore(
+                instant, (node, bucket) -> node.groupCount(bucket, group), ref -> measures.groups(ref) >>> group & 1);
+    }
+
+    long weightBefore(long instant) {
+        return totalBefore(instant, (node, bucket) -> node.bytes[bucket], measures::weight);
+    }
+
+    void release() {
+        countNodes(-nodes);
+    }
+
+    private long totalBefore(long instant, BucketTotal ofBucket, IntToLongFunction ofRecord) {
+        if (instant <= earliestBound || instant <= rootStart) {
+            return 0;
+        }
+        long total = 0;
+        DeadlineNode node = root;
+        int boundary = covers(instant) ? node.bucketOf(instant) : BUCKETS;
+        while (true) {
+            for (int bucket = 0; bucket < boundary; bucket++) {
+                total += ofBucket.of(node, bucket);
+            }
+            if (boundary == BUCKETS || node.shift == 0) {
+                return total;
+            }
+            DeadlineNode child = node.children[boundary];
+            if (child == null) {
+                break;
+            }
+            node = child;
+            boundary = node.bucketOf(instant);
+        }
+        for (int ref = node.heads[boundary]; ref != NONE; ref = records.next(ref)) {
+            total += records.deadline(ref) < instant ? ofRecord.applyAsLong(ref) : 0;
+        }
+        return total;
+    }
+
+    private void insert(DeadlineNode top, int ref, long deadline) {
+        long weight = measures.weight(ref);
+        long groups = measures.groups(ref);
+        for (DeadlineNode node = top; ; ) {
+            int bucket = node.bucketOf(deadline);
+            node.count(bucket, 1, weight, groups);
+            DeadlineNode child = node.children[bucket];
+            if (child == null) {
+                link(node, bucket, ref);
+                if (node.shift > 0 && node.counts[bucket] > SPLIT_ABOVE) {
+                    split(node, bucket);
+                }
+                return;
+            }
+            node = child;
+        }
+    }
+
+    private void split(DeadlineNode node, int bucket) {
+        DeadlineNode finer = new DeadlineNode(node.shift - BITS);
+        countNodes(1);
+        node.children[bucket] = finer;
+        for (int ref : takeList(node, bucket)) {
+            insert(finer, ref, records.deadline(ref));
+        }
+    }
+
+    /** Turns a node that has few records left back into a list, so that renewals leave no nodes behind. */
+    private void merge(DeadlineNode node, int bucket) {
+        DeadlineNode finer = node.children[bucket];
+        if (finer != null) {
+            node.children[bucket] = null;
+            countNodes(-1);
+            for (int rest = finer.occupied; rest != 0; rest &= rest - 1) {
+                int part = Integer.numberOfTrailingZeros(rest);
+                merge(finer, part);
+                takeList(finer, part).forEach(ref -> link(node, bucket, ref));
+            }
+        }
+    }
+
+    private void sort(DeadlineNode node, int bucket) {
+        List<Integer> refs = takeList(node, bucket);
+        refs.sort(Comparator.<Integer>comparingLong(records::deadline).reversed());
+        refs.forEach(ref -> link(node, bucket, ref));
+        node.sorted |= 1 << bucket;
+    }
+
+    private List<Integer> takeList(DeadlineNode node, int bucket) {
+        List<Integer> refs = new ArrayList<>(node.counts[bucket]);
+        for (int ref = node.heads[bucket]; ref != NONE; ref = records.next(ref)) {
+            refs.add(ref);
+        }
+        node.heads[bucket] = NONE;
+        return refs;
+    }
+
+    private void link(DeadlineNode node, int bucket, int ref) {
+        int head = node.heads[bucket];
+        records.setPrevious(ref, NONE);
+        records.setNext(ref, head);
+        if (head != NONE) {
+            records.setPrevious(head, ref);
+        }
+        node.heads[bucket] = ref;
+        node.sorted &= ~(1 << bucket);
+    }
+
+    private void unlink(DeadlineNode node, int bucket, int ref) {
+        int previous = records.previous(ref);
+        int next = records.next(ref);
+        if (previous == NONE) {
+            node.heads[bucket] = next;
+        } else {
+            records.setNext(previous, next);
+        }
+        if (next != NONE) {
+            records.setPrevious(next, previous);
+        }
+    }
+
+    private static long startOfNode(long deadline, int shift) {
+        return deadline >>> shift >>> BITS << BITS << shift;
+    }
+
+    private boolean covers(long deadline) {
+        return startOfNode(deadline, root.shift) == rootStart;
+    }
+
+    /** The root is only as wide as the deadlines are spread, which keeps every path short. */
+    private void growRoot() {
+        DeadlineNode wider = new DeadlineNode(root.shift + BITS);
+        countNodes(1);
+        wider.adopt(wider.bucketOf(rootStart), root);
+        root = wider;
+        rootStart = startOfNode(rootStart, wider.shift);
+    }
+
+    private void shrinkRoot() {
+        if (Integer.bitCount(root.occupied) == 1) {
+            int bucket = Integer.numberOfTrailingZeros(root.occupied);
+            DeadlineNode only = root.children[bucket];
+            if (only != null) {
+                rootStart |= (long) bucket << root.shift;
+                root = only;
+                countNodes(-1);
+            }
+        }
+    }
+
+    private void countNodes(long change) {
+        nodes += change;
+        memory.addHeap(change * DeadlineNode.HEAP_BYTES);
+    }
+}

@@ -1,0 +1,266 @@
+package dev.lapse.store;
+
+import dev.lapse.bytes.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.IntConsumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * The keys of one database. It stores what it is told to and reads no clock: what a deadline means is decided above.
+ *
+ * <p>A record is known by its <em>ref</em>, which holds until that record is written or removed, or the store is
+ * compacted. Its payload is either bytes or a handle to a {@code V} on the heap. A write that fails for want of memory
+ * changes nothing.
+ */
+public final class Store<V> {
+    public static final int NONE = Arena.NONE;
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** The cursor after the last. */
+    public static final long END = Table.END_OF_HASHES;
+
+    public static final int MAX_PAYLOAD_BYTES = Records.MAX_PAYLOAD_BYTES;
+
+    /** A mark on a key that was written to a replica and is not its primary's. Such keys expire in their own order. */
+    public static final int LOCAL = Records.LOCAL;
+
+    /** A mark on a key that has a deadline only because all of its fields have one. */
+    public static final int IMPLIED = Records.IMPLIED;
+
+    private static final int KINDS = Records.TYPE | LOCAL | IMPLIED;
+
+    private final Arena arena;
+    private final Records records;
+    private final Table table;
+    private final Handles<V> handles;
+    private final Census census;
+    private final Scratch keyScratch = new Scratch();
+    private final Scratch payloadScratch = new Scratch();
+    private final ByteBuffer handleScratch = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final Bytes handlePayload = Bytes.wrap(handleScratch.array());
+    private int currentStamp;
+    private int lastMoved;
+
+    public Store(Memory memory) {
+        arena = new Arena(memory);
+        records = new Records(arena);
+        table = new Table(memory, records);
+        handles = new Handles<>(memory);
+        census = new Census(memory, records, table, this::weight);
+    }
+
+    public Census census() {
+        return census;
+    }
+
+    public int find(Bytes key) {
+        return table.find(key);
+    }
+
+    /**
+     * Pulls the slots and then the records of keys that are about to be used into the cache. A lookup costs two cache
+     * misses, and this lets those of a whole batch overlap. Keep the result, or the compiler drops the reads.
+     */
+    public int prefetch(int[] hashes, int count) {
+        int touched = 0;
+        for (int i = 0; i < count; i++) {
+            touched += table.touch(hashes[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            hashes[i] = table.candidate(hashes[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            touched += hashes[i] == NONE ? 0 : records.touch(hashes[i]);
+        }
+        return touched;
+    }
+
+    /** The type code, from 1 to 7, with the marks {@link #LOCAL} and {@link #IMPLIED}. */
+    public int kind(int ref) {
+        return records.flags(ref) & KINDS;
+    }
+
+    public int type(int ref) {
+        return records.flags(ref) & Records.TYPE;
+    }
+
+    public long deadline(int ref) {
+        return records.deadline(ref);
+    }
+
+    /** 24 bits that belong to eviction. */
+    public int recency(int ref) {
+        return records.recency(ref);
+    }
+
+    public void setRecency(int ref, int recency) {
+        records.setRecency(ref, recency);
+    }
+
+    /** The bytes that the key holds: its record, and its value if that is on the heap. */
+    public long weight(int ref) {
+        return records.slotBytes(ref) + (isOnHeap(ref) ? handles.weight(records.payloadAsInt(ref)) : 0);
+    }
+
+    /** Borrowed until the next call. */
+    public Bytes key(int ref) {
+        return keyScratch.key(records, ref);
+    }
+
+    /** Borrowed until the scratch is used again. */
+    public Bytes key(int ref, Scratch scratch) {
+        return scratch.key(records, ref);
+    }
+
+    /** Borrowed until the next call. */
+    public Bytes payload(int ref) {
+        return payloadScratch.payload(records, ref);
+    }
+
+    public int payloadLength(int ref) {
+        return records.payloadLength(ref);
+    }
+
+    public void copyPayload(int ref, byte[] target, int offset) {
+        records.copyPayload(ref, target, offset);
+    }
+
+    public boolean isOnHeap(int ref) {
+        return (records.flags(ref) & Records.HANDLE) != 0;
+    }
+
+    public V heapValue(int ref) {
+        return handles.get(records.payloadAsInt(ref));
+    }
+
+    /** Writes a key whose value is bytes, in place of {@code old}, which may be {@link #NONE}. Returns its ref. */
+    public int put(int old, Bytes key, int kind, int recency, long deadline, Bytes payload) {
+        int flags = flagsFor(kind, deadline);
+        int ref = prepare(old, key, Records.size(flags, key.length(), payload.length()));
+        if (ref == old && records.flags(old) == flags && records.deadline(old) == deadline) {
+            records.write(ref, flags, recency, deadline, key, payload);
+            return ref;
+        }
+        if (old != NONE) {
+            census.unindex(old);
+            dropHeapValue(old);
+        }
+        return commit(old, ref, key, flags, recency, deadline, payload);
+    }
+
+    /** As {@link #put}, for a value that stays on the heap. */
+    public int putOnHeap(int old, Bytes key, int kind, int recency, long deadline, V value, long weight) {
+        int flags = flagsFor(kind, deadline) | Records.HANDLE;
+        boolean hasHandle = old != NONE && isOnHeap(old);
+        int handle = hasHandle ? records.payloadAsInt(old) : handles.peek();
+        int ref = prepare(old, key, Records.size(flags, key.length(), Integer.BYTES));
+        if (old != NONE) {
+            census.unindex(old);
+        }
+        if (hasHandle) {
+            handles.set(handle, value, weight);
+        } else {
+            handles.add(value, weight);
+        }
+        handleScratch.putInt(0, handle);
+        return commit(old, ref, key, flags, recency, deadline, handlePayload);
+    }
+
+    public void remove(int ref, Bytes key) {
+        census.unindex(ref);
+        census.countKey(ref, -1);
+        dropHeapValue(ref);
+        int hash = key.hashCode();
+        arena.free(ref);
+        table.remove(hash, ref);
+    }
+
+    /** Visits about {@code wanted} records in hash order and returns the next cursor, from 0 to {@link #END}. */
+    public long scan(long cursor, int wanted, IntConsumer visitor) {
+        return table.scan(cursor, wanted, visitor);
+    }
+
+    public int random(RandomGenerator random) {
+        return table.random(random);
+    }
+
+    /** The record after {@code ref} in memory order; after {@link #NONE}, the first. {@code ref} may be stale. */
+    public int nextRecord(int ref) {
+        return arena.nextRecord(ref);
+    }
+
+    /** Makes every record unstamped. The stamp is one bit, so all must be stamped again before the next call. */
+    public void unstampAll() {
+        currentStamp ^= Records.STAMP;
+    }
+
+    /** Stamps a record, and returns whether it was unstamped. A record that is written is stamped. */
+    public boolean stamp(int ref) {
+        int flags = records.flags(ref);
+        if ((flags & Records.STAMP) == currentStamp) {
+            return false;
+        }
+        records.setFlags(ref, flags ^ Records.STAMP);
+        return true;
+    }
+
+    /** Moves up to {@code limit} records out of sparse pages, and returns whether there may be more to move. */
+    public boolean compact(int limit) {
+        for (int moved = 0; moved < limit; moved++) {
+            int from = arena.nextToMove(lastMoved);
+            lastMoved = from;
+            if (from == NONE) {
+                return false;
+            }
+            int to = arena.allocate(records.slotBytes(from));
+            census.unindex(from);
+            records.copy(from, to);
+            table.replace(key(to).hashCode(), from, to);
+            census.index(to);
+            arena.free(from);
+        }
+        return true;
+    }
+
+    /** Gives all memory back. The store must not be used afterwards. */
+    public void release() {
+        arena.release();
+        table.release();
+        handles.release();
+        census.release();
+    }
+
+    private int flagsFor(int kind, long deadline) {
+        return kind | currentStamp | (deadline == NEVER ? 0 : Records.TIMED);
+    }
+
+    /** Does everything that can run out of memory, and returns the slot to write. */
+    private int prepare(int old, Bytes key, int size) {
+        if (old == NONE) {
+            table.makeRoom(key.hashCode());
+        } else if (records.slotBytes(old) == Arena.slotBytesFor(size)) {
+            return old;
+        }
+        return arena.allocate(size);
+    }
+
+    private int commit(int old, int ref, Bytes key, int flags, int recency, long deadline, Bytes payload) {
+        records.write(ref, flags, recency, deadline, key, payload);
+        if (old == NONE) {
+            table.add(key.hashCode(), ref);
+            census.countKey(ref, 1);
+        } else if (old != ref) {
+            table.replace(key.hashCode(), old, ref);
+            arena.free(old);
+        }
+        census.index(ref);
+        return ref;
+    }
+
+    private void dropHeapValue(int ref) {
+        if (isOnHeap(ref)) {
+            handles.remove(records.payloadAsInt(ref));
+        }
+    }
+}

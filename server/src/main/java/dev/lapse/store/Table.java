@@ -1,0 +1,199 @@
+package dev.lapse.store;
+
+import static dev.lapse.store.Arena.NONE;
+import static dev.lapse.store.Segment.EMPTY;
+
+import dev.lapse.bytes.Bytes;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * Finds records by key: extendible hashing over {@link Segment}s.
+ *
+ * <p>The first bits of a hash pick a segment through the directory. A full segment splits in two and two sparse ones
+ * merge, so resizing never moves more than one segment's worth at a time. A cursor is a hash value: every key with a
+ * smaller hash has been visited, whatever has split or merged since.
+ */
+final class Table {
+    static final long END_OF_HASHES = 1L << Integer.SIZE;
+
+    private static final int MIN_SLOTS = 16;
+    private static final int FULL_SLOTS = 4096;
+
+    private final Memory memory;
+    private final Records records;
+    private Segment[] directory;
+    private int depth;
+    private long size;
+
+    Table(Memory memory, Records records) {
+        this.memory = memory;
+        this.records = records;
+        this.directory = new Segment[] {new Segment(memory, 0, MIN_SLOTS)};
+    }
+
+    long size() {
+        return size;
+    }
+
+    int find(Bytes key) {
+        int hash = key.hashCode();
+        Segment segment = segmentOf(hash);
+        for (int position = segment.home(hash); ; position++) {
+            long entry = segment.at(position);
+            if (entry == EMPTY) {
+                return NONE;
+            }
+            if (Segment.hashOf(entry) == hash && records.hasKey(Segment.refOf(entry), key)) {
+                return Segment.refOf(entry);
+            }
+        }
+    }
+
+    /** Reads the slot where the search for this hash starts, without a branch that would wait for it. */
+    int touch(int hash) {
+        Segment segment = segmentOf(hash);
+        return (int) segment.at(segment.home(hash));
+    }
+
+    /** The first record with this hash, without a look at its key. */
+    int candidate(int hash) {
+        Segment segment = segmentOf(hash);
+        int position = segment.home(hash);
+        long entry = segment.at(position);
+        while (entry != EMPTY && Segment.hashOf(entry) != hash) {
+            entry = segment.at(++position);
+        }
+        return Segment.refOf(entry);
+    }
+
+    /** Grows if it has to, so that the {@link #add} which follows cannot fail for want of memory. */
+    void makeRoom(int hash) {
+        Segment segment = segmentOf(hash);
+        if (segment.size * 5 < segment.capacity * 4) {
+            return;
+        }
+        if (segment.capacity < FULL_SLOTS) {
+            rebuild(hash, new Segment(memory, 0, segment.capacity * 2), segment);
+        } else {
+            split(segment, hash);
+        }
+    }
+
+    void add(int hash, int ref) {
+        segmentOf(hash).add(Segment.entry(hash, ref));
+        size++;
+    }
+
+    void replace(int hash, int oldRef, int newRef) {
+        Segment segment = segmentOf(hash);
+        segment.set(segment.positionOf(Segment.entry(hash, oldRef)), Segment.entry(hash, newRef));
+    }
+
+    void remove(int hash, int ref) {
+        Segment segment = segmentOf(hash);
+        segment.remove(Segment.entry(hash, ref));
+        size--;
+        if (segment.size * 8 < segment.capacity) {
+            shrink(segment, hash);
+        }
+    }
+
+    /**
+     * Visits about {@code wanted} records from the cursor on, and returns the next cursor. The visitor must leave the
+     * table as it is.
+     */
+    long scan(long cursor, int wanted, IntConsumer visitor) {
+        Segment segment = segmentOf((int) cursor);
+        long span = END_OF_HASHES >>> segment.depth;
+        long segmentEnd = (cursor & -span) + span;
+        long end = wanted >= segment.size ? segmentEnd : Math.min(segmentEnd, cursor + 1 + span * wanted / segment.size);
+        int first = segment.home((int) cursor);
+        int last = segment.home((int) (end - 1));
+        for (int position = first; position < first + segment.capacity; position++) {
+            long entry = segment.at(position);
+            long hash = entry >>> Integer.SIZE;
+            if (entry == EMPTY && position >= last) {
+                break;
+            }
+            if (entry != EMPTY && hash >= cursor && hash < end) {
+                visitor.accept(Segment.refOf(entry));
+            }
+        }
+        return end;
+    }
+
+    int random(RandomGenerator random) {
+        while (size > 0) {
+            int hash = random.nextInt();
+            Segment segment = segmentOf(hash);
+            long entry = segment.at(segment.home(hash));
+            if (entry != EMPTY) {
+                return Segment.refOf(entry);
+            }
+        }
+        return NONE;
+    }
+
+    void release() {
+        for (int index = 0; index < directory.length; index += 1 << (depth - directory[index].depth)) {
+            memory.release(directory[index].block);
+        }
+    }
+
+    private Segment segmentOf(int hash) {
+        return directory[indexOf(hash)];
+    }
+
+    private int indexOf(int hash) {
+        return (int) (Integer.toUnsignedLong(hash) >>> (Integer.SIZE - depth));
+    }
+
+    private void split(Segment full, int hash) {
+        Segment near = new Segment(memory, full.depth + 1, FULL_SLOTS);
+        Segment far = new Segment(memory, full.depth + 1, FULL_SLOTS);
+        if (full.depth == depth) {
+            Segment[] halved = directory;
+            Segment[] doubled = new Segment[2 * halved.length];
+            Arrays.setAll(doubled, index -> halved[index / 2]);
+            directory = doubled;
+            depth++;
+        }
+        install(hash ^ (Integer.MIN_VALUE >>> full.depth), far);
+        rebuild(hash, near, full);
+    }
+
+    private void shrink(Segment sparse, int hash) {
+        if (sparse.depth == 0) {
+            if (sparse.capacity > MIN_SLOTS) {
+                rebuild(hash, new Segment(memory, 0, sparse.capacity / 2), sparse);
+            }
+            return;
+        }
+        Segment buddy = segmentOf(hash ^ (Integer.MIN_VALUE >>> (sparse.depth - 1)));
+        if (buddy.depth == sparse.depth && (sparse.size + buddy.size) * 2 < FULL_SLOTS) {
+            rebuild(hash, new Segment(memory, sparse.depth - 1, FULL_SLOTS), sparse, buddy);
+        }
+    }
+
+    /** Installs a segment, and moves the retired segments' entries to wherever the directory now sends them. */
+    private void rebuild(int hash, Segment replacement, Segment... retired) {
+        install(hash, replacement);
+        for (Segment old : retired) {
+            for (int position = 0; position < old.capacity; position++) {
+                long entry = old.at(position);
+                if (entry != EMPTY) {
+                    segmentOf(Segment.hashOf(entry)).add(entry);
+                }
+            }
+            memory.release(old.block);
+        }
+    }
+
+    private void install(int hash, Segment segment) {
+        int entries = 1 << (depth - segment.depth);
+        int first = indexOf(hash) & -entries;
+        Arrays.fill(directory, first, first + entries, segment);
+    }
+}
