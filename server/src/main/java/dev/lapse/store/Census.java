@@ -162,7 +162,8 @@ public final class Census {
     }
 
     private long countedGroups(int ref) {
-        if (isRecounting() && Integer.toUnsignedLong(keyScratch.key(records, ref).hashCode()) >= countedBelow) {
+        if (isRecounting()
+                && Integer.toUnsignedLong(keyScratch.key(records, ref).hashCode()) >= countedBelow) {
             return 0;
         }
         return matchingGroups(ref);

@@ -17,8 +17,6 @@ import java.nio.ByteOrder;
  * only when one byte cannot hold it. A lock with a 16-byte key and a 17-byte owner takes 56 bytes.
  */
 final class Records {
-    static final int MAX_PAYLOAD_BYTES = 0xffff;
-
     /** The caller's type code. It is never zero, so a record never looks like a free slot. */
     static final int TYPE = 0x07;
 

@@ -20,8 +20,6 @@ public final class Store<V> {
     /** The cursor after the last. */
     public static final long END = Table.END_OF_HASHES;
 
-    public static final int MAX_PAYLOAD_BYTES = Records.MAX_PAYLOAD_BYTES;
-
     /** A mark on a key that was written to a replica and is not its primary's. Such keys expire in their own order. */
     public static final int LOCAL = Records.LOCAL;
 
@@ -118,6 +116,11 @@ public final class Store<V> {
         return payloadScratch.payload(records, ref);
     }
 
+    /** Borrowed until the scratch is used again. */
+    public Bytes payload(int ref, Scratch scratch) {
+        return scratch.payload(records, ref);
+    }
+
     public int payloadLength(int ref) {
         return records.payloadLength(ref);
     }
@@ -134,7 +137,7 @@ public final class Store<V> {
         return handles.get(records.payloadAsInt(ref));
     }
 
-    /** Writes a key whose value is bytes, in place of {@code old}, which may be {@link #NONE}. Returns its ref. */
+    /** Writes a key with a payload under 64 KiB, in place of {@code old} or {@link #NONE}. Returns its ref. */
     public int put(int old, Bytes key, int kind, int recency, long deadline, Bytes payload) {
         int flags = flagsFor(kind, deadline);
         int ref = prepare(old, key, Records.size(flags, key.length(), payload.length()));

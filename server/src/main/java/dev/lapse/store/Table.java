@@ -108,7 +108,8 @@ final class Table {
         Segment segment = segmentOf((int) cursor);
         long span = END_OF_HASHES >>> segment.depth;
         long segmentEnd = (cursor & -span) + span;
-        long end = wanted >= segment.size ? segmentEnd : Math.min(segmentEnd, cursor + 1 + span * wanted / segment.size);
+        long end =
+                wanted >= segment.size ? segmentEnd : Math.min(segmentEnd, cursor + 1 + span * wanted / segment.size);
         int first = segment.home((int) cursor);
         int last = segment.home((int) (end - 1));
         for (int position = first; position < first + segment.capacity; position++) {

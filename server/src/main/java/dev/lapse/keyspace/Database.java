@@ -1,0 +1,311 @@
+package dev.lapse.keyspace;
+
+import static dev.lapse.store.Store.NONE;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.Census;
+import dev.lapse.store.Store;
+import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One numbered database, as commands use it. Every lookup passes the {@link Gate}, so a command never meets a dead key
+ * and never compares a deadline.
+ *
+ * <p>To change a value, {@link #edit} it and then {@link #save} it: a small value is a copy until it is saved. Two
+ * lookups of one key may give two copies, so a command whose source is also its destination opens it once.
+ */
+public final class Database {
+    public static final long NEVER = Store.NEVER;
+
+    /** In place of a deadline: the key keeps the one that it has. */
+    public static final long KEEP_DEADLINE = -1;
+
+    Shelf shelf;
+
+    private final Keyspace keyspace;
+    private final Gate gate;
+    private final int index;
+    private Shelf.Cursor cursor;
+
+    Database(Keyspace keyspace, int index, Shelf shelf) {
+        this.keyspace = keyspace;
+        this.gate = keyspace.gate;
+        this.index = index;
+        this.shelf = shelf;
+        this.cursor = shelf.new Cursor(index);
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public Counts counts() {
+        return new Counts(keyspace, census());
+    }
+
+    public Listing listing() {
+        return new Listing(keyspace, this);
+    }
+
+    // Reading. These count as a hit or a miss.
+
+    /** The value, to read only. Throws WRONGTYPE if the key holds another type. */
+    public <V extends Value> @Nullable V read(Bytes key, ValueType<V> type) {
+        int ref = findToRead(key, true);
+        return ref == NONE ? null : open(ref, type);
+    }
+
+    /** The value whatever its type, to read only. */
+    public @Nullable Value readAny(Bytes key) {
+        int ref = findToRead(key, true);
+        return ref == NONE ? null : gate.open(this, ref);
+    }
+
+    /** A string's bytes, borrowed until this database is next used. Throws WRONGTYPE. */
+    public @Nullable Bytes readString(Bytes key) {
+        return string(findToRead(key, true));
+    }
+
+    /** The facts about a key, until this database is next used. It does not count as an access for eviction. */
+    public @Nullable Entry inspect(Bytes key) {
+        int ref = findToRead(key, false);
+        return ref == NONE ? null : entry(ref);
+    }
+
+    /** The type of a live key. It removes nothing and counts as nothing, so observers may ask. */
+    public @Nullable ValueType<?> peekType(Bytes key) {
+        int ref = shelf.store.find(key);
+        return ref == NONE || isDead(ref) ? null : shelf.type(ref);
+    }
+
+    // Looking before a write.
+
+    public boolean existsForWrite(Bytes key) {
+        return findToWrite(key) != NONE;
+    }
+
+    /** As {@link #inspect}, for a key that the command may go on to write. */
+    public @Nullable Entry inspectForWrite(Bytes key) {
+        int ref = findToWrite(key);
+        return ref == NONE ? null : entry(ref);
+    }
+
+    /** As {@link #readString}, for a key that the command may go on to write. */
+    public @Nullable Bytes readStringForWrite(Bytes key) {
+        return string(findToWrite(key));
+    }
+
+    /** The value, to change and then {@link #save}. Throws WRONGTYPE. */
+    public <V extends Value> @Nullable V edit(Bytes key, ValueType<V> type) {
+        int ref = findToWrite(key);
+        if (ref == NONE) {
+            return null;
+        }
+        shelf.beforeWrite(ref);
+        return open(ref, type);
+    }
+
+    /** As {@link #edit}, with a new empty value for an absent key. The key exists only once it is saved. */
+    public <V extends Value> V editOrCreate(Bytes key, ValueType<V> type) {
+        V value = edit(key, type);
+        return value == null ? type.create() : value;
+    }
+
+    // Writing. Each tells the watchers and marks the command as one that changed something.
+
+    /** Stores an edited value and announces the event. If the value is exhausted the key goes, with a {@code del}. */
+    public void save(Bytes key, Value value, EventClass eventClass, String event) {
+        boolean removed = store(key, value);
+        announce(eventClass, event, key);
+        if (removed) {
+            announce(EventClass.GENERIC, "del", key);
+        }
+    }
+
+    /** As {@link #save}, announcing nothing but a {@code new} key. Returns whether the key was removed. */
+    public boolean store(Bytes key, Value value) {
+        int old = shelf.store.find(key);
+        if (value.isExhausted()) {
+            if (old != NONE) {
+                remove(old, key);
+                keyspace.countChange();
+            }
+            return old != NONE;
+        }
+        shelf.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
+        written(old, key);
+        return false;
+    }
+
+    /** Replaces whatever the key holds with a string. */
+    public void putString(Bytes key, Bytes value, long deadline) {
+        int old = findToWrite(key);
+        int marks = deadline == KEEP_DEADLINE ? marksAfterEdit(old) : keyspace.marksOfWriter();
+        shelf.putString(old, key, value, deadlineFor(old, key, deadline), marks, recencyOf(old));
+        written(old, key);
+    }
+
+    /** Replaces whatever the key holds with a value that is not exhausted, which it takes over. */
+    public void put(Bytes key, Value value, long deadline) {
+        int old = findToWrite(key);
+        shelf.put(old, key, value, deadlineFor(old, key, deadline), keyspace.marksOfWriter(), recencyOf(old));
+        written(old, key);
+    }
+
+    /** Gives a key that the command has found a deadline, or with {@link #NEVER} takes it away. */
+    public void setDeadline(Bytes key, long deadline) {
+        int ref = shelf.store.find(key);
+        shelf.setDeadline(ref, key, deadline, marksAfterEdit(ref));
+        written(ref, key);
+    }
+
+    /** Sets the {@link Recency} of a key that the command has just written. */
+    public void setRecency(Bytes key, int recency) {
+        shelf.store.setRecency(shelf.store.find(key), recency);
+    }
+
+    /** Deletes a key and announces that, as {@code expired} if this is the primary's delete for a dead key. */
+    public boolean delete(Bytes key) {
+        int ref = gate.find(this, key, true);
+        if (ref == NONE) {
+            return false;
+        }
+        if (keyspace.isExpiryByPrimary(shelf.store.deadline(ref))) {
+            keyspace.reaper.removeDead(this, ref, key);
+        } else {
+            remove(ref, key);
+            announce(EventClass.GENERIC, "del", key);
+        }
+        keyspace.countChange();
+        return true;
+    }
+
+    /** Deletes a key without an event, and returns its value for the caller to put elsewhere. */
+    public @Nullable Value take(Bytes key) {
+        int ref = gate.find(this, key, true);
+        if (ref == NONE) {
+            return null;
+        }
+        Value value = shelf.value(ref);
+        remove(ref, key);
+        keyspace.countChange();
+        return value;
+    }
+
+    /** Sends a keyspace notification. */
+    public void announce(EventClass eventClass, String event, Bytes key) {
+        if (keyspace.observer().wants(eventClass)) {
+            keyspace.observer().happened(this, event, key);
+        }
+    }
+
+    /** See {@link Store#prefetch}. It overwrites the hashes. */
+    public int prefetch(int[] keyHashes, int count) {
+        return shelf.store.prefetch(keyHashes, count);
+    }
+
+    Census census() {
+        return shelf.store.census();
+    }
+
+    boolean isDead(int ref) {
+        return shelf.store.deadline(ref) < keyspace.now();
+    }
+
+    Entry entry(int ref) {
+        return cursor.at(ref);
+    }
+
+    void remove(int ref, Bytes key) {
+        shelf.remove(ref, key);
+        keyspace.observer().changed(this, key);
+    }
+
+    /** Stores a value that lost dead fields. */
+    int rewrite(int old, Bytes key, Value value) {
+        int marks = shelf.store.kind(old) & Store.LOCAL;
+        int ref = shelf.put(old, key, value, shelf.ownDeadline(old, key), marks, shelf.store.recency(old));
+        keyspace.observer().changed(this, key);
+        return ref;
+    }
+
+    Shelf replaceShelf(Shelf replacement) {
+        Shelf old = shelf;
+        shelf = replacement;
+        cursor = replacement.new Cursor(index);
+        return old;
+    }
+
+    private int findToRead(Bytes key, boolean isAccess) {
+        int ref = gate.find(this, key, false);
+        if (ref == NONE) {
+            keyspace.stats().misses++;
+            announce(EventClass.KEY_MISS, "keymiss", key);
+            return NONE;
+        }
+        keyspace.stats().hits++;
+        if (isAccess && keyspace.actor() != Actor.QUIET_READER) {
+            touch(ref);
+        }
+        return ref;
+    }
+
+    private int findToWrite(Bytes key) {
+        int ref = gate.find(this, key, true);
+        if (ref != NONE) {
+            touch(ref);
+        }
+        return ref;
+    }
+
+    private void touch(int ref) {
+        shelf.store.setRecency(ref, keyspace.recency().afterAccess(shelf.store.recency(ref)));
+    }
+
+    private <V extends Value> V open(int ref, ValueType<V> type) {
+        requireType(ref, type);
+        return type.cast(gate.open(this, ref));
+    }
+
+    private @Nullable Bytes string(int ref) {
+        if (ref == NONE) {
+            return null;
+        }
+        requireType(ref, ValueType.STRING);
+        return shelf.string(ref);
+    }
+
+    private void requireType(int ref, ValueType<?> type) {
+        if (shelf.store.type(ref) != type.code()) {
+            throw ErrorReply.wrongType();
+        }
+    }
+
+    private long deadlineFor(int old, Bytes key, long wanted) {
+        if (wanted != KEEP_DEADLINE) {
+            return wanted;
+        }
+        return old == NONE ? NEVER : shelf.ownDeadline(old, key);
+    }
+
+    private int recencyOf(int old) {
+        return old == NONE ? keyspace.recency().ofNewKey() : shelf.store.recency(old);
+    }
+
+    /** A key that a replica's client has taken over stays its own until the primary replaces it whole. */
+    private int marksAfterEdit(int old) {
+        return keyspace.marksOfWriter() | (old == NONE ? 0 : shelf.store.kind(old) & Store.LOCAL);
+    }
+
+    private void written(int old, Bytes key) {
+        keyspace.countChange();
+        keyspace.observer().changed(this, key);
+        if (old == NONE) {
+            announce(EventClass.NEW, "new", key);
+        }
+    }
+}

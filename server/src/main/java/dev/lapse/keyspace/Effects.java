@@ -1,0 +1,120 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.resp.Reply;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The one way out for changes. Each is encoded once, as a command, and copied to the log and to the replicas.
+ *
+ * <p>Effects are made inside a <em>unit</em>: a command, a transaction, a script or one background removal. A unit with
+ * several effects leaves as one transaction.
+ */
+public final class Effects {
+    public static final int LOG = 1;
+    public static final int REPLICAS = 2;
+    public static final int EVERYWHERE = LOG | REPLICAS;
+
+    private static final int KEPT_BYTES = 1 << 20;
+    private static final int KEPT_EFFECTS = 64;
+
+    private final EffectStream log = new EffectStream();
+    private final EffectStream replicas = new EffectStream();
+    private final Reply encoder = new Reply();
+    private final Effect unwanted = new Effect(encoder);
+    private final List<Effect> unit = new ArrayList<>();
+    private int count;
+    private int depth;
+    private int allowed = EVERYWHERE;
+
+    public EffectStream log() {
+        return log;
+    }
+
+    public EffectStream replicas() {
+        return replicas;
+    }
+
+    /** Whether anyone is listening. */
+    public boolean areWanted() {
+        return log.isOpen() || replicas.isOpen();
+    }
+
+    /** Limits where the effects of commands go until the unit ends, for a script's {@code set_repl}. */
+    public void restrict(int targets) {
+        allowed = targets;
+    }
+
+    /** Units nest, and only the outermost counts. */
+    public void beginUnit() {
+        depth++;
+    }
+
+    public void endUnit() {
+        if (--depth > 0) {
+            return;
+        }
+        allowed = EVERYWHERE;
+        if (count > 0) {
+            copyUnit(log, LOG);
+            copyUnit(replicas, REPLICAS);
+            count = 0;
+            encoder.buffer().clear(KEPT_BYTES);
+            if (unit.size() > KEPT_EFFECTS) {
+                unit.subList(KEPT_EFFECTS, unit.size()).clear();
+            }
+        }
+    }
+
+    /** Starts an effect on one database. The first word to add is the command. */
+    public Effect in(int database) {
+        return begin(database, allowed);
+    }
+
+    /** Starts an effect that needs no database selected. */
+    public Effect global(int targets) {
+        return begin(EffectStream.ANY_DATABASE, targets & allowed);
+    }
+
+    /** Starts an effect of expiry or eviction, which no script can hold back. */
+    public Effect removalIn(int database) {
+        return begin(database, EVERYWHERE);
+    }
+
+    private Effect begin(int database, int wantedTargets) {
+        if (depth == 0) {
+            throw new IllegalStateException("an effect outside a unit");
+        }
+        int targets = wantedTargets & ((log.isOpen() ? LOG : 0) | (replicas.isOpen() ? REPLICAS : 0));
+        if (targets == 0) {
+            return unwanted;
+        }
+        if (count == unit.size()) {
+            unit.add(new Effect(encoder));
+        }
+        return unit.get(count++).begin(database, targets);
+    }
+
+    private void copyUnit(EffectStream stream, int target) {
+        int matching = 0;
+        for (int i = 0; i < count; i++) {
+            matching += (unit.get(i).targets & target) == 0 ? 0 : 1;
+        }
+        Buffer encoded = encoder.buffer();
+        for (int i = 0, copied = 0; copied < matching; i++) {
+            Effect effect = unit.get(i);
+            if ((effect.targets & target) != 0) {
+                if (copied++ == 0 && matching > 1) {
+                    stream.beginTransaction();
+                }
+                stream.select(effect.database);
+                int end = i + 1 < count ? unit.get(i + 1).start : encoded.length();
+                stream.append(effect.words, encoded.array(), effect.start, end);
+            }
+        }
+        if (matching > 1) {
+            stream.endTransaction();
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
+
+/** A look at a stored key that passes no gate and counts as no access. It holds until the callback returns. */
+public interface Entry {
+    int database();
+
+    Bytes key();
+
+    ValueType<?> type();
+
+    /** The key's own deadline, or {@link Database#NEVER}. */
+    long deadline();
+
+    /** When the key dies: its own deadline, or its last field's if that is earlier. */
+    long effectiveDeadline();
+
+    /** The bytes of a string, without an object made for it. */
+    Bytes string();
+
+    /** The value, to read only, with dead fields showing. */
+    Value value();
+
+    /** The memory that the key and its value hold. */
+    long bytes();
+
+    /** See {@link Recency}. */
+    int recency();
+}

@@ -1,0 +1,73 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.store.Census;
+import dev.lapse.store.Store;
+
+/** Lapse's own mode: ghosts are never counted, and each is removed in deadline order as soon as it is dead. */
+final class ExactExpiry implements ExpiryPolicy {
+    private static final int REMOVALS_PER_STEP = 32;
+
+    private final Keyspace keyspace;
+
+    ExactExpiry(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    @Override
+    public boolean countsGhosts() {
+        return false;
+    }
+
+    @Override
+    public boolean replicaServesGhosts() {
+        return false;
+    }
+
+    @Override
+    public boolean replicaAnnouncesExpiry() {
+        return true;
+    }
+
+    @Override
+    public boolean replicaKeepsPrimaryTime() {
+        return true;
+    }
+
+    @Override
+    public long sweep(Slice slice) {
+        return sweep(keyspace, slice);
+    }
+
+    /** On a replica this finds only the keys that were written to it. */
+    static long sweep(Keyspace keyspace, Slice slice) {
+        boolean localOnly = keyspace.isReplica();
+        do {
+            Database soonest = keyspace.database(0);
+            long soonestDeadline = Store.NEVER;
+            for (int index = 0; index < keyspace.databaseCount(); index++) {
+                Database database = keyspace.database(index);
+                long bound = database.census().earliestBound(localOnly);
+                if (bound < soonestDeadline) {
+                    soonest = database;
+                    soonestDeadline = bound;
+                }
+            }
+            if (soonestDeadline >= keyspace.now()) {
+                return keyspace.nanosUntilPast(soonestDeadline);
+            }
+            removeSome(keyspace, soonest, localOnly);
+        } while (!slice.isOver());
+        return 0;
+    }
+
+    private static void removeSome(Keyspace keyspace, Database database, boolean localOnly) {
+        Census census = database.census();
+        for (int removed = 0; removed < REMOVALS_PER_STEP; removed++) {
+            int ref = census.first(localOnly);
+            if (census.earliestBound(localOnly) >= keyspace.now()) {
+                return;
+            }
+            keyspace.reaper.expire(database, ref);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.lapse.keyspace;
+
+import static dev.lapse.store.Store.NONE;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.Value;
+
+/** The one place that decides what a lookup finds: the key, nothing because it is hidden, or nothing once removed. */
+final class Gate {
+    private enum Verdict {
+        SHOW,
+        HIDE,
+        REMOVE
+    }
+
+    private final Keyspace keyspace;
+
+    Gate(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** The key's record, or {@code NONE} if the command must treat it as absent. */
+    int find(Database database, Bytes key, boolean toWrite) {
+        int ref = database.shelf.store.find(key);
+        if (ref == NONE) {
+            return NONE;
+        }
+        if (!database.isDead(ref)) {
+            return database.shelf.perishables.isEmpty() ? ref : withoutDeadFields(database, ref, key, toWrite);
+        }
+        Verdict verdict = verdictOnDead(database.shelf.isLocal(ref), toWrite);
+        if (verdict == Verdict.REMOVE) {
+            keyspace.reaper.expire(database, ref, key);
+        }
+        return verdict == Verdict.SHOW ? ref : NONE;
+    }
+
+    /** The value of a record that {@link #find} let through, with its dead fields hidden from those who may not see. */
+    Value open(Database database, int ref) {
+        Value value = database.shelf.value(ref);
+        if (value instanceof Perishable parts) {
+            boolean shown = verdictOnDead(database.shelf.isLocal(ref), false) == Verdict.SHOW;
+            parts.hideBefore(shown ? Perishable.SHOW_ALL : keyspace.now());
+        }
+        return value;
+    }
+
+    /** Whether a command that lists keys may remove the dead ones that it meets, as Redis's do. */
+    boolean listingRemovesGhosts() {
+        return keyspace.policy().countsGhosts() && verdictOnDead(false, false) == Verdict.REMOVE;
+    }
+
+    private Verdict verdictOnDead(boolean local, boolean toWrite) {
+        if (keyspace.actor() == Actor.REPLAY) {
+            return Verdict.SHOW;
+        }
+        if (keyspace.isReplica() && !local && !toWrite) {
+            return keyspace.policy().replicaServesGhosts() ? Verdict.SHOW : Verdict.HIDE;
+        }
+        return keyspace.areRemovalsHeld() && !toWrite ? Verdict.HIDE : Verdict.REMOVE;
+    }
+
+    /** A write may depend on a field being gone, so the replicas must hear of that first. A read only hides it. */
+    private int withoutDeadFields(Database database, int found, Bytes key, boolean toWrite) {
+        if (keyspace.actor() != Actor.WRITER
+                || verdictOnDead(database.shelf.isLocal(found), toWrite) != Verdict.REMOVE) {
+            return found;
+        }
+        int ref = found;
+        PerishableKeys.Item item = database.shelf.perishables.get(key);
+        while (item != null && item.firstFieldDeadline() < keyspace.now()) {
+            ref = keyspace.reaper.expireFields(database, ref, key);
+            item = database.shelf.perishables.get(key);
+        }
+        return ref;
+    }
+}

@@ -1,0 +1,19 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+
+/** Hears of changes on behalf of the clients: those that watch, wait, cache or subscribe. It changes no data. */
+public interface KeyObserver {
+    /** The key was written or removed. */
+    void changed(Database database, Bytes key);
+
+    /** All of the database's keys were flushed, swapped or loaded. */
+    void replaced(Database database);
+
+    /** A keyspace notification of a class that is switched on. */
+    void happened(Database database, String event, Bytes key);
+
+    /** Whether anyone could hear a notification of this class. */
+    boolean wants(EventClass eventClass);
+}

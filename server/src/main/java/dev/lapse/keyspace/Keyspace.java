@@ -1,0 +1,308 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.Config;
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.host.Clock;
+import dev.lapse.store.Census;
+import dev.lapse.store.Memory;
+import dev.lapse.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A server's databases, with the circumstances that the rules of expiry depend on. It belongs to the engine's thread. */
+public final class Keyspace {
+    /** The wall clock can step, so no wait for a deadline is trusted for longer than this. */
+    private static final long MAX_WAIT_MILLIS = 100;
+
+    final Config config;
+    final Clock clock;
+    final RandomGenerator random;
+    final Gate gate = new Gate(this);
+    final Reaper reaper = new Reaper(this);
+
+    private final Memory memory;
+    private final KeyObserver observer;
+    private final Recency recency;
+    private final Effects effects = new Effects();
+    private final KeyspaceStats stats = new KeyspaceStats();
+    private final List<Database> databases = new ArrayList<>();
+    private ExpiryPolicy policy = new ExactExpiry(this);
+    private Timeline timeline;
+    private Actor actor = Actor.READER;
+    private @Nullable Snapshot snapshot;
+    private long now;
+    private long changes;
+    private int removalHolds;
+    private boolean replica;
+    private boolean sweeping = true;
+    private boolean hasLocalWrites;
+
+    public Keyspace(Config config, Clock clock, RandomGenerator random, Memory memory, KeyObserver observer) {
+        this.config = config;
+        this.clock = clock;
+        this.random = random;
+        this.memory = memory;
+        this.observer = observer;
+        this.recency = new Recency(config, random);
+        this.timeline = Timeline.of(clock);
+        for (int index = 0; index < config.get(ServerSettings.DATABASES); index++) {
+            databases.add(new Database(this, index, new Shelf(memory)));
+        }
+        config.watch(ExpirySettings.EXPIRY_MODE, mode -> policy = ExpiryPolicy.of(mode, this));
+        config.watch(ExpirySettings.COUNTED_PREFIXES, this::countPrefixes);
+        readTime();
+    }
+
+    public Database database(int index) {
+        return databases.get(index);
+    }
+
+    public int databaseCount() {
+        return databases.size();
+    }
+
+    public Stream<Database> databases() {
+        return databases.stream();
+    }
+
+    public Effects effects() {
+        return effects;
+    }
+
+    public KeyspaceStats stats() {
+        return stats;
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public Recency recency() {
+        return recency;
+    }
+
+    public ExpiryPolicy policy() {
+        return policy;
+    }
+
+    /** The instant of the running command, transaction or script, in milliseconds. */
+    public long now() {
+        return now;
+    }
+
+    /** Moves {@link #now()} to the present. Never call it while a command is running. */
+    public void readTime() {
+        now = timeline.millis();
+        recency.setNow(now);
+    }
+
+    public Timeline timeline() {
+        return timeline;
+    }
+
+    public void useTimeline(Timeline timeline) {
+        this.timeline = timeline;
+    }
+
+    public boolean isReplica() {
+        return replica;
+    }
+
+    public void setReplica(boolean replica) {
+        this.replica = replica;
+    }
+
+    /** Whether a client has written to this replica since its data was last replaced. */
+    public boolean hasLocalWrites() {
+        return hasLocalWrites;
+    }
+
+    public Actor actor() {
+        return actor;
+    }
+
+    public void actAs(Actor actor) {
+        this.actor = actor;
+    }
+
+    /** Whether a command that sets this deadline should delete the key instead. Only a primary decides that. */
+    public boolean isAlreadyOver(long deadline) {
+        return deadline <= now && actor != Actor.REPLAY;
+    }
+
+    /** Whether a delete of something with this deadline is the primary's word that it has expired. */
+    public boolean isExpiryByPrimary(long deadline) {
+        return replica && actor == Actor.REPLAY && policy.replicaAnnouncesExpiry() && deadline < timeline.latestMillis();
+    }
+
+    /** Stops expiry and eviction, as while writes are paused or a log is replayed. Holds nest. */
+    public void holdRemovals() {
+        removalHolds++;
+    }
+
+    public void releaseRemovals() {
+        removalHolds--;
+    }
+
+    public boolean areRemovalsHeld() {
+        return removalHolds > 0;
+    }
+
+    /** Switches background expiry off or on. */
+    public void setSweeping(boolean sweeping) {
+        this.sweeping = sweeping;
+    }
+
+    /**
+     * Sets what runs just before a primary removes a dead key, in one unit with the removal. It may write other keys,
+     * with effects from {@link Effects#removalIn}. The entry holds until it does.
+     */
+    public void beforeExpiry(@Nullable Consumer<Entry> hook) {
+        reaper.beforeExpiry(hook);
+    }
+
+    /** How many changes commands have made, ever. Expiry and eviction are not counted. */
+    public long changes() {
+        return changes;
+    }
+
+    /** For a change that is not to a key. Writes through a {@link Database} count themselves. */
+    public void countChange() {
+        changes++;
+    }
+
+    public void flush(Database database) {
+        long stored = database.census().stored();
+        changes += stored + 1;
+        if (stored > 0) {
+            database.replaceShelf(newShelf()).discard();
+        }
+        observer.replaced(database);
+    }
+
+    public void swap(Database one, Database other) {
+        other.replaceShelf(one.replaceShelf(other.shelf));
+        changes++;
+        observer.replaced(one);
+        observer.replaced(other);
+    }
+
+    public Dataset newDataset() {
+        List<Shelf> shelves = Stream.generate(this::newShelf).limit(databases.size()).toList();
+        return new Dataset(shelves, config.get(ExpirySettings.COUNTED_PREFIXES));
+    }
+
+    /** Replaces all data at once. */
+    public void install(Dataset dataset) {
+        for (Database database : databases) {
+            database.replaceShelf(dataset.shelves().get(database.index())).discard();
+        }
+        if (!dataset.prefixes().equals(config.get(ExpirySettings.COUNTED_PREFIXES))) {
+            countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
+        }
+        hasLocalWrites = false;
+        databases.forEach(observer::replaced);
+    }
+
+    public boolean hasFieldDeadlines() {
+        return databases.stream().anyMatch(database -> !database.shelf.perishables.isEmpty());
+    }
+
+    /** Whether a snapshot is running, or a cancelled one is being wound up. There is one at a time. */
+    public boolean isSnapshotting() {
+        return snapshot != null && !snapshot.isComplete();
+    }
+
+    /** Starts a snapshot of this instant. Call it between commands, and not while {@link #isSnapshotting()}. */
+    public Snapshot startSnapshot(Consumer<Entry> sink) {
+        if (isSnapshotting()) {
+            throw new IllegalStateException("a snapshot is already running");
+        }
+        snapshot = new Snapshot(databases, sink);
+        return snapshot;
+    }
+
+    /** Removes dead keys and fields, and returns the nanoseconds until there may be more. */
+    public long sweep(Slice slice) {
+        if (!sweeping || areRemovalsHeld()) {
+            return Slice.IDLE;
+        }
+        actor = Actor.READER;
+        return Math.min(reaper.sweepFields(slice), policy.sweep(slice));
+    }
+
+    /** Counts new prefixes, compacts sparse pages and winds up a cancelled snapshot. Returns whether work is left. */
+    public boolean tidy(Slice slice) {
+        boolean more = true;
+        while (more && !slice.isOver()) {
+            more = snapshot != null && snapshot.isCancelled() && !snapshot.advance(256);
+            for (Database database : databases) {
+                if (database.census().isRecounting()) {
+                    database.census().recount(128);
+                    more = true;
+                }
+                // A record that moved would slip past the snapshot's walker.
+                more |= !database.shelf.isCapturing() && database.shelf.store.compact(64);
+            }
+        }
+        return more;
+    }
+
+    /** Gives all memory back. */
+    public void close() {
+        if (snapshot != null) {
+            snapshot.abandon();
+        }
+        databases.forEach(database -> database.shelf.discard());
+    }
+
+    KeyObserver observer() {
+        return observer;
+    }
+
+    int marksOfWriter() {
+        if (!replica || actor == Actor.REPLAY) {
+            return 0;
+        }
+        hasLocalWrites = true;
+        return Store.LOCAL;
+    }
+
+    /** Runs a hook whose writes must not pass for those of the command that it interrupts. */
+    void asHousekeeping(Consumer<Entry> hook, Entry entry) {
+        long changesBefore = changes;
+        hook.accept(entry);
+        changes = changesBefore;
+    }
+
+    long nanosUntilPast(long deadline) {
+        if (deadline == Store.NEVER) {
+            return Slice.IDLE;
+        }
+        if (deadline - now >= MAX_WAIT_MILLIS) {
+            return TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MILLIS);
+        }
+        return Math.max(0, TimeUnit.MICROSECONDS.toNanos((deadline + 1) * 1000 - timeline.micros()));
+    }
+
+    private Shelf newShelf() {
+        Shelf shelf = new Shelf(memory);
+        shelf.store.census().countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
+        return shelf;
+    }
+
+    private void countPrefixes(List<Bytes> prefixes) {
+        if (prefixes.size() > Census.MAX_PREFIXES) {
+            throw new ConfigException("counted-prefixes takes at most " + Census.MAX_PREFIXES + " prefixes");
+        }
+        databases.forEach(database -> database.census().countPrefixes(prefixes));
+    }
+}

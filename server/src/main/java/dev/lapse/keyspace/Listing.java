@@ -1,0 +1,87 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a database's keys without being told their names. */
+public final class Listing {
+    private static final int RANDOM_TRIES = 100;
+
+    private final Keyspace keyspace;
+    private final Database database;
+    private final Store<?> store;
+
+    Listing(Keyspace keyspace, Database database) {
+        this.keyspace = keyspace;
+        this.database = database;
+        this.store = database.shelf.store;
+    }
+
+    /**
+     * Looks at about {@code count} keys and visits the live ones. A walk starts and ends with cursor 0, and meets every
+     * key that lives throughout exactly once. The visitor must not use the database.
+     */
+    public long scan(long cursor, int count, Consumer<Entry> visitor) {
+        List<Bytes> ghosts = new ArrayList<>();
+        boolean removesGhosts = keyspace.gate.listingRemovesGhosts();
+        int[] seen = {0};
+        IntConsumer look = ref -> {
+            seen[0]++;
+            if (!database.isDead(ref)) {
+                visitor.accept(database.entry(ref));
+            } else if (removesGhosts) {
+                ghosts.add(store.key(ref).copy());
+            }
+        };
+        long next = cursor & (Store.END - 1);
+        do {
+            next = store.scan(next, count - seen[0], look);
+        } while (next < Store.END && seen[0] < count);
+        ghosts.forEach(key -> keyspace.gate.find(database, key, false));
+        return next & (Store.END - 1);
+    }
+
+    /** Visits every live key. The visitor must not use the database. */
+    public void forEach(Consumer<Entry> visitor) {
+        for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
+            if (!database.isDead(ref)) {
+                visitor.accept(database.entry(ref));
+            }
+        }
+    }
+
+    public @Nullable Bytes randomKey() {
+        boolean showsGhosts = keyspace.isReplica() && keyspace.policy().countsGhosts();
+        int ref = Store.NONE;
+        for (int tries = 0; tries < RANDOM_TRIES; tries++) {
+            ref = store.random(keyspace.random);
+            if (ref == Store.NONE) {
+                return null;
+            }
+            if (!database.isDead(ref)) {
+                return store.key(ref);
+            }
+            if (keyspace.gate.listingRemovesGhosts()) {
+                keyspace.reaper.expire(database, ref);
+            }
+        }
+        if (showsGhosts) {
+            return store.key(ref);
+        }
+        return database.counts().live() == 0 ? null : firstLiveAfter(ref);
+    }
+
+    /** For when nearly all keys are ghosts. There is a live one, so the search ends. */
+    private Bytes firstLiveAfter(int start) {
+        int ref = start;
+        do {
+            ref = store.nextRecord(ref);
+        } while (ref == Store.NONE || database.isDead(ref));
+        return store.key(ref);
+    }
+}

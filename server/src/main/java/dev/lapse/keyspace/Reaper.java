@@ -1,0 +1,122 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.store.Scratch;
+import dev.lapse.value.Perishable;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the removals that no client asked for, and tells the log, the replicas and the subscribers. */
+final class Reaper {
+    private static final int FIELDS_PER_EFFECT = 256;
+
+    private final Keyspace keyspace;
+    private final Scratch keyScratch = new Scratch();
+    private @Nullable Consumer<Entry> beforeExpiry;
+
+    Reaper(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    void beforeExpiry(@Nullable Consumer<Entry> hook) {
+        beforeExpiry = hook;
+    }
+
+    void expire(Database database, int ref) {
+        expire(database, ref, database.shelf.store.key(ref, keyScratch));
+    }
+
+    void expire(Database database, int ref, Bytes key) {
+        Effects effects = keyspace.effects();
+        effects.beginUnit();
+        try {
+            if (beforeExpiry != null && !keyspace.isReplica()) {
+                keyspace.asHousekeeping(beforeExpiry, database.entry(ref));
+            }
+            boolean lazy = keyspace.config.get(ExpirySettings.LAZYFREE_LAZY_EXPIRE);
+            removeDead(database, ref, key);
+            effects.removalIn(database.index()).add(lazy ? "UNLINK" : "DEL").add(key);
+        } finally {
+            effects.endUnit();
+        }
+    }
+
+    /** Removes, counts and announces a dead key, whoever decided that it goes. */
+    void removeDead(Database database, int ref, Bytes key) {
+        long deadline = database.shelf.store.deadline(ref);
+        boolean outlivedItsFields = database.shelf.ownDeadline(ref, key) != deadline;
+        if (outlivedItsFields) {
+            keyspace.stats().expiredFields += ((Perishable) database.shelf.value(ref)).storedParts();
+        }
+        database.remove(ref, key);
+        keyspace.stats().expiryLagMillis.recordValue(Math.max(0, keyspace.now() - deadline));
+        if (outlivedItsFields) {
+            database.announce(EventClass.HASH, "hexpired", key);
+            database.announce(EventClass.GENERIC, "del", key);
+        } else {
+            keyspace.stats().expiredKeys++;
+            database.announce(EventClass.EXPIRED, "expired", key);
+        }
+    }
+
+    /** Removes some of the dead fields of a key that is itself alive, and returns its new ref. */
+    int expireFields(Database database, int ref, Bytes key) {
+        Shelf shelf = database.shelf;
+        Effects effects = keyspace.effects();
+        effects.beginUnit();
+        try {
+            shelf.beforeWrite(ref);
+            Perishable value = (Perishable) shelf.value(ref);
+            List<Bytes> fields = value.removeBefore(keyspace.now(), FIELDS_PER_EFFECT);
+            effects.removalIn(database.index()).add("HDEL").add(key).addAll(fields);
+            keyspace.stats().expiredFields += fields.size();
+            int saved = database.rewrite(ref, key, value);
+            database.announce(EventClass.HASH, "hexpired", key);
+            return saved;
+        } finally {
+            effects.endUnit();
+        }
+    }
+
+    /** Fields go in deadline order in every mode, as they do in Redis. Returns the nanoseconds until the next. */
+    long sweepFields(Slice slice) {
+        long soonest = Perishable.NEVER;
+        for (int index = 0; index < keyspace.databaseCount(); index++) {
+            Database database = keyspace.database(index);
+            PerishableKeys perishables = database.shelf.perishables;
+            PerishableKeys.Item first = perishables.first(keyspace.isReplica());
+            while (first != null && first.firstFieldDeadline() < keyspace.now()) {
+                int ref = database.shelf.store.find(first.key());
+                if (database.isDead(ref)) {
+                    expire(database, ref, first.key());
+                } else {
+                    expireFields(database, ref, first.key());
+                }
+                if (slice.isOver()) {
+                    return 0;
+                }
+                first = perishables.first(keyspace.isReplica());
+            }
+            soonest = first == null ? soonest : Math.min(soonest, first.firstFieldDeadline());
+        }
+        return keyspace.nanosUntilPast(soonest);
+    }
+
+    void evict(Database database, int ref) {
+        Bytes key = database.shelf.store.key(ref, keyScratch);
+        Effects effects = keyspace.effects();
+        effects.beginUnit();
+        try {
+            boolean lazy = keyspace.config.get(ExpirySettings.LAZYFREE_LAZY_EVICTION);
+            database.remove(ref, key);
+            effects.removalIn(database.index()).add(lazy ? "UNLINK" : "DEL").add(key);
+            keyspace.stats().evictedKeys++;
+            database.announce(EventClass.EVICTED, "evicted", key);
+        } finally {
+            effects.endUnit();
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package dev.lapse.keyspace;
+
+import static dev.lapse.store.Store.NEVER;
+import static dev.lapse.store.Store.NONE;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Memory;
+import dev.lapse.store.Scratch;
+import dev.lapse.store.Store;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.StringValue;
+import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The contents of one database: it turns values into records and back, and applies no rule of expiry. Flushing or
+ * swapping a {@link Database} replaces its shelf whole.
+ *
+ * <p>Every write passes {@link #beforeWrite}, which is what lets a snapshot be taken without a fork.
+ */
+final class Shelf {
+    /** Longer strings go to the heap, where a command can work on part of one without copying it. */
+    private static final int MAX_INLINE_STRING_BYTES = 16 * 1024;
+
+    final Store<Value> store;
+    final PerishableKeys perishables = new PerishableKeys();
+
+    /** Takes a record that the running snapshot has not had yet. */
+    private @Nullable IntConsumer capture;
+
+    private boolean discarded;
+
+    Shelf(Memory memory) {
+        store = new Store<>(memory);
+    }
+
+    ValueType<?> type(int ref) {
+        return ValueType.ofCode(store.type(ref));
+    }
+
+    boolean isLocal(int ref) {
+        return (store.kind(ref) & Store.LOCAL) != 0;
+    }
+
+    long ownDeadline(int ref, Bytes key) {
+        PerishableKeys.Item item = perishables.isEmpty() ? null : perishables.get(key);
+        return item == null ? store.deadline(ref) : item.keyDeadline();
+    }
+
+    Bytes string(int ref) {
+        return store.isOnHeap(ref) ? ((StringValue) store.heapValue(ref)).view() : store.payload(ref);
+    }
+
+    Value value(int ref) {
+        if (store.isOnHeap(ref)) {
+            return store.heapValue(ref);
+        }
+        byte[] packed = new byte[store.payloadLength(ref)];
+        store.copyPayload(ref, packed, 0);
+        return type(ref).unpack(packed);
+    }
+
+    int putString(int old, Bytes key, Bytes value, long deadline, int marks, int recency) {
+        if (value.length() > MAX_INLINE_STRING_BYTES) {
+            return put(old, key, StringValue.unpack(value.toArray()), deadline, marks, recency);
+        }
+        beforeWrite(old);
+        int ref = store.put(old, key, ValueType.STRING.code() | marks, recency, deadline, value);
+        perishables.remove(key);
+        return ref;
+    }
+
+    int put(int old, Bytes key, Value value, long deadline, int marks, int recency) {
+        beforeWrite(old);
+        int kind = ValueType.of(value).code() | marks;
+        if (value instanceof Perishable parts && parts.firstDeadline() != NEVER) {
+            return putPerishable(old, key, parts, deadline, kind, recency);
+        }
+        Bytes packed = value.packed();
+        int ref = packed == null
+                ? store.putOnHeap(old, key, kind, recency, deadline, value, value.memoryBytes())
+                : store.put(old, key, kind, recency, deadline, packed);
+        perishables.remove(key);
+        return ref;
+    }
+
+    int setDeadline(int ref, Bytes key, long deadline, int marks) {
+        if (store.isOnHeap(ref)) {
+            return put(ref, key, store.heapValue(ref), deadline, marks, store.recency(ref));
+        }
+        beforeWrite(ref);
+        return store.put(ref, key, store.type(ref) | marks, store.recency(ref), deadline, store.payload(ref));
+    }
+
+    void remove(int ref, Bytes key) {
+        beforeWrite(ref);
+        perishables.remove(key);
+        store.remove(ref, key);
+    }
+
+    /** Call it also before a value on the heap is changed in place. */
+    void beforeWrite(int ref) {
+        if (capture != null && ref != NONE && store.stamp(ref)) {
+            capture.accept(ref);
+        }
+    }
+
+    void beginCapture(IntConsumer capture) {
+        this.capture = capture;
+        store.unstampAll();
+    }
+
+    void endCapture() {
+        capture = null;
+        if (discarded) {
+            store.release();
+        }
+    }
+
+    boolean isCapturing() {
+        return capture != null;
+    }
+
+    /** Gives the memory back, once a snapshot that needs it is through. */
+    void discard() {
+        discarded = true;
+        if (capture == null) {
+            store.release();
+        }
+    }
+
+    private int putPerishable(int old, Bytes key, Perishable value, long deadline, int kind, int recency) {
+        long effective = Math.min(deadline, value.lastDeadline());
+        int implied = deadline == NEVER && effective != NEVER ? Store.IMPLIED : 0;
+        long weight = value.memoryBytes() + PerishableKeys.HEAP_BYTES_PER_KEY + key.length();
+        int ref = store.putOnHeap(old, key, kind | implied, recency, effective, value, weight);
+        perishables.remove(key);
+        perishables.add(new PerishableKeys.Item(key.copy(), value.firstDeadline(), deadline, isLocal(ref)));
+        return ref;
+    }
+
+    /** An {@link Entry} that its owner moves from record to record. */
+    final class Cursor implements Entry {
+        private final Scratch keyScratch = new Scratch();
+        private final Scratch payloadScratch = new Scratch();
+        private final int database;
+        private int ref;
+
+        Cursor(int database) {
+            this.database = database;
+        }
+
+        Cursor at(int ref) {
+            this.ref = ref;
+            return this;
+        }
+
+        @Override
+        public int database() {
+            return database;
+        }
+
+        @Override
+        public Bytes key() {
+            return store.key(ref, keyScratch);
+        }
+
+        @Override
+        public ValueType<?> type() {
+            return Shelf.this.type(ref);
+        }
+
+        @Override
+        public long deadline() {
+            return perishables.isEmpty() ? store.deadline(ref) : ownDeadline(ref, key());
+        }
+
+        @Override
+        public long effectiveDeadline() {
+            return store.deadline(ref);
+        }
+
+        @Override
+        public Bytes string() {
+            return store.isOnHeap(ref) ? Shelf.this.string(ref) : store.payload(ref, payloadScratch);
+        }
+
+        @Override
+        public Value value() {
+            Value value = Shelf.this.value(ref);
+            if (value instanceof Perishable parts) {
+                parts.hideBefore(Perishable.SHOW_ALL);
+            }
+            return value;
+        }
+
+        @Override
+        public long bytes() {
+            return store.weight(ref);
+        }
+
+        @Override
+        public int recency() {
+            return store.recency(ref);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.lapse.keyspace;
+
+import dev.lapse.host.Clock;
+
+/** The time that background work may take before clients are served again. */
+public final class Slice {
+    /** What work returns when it has nothing to do until something happens. */
+    public static final long IDLE = Long.MAX_VALUE;
+
+    /** Ends a slice even under a test's clock, which does not move by itself. */
+    private static final int MAX_STEPS = 1024;
+
+    private final Clock clock;
+    private long endNanos;
+    private int steps;
+
+    public Slice(Clock clock) {
+        this.clock = clock;
+    }
+
+    public Slice lasting(long nanos) {
+        endNanos = clock.nanos() + nanos;
+        steps = 0;
+        return this;
+    }
+
+    /** It reads the clock, so ask after every few dozen small steps. */
+    public boolean isOver() {
+        return ++steps > MAX_STEPS || clock.nanos() - endNanos >= 0;
+    }
+}
