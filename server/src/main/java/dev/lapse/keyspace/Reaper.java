@@ -49,7 +49,7 @@ final class Reaper {
         long deadline = database.shelf.store.deadline(ref);
         boolean outlivedItsFields = database.shelf.ownDeadline(ref, key) != deadline;
         if (outlivedItsFields) {
-            keyspace.stats().expiredFields += ((Perishable) database.shelf.value(ref)).storedParts();
+            keyspace.stats().expiredFields += ((Perishable) database.shelf.value(ref)).storedSize();
         }
         database.remove(ref, key);
         keyspace.stats().expiryLagMillis.recordValue(Math.max(0, keyspace.now() - deadline));

@@ -11,6 +11,7 @@ public final class Slice {
     private static final int MAX_STEPS = 1024;
 
     private final Clock clock;
+    private long lengthNanos;
     private long endNanos;
     private int steps;
 
@@ -18,14 +19,19 @@ public final class Slice {
         this.clock = clock;
     }
 
+    /** The time runs from the first {@link #isOver()}, so work that has nothing to do reads no clock. */
     public Slice lasting(long nanos) {
-        endNanos = clock.nanos() + nanos;
+        lengthNanos = nanos;
         steps = 0;
         return this;
     }
 
     /** It reads the clock, so ask after every few dozen small steps. */
     public boolean isOver() {
-        return ++steps > MAX_STEPS || clock.nanos() - endNanos >= 0;
+        long nowNanos = clock.nanos();
+        if (steps++ == 0) {
+            endNanos = nowNanos + lengthNanos;
+        }
+        return steps > MAX_STEPS || nowNanos - endNanos >= 0;
     }
 }

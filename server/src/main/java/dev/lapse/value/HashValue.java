@@ -49,6 +49,7 @@ public final class HashValue implements Perishable {
     }
 
     /** The fields, hidden or not. */
+    @Override
     public int storedSize() {
         return table == null ? size() : table.storedSize();
     }

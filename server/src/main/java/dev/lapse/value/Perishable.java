@@ -15,6 +15,9 @@ public interface Perishable extends Value {
     /** The horizon that hides nothing. */
     long SHOW_ALL = Long.MIN_VALUE;
 
+    /** How many parts there are, hidden or not. */
+    int storedSize();
+
     /** The earliest deadline among the stored parts, hidden or not, or {@link #NEVER}. */
     long firstDeadline();
 

@@ -1,0 +1,36 @@
+package dev.lapse.engine;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Request;
+
+/** Decides who a client is and what it may do. */
+public interface Access {
+    /** Who a client runs as. */
+    interface Principal {
+        String name();
+
+        /** Throws if the client may not make this request. It is called for every command, so it has to be quick. */
+        void authorize(Client client, Command command, Request request);
+    }
+
+    /** May do anything: the primary's stream and the log run as this. */
+    Principal UNRESTRICTED = new Principal() {
+        @Override
+        public String name() {
+            return "(superuser)";
+        }
+
+        @Override
+        public void authorize(Client client, Command command, Request request) {}
+    };
+
+    /** Who a new client runs as. */
+    Principal defaultPrincipal();
+
+    /** Whether a new client has to authenticate before anything else. */
+    boolean requiresPassword();
+
+    /** Returns the user if the password is right, and otherwise throws an {@link ErrorReply}. */
+    Principal authenticate(Client client, Bytes user, Bytes password);
+}

@@ -1,0 +1,208 @@
+package dev.lapse.engine;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+import dev.lapse.resp.Request;
+import dev.lapse.value.ValueType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clients that wait for keys to have data.
+ *
+ * <p>A blocking handler tries, and if it finds nothing calls {@link #await}. After any command that changes one of the
+ * keys, the same request is simply run again, for the longest waiter first. If it awaits again it keeps its place and
+ * its deadline.
+ */
+public final class Blocking {
+    private static final class Waiter {
+        final Client client;
+        final Command command;
+        final Request request;
+        final ValueType<?> type;
+        final boolean wakesOnLoss;
+        final List<DatabaseKey> keys = new ArrayList<>();
+
+        Waiter(Call call, ValueType<?> type, boolean wakesOnLoss) {
+            this.client = call.client();
+            this.command = call.command();
+            this.request = call.request().copy();
+            this.type = type;
+            this.wakesOnLoss = wakesOnLoss;
+        }
+    }
+
+    private final Engine engine;
+    private final Map<DatabaseKey, Set<Waiter>> waiters = new HashMap<>();
+    private final Set<DatabaseKey> changed = new LinkedHashSet<>();
+    private int waitersForLoss;
+    private @Nullable Waiter retried;
+    private boolean awaitedAgain;
+
+    /** The client whose running command has just awaited, and so is not complete. */
+    private @Nullable Client awaiting;
+
+    Blocking(Engine engine) {
+        this.engine = engine;
+    }
+
+    /** Reads a timeout in seconds with a fraction, and returns milliseconds. 0 is for ever. */
+    public static long timeoutFromSeconds(Call call, int index) {
+        double seconds = Numbers.parseDouble(call.arg(index));
+        if (Double.isNaN(seconds)) {
+            throw new ErrorReply("ERR timeout is not a float or out of range");
+        }
+        return checked(call, (long) Math.ceil(seconds * 1000));
+    }
+
+    /** Reads a timeout in whole milliseconds. 0 is for ever. */
+    public static long timeoutFromMillis(Call call, int index) {
+        String error = "ERR timeout is not an integer or out of range";
+        return checked(call, call.integer(index, Long.MIN_VALUE, Long.MAX_VALUE, error));
+    }
+
+    private static long checked(Call call, long millis) {
+        if (millis < 0) {
+            throw new ErrorReply("ERR timeout is negative");
+        }
+        if (millis > Long.MAX_VALUE - call.now()) {
+            throw new ErrorReply("ERR timeout is out of range");
+        }
+        return millis;
+    }
+
+    /**
+     * Parks a call that {@linkplain Call#mayWait may wait} until one of the keys changes and holds this type. At the
+     * timeout it replies with a nil array. To change a word for the retries, use {@link Request#replace} first.
+     *
+     * @param wakesOnLoss whether to retry also when a key is deleted or takes another type
+     */
+    public void await(Call call, List<Bytes> keys, ValueType<?> type, long timeoutMillis, boolean wakesOnLoss) {
+        awaiting = call.client();
+        if (retried != null) {
+            awaitedAgain = true;
+            return;
+        }
+        Waiter waiter = new Waiter(call, type, wakesOnLoss);
+        for (Bytes key : keys) {
+            DatabaseKey place = new DatabaseKey(call.db(), key.copy());
+            if (waiters.computeIfAbsent(place, absent -> new LinkedHashSet<>()).add(waiter)) {
+                waiter.keys.add(place);
+            }
+        }
+        waitersForLoss += wakesOnLoss ? 1 : 0;
+        Suspension.of(call, timeoutMillis, reply -> timedOut(waiter, reply), () -> forget(waiter));
+    }
+
+    /** Whether the running command is being run again for a waiting client. */
+    public boolean isRetry() {
+        return retried != null;
+    }
+
+    public int awaitedKeys() {
+        return waiters.size();
+    }
+
+    public long keysAwaitedForLoss() {
+        return waitersForLoss == 0
+                ? 0
+                : waiters.values().stream()
+                        .filter(line -> line.stream().anyMatch(waiter -> waiter.wakesOnLoss))
+                        .count();
+    }
+
+    /** Ends the waits of commands that would write, with an error, for a node that has become a replica. */
+    public void failWriters(String error) {
+        waiters.values().stream()
+                .flatMap(Set::stream)
+                .filter(waiter -> waiter.command.has(Flag.WRITE))
+                .map(waiter -> waiter.client.suspension)
+                .toList()
+                .forEach(suspension -> Objects.requireNonNull(suspension).fail(error));
+    }
+
+    /** Whether the command that has just returned for this client awaited. It answers once. */
+    boolean isWaiting(Client client) {
+        if (!client.equals(awaiting)) {
+            return false;
+        }
+        awaiting = null;
+        return true;
+    }
+
+    void changed(Database database, Bytes key) {
+        if (!waiters.isEmpty()) {
+            DatabaseKey place = new DatabaseKey(database, key);
+            if (waiters.containsKey(place) && !changed.contains(place)) {
+                changed.add(place.owned());
+            }
+        }
+    }
+
+    void replaced(Database database) {
+        waiters.keySet().stream().filter(place -> place.database().equals(database)).forEach(changed::add);
+    }
+
+    void serveReady() {
+        while (!changed.isEmpty() && !engine.pause().isActive()) {
+            Iterator<DatabaseKey> first = changed.iterator();
+            DatabaseKey place = first.next();
+            first.remove();
+            serve(place);
+        }
+    }
+
+    private void serve(DatabaseKey place) {
+        List<Waiter> served = new ArrayList<>();
+        for (Waiter waiter : waiters.getOrDefault(place, Set.of())) {
+            ValueType<?> type = place.database().peekType(place.key());
+            if (type == null && waitersForLoss == 0) {
+                break;
+            }
+            if ((waiter.type.equals(type) || waiter.wakesOnLoss) && !waiter.client.closed && retry(waiter)) {
+                served.add(waiter);
+            }
+        }
+        for (Waiter waiter : served) {
+            Objects.requireNonNull(waiter.client.suspension).resume(alreadyWritten -> {});
+        }
+    }
+
+    private boolean retry(Waiter waiter) {
+        retried = waiter;
+        awaitedAgain = false;
+        try {
+            // Its user may have lost the right while it waited.
+            waiter.client.principal().authorize(waiter.client, waiter.command, waiter.request);
+            engine.dispatcher().retry(waiter.client, waiter.command, waiter.request);
+        } catch (ErrorReply refusal) {
+            engine.dispatcher().reject(waiter.client, waiter.command, refusal);
+        } finally {
+            retried = null;
+        }
+        return !awaitedAgain;
+    }
+
+    private void timedOut(Waiter waiter, Reply reply) {
+        waiter.command.stats().calls++;
+        engine.stats().commands++;
+        reply.nilArray();
+    }
+
+    private void forget(Waiter waiter) {
+        waitersForLoss -= waiter.wakesOnLoss ? 1 : 0;
+        for (DatabaseKey place : waiter.keys) {
+            waiters.computeIfPresent(place, (same, line) -> line.remove(waiter) && line.isEmpty() ? null : line);
+        }
+    }
+}

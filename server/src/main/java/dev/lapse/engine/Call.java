@@ -1,0 +1,160 @@
+package dev.lapse.engine;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Effect;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+import dev.lapse.resp.Request;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * One run of a command: all that its handler needs. The engine reuses it, so neither it nor its arguments may be kept.
+ *
+ * <p>A handler checks everything, then changes the data, then replies. To fail it throws {@link ErrorReply}, which also
+ * takes back whatever it had replied. If it changed data, the request itself goes to the log and the replicas, unless
+ * it gave an {@link #effect} in its place.
+ */
+@SuppressWarnings("NullAway.Init") // The dispatcher fills it in before each use.
+public final class Call {
+    private final Engine engine;
+
+    Client client;
+    Command command;
+    Request request;
+    boolean nested;
+    boolean gaveEffects;
+
+    /** One bit for each of the first 64 words that must not be shown, the last bit standing for all the rest. */
+    long secretWords;
+
+    Call(Engine engine) {
+        this.engine = engine;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public Keyspace keyspace() {
+        return engine.keyspace();
+    }
+
+    public Client client() {
+        return client;
+    }
+
+    public Command command() {
+        return command;
+    }
+
+    public Request request() {
+        return request;
+    }
+
+    public Database db() {
+        return client.database();
+    }
+
+    public Reply reply() {
+        return client.reply();
+    }
+
+    public long now() {
+        return engine.keyspace().now();
+    }
+
+    public RandomGenerator random() {
+        return engine.host().random();
+    }
+
+    /** The number of words, the command's name included. */
+    public int count() {
+        return request.count();
+    }
+
+    public Bytes arg(int index) {
+        return request.word(index);
+    }
+
+    /** The first argument. */
+    public Bytes key() {
+        return request.word(1);
+    }
+
+    public List<Bytes> args(int from) {
+        return args(from, count());
+    }
+
+    public List<Bytes> args(int from, int to) {
+        return request.words().subList(from, to);
+    }
+
+    public long integer(int index) {
+        long value = Numbers.parseLong(arg(index));
+        if (value == Numbers.INVALID && !Numbers.isLong(arg(index))) {
+            throw ErrorReply.notAnInteger();
+        }
+        return value;
+    }
+
+    /** An integer within bounds. Anything else gives this error. */
+    public long integer(int index, long min, long max, String error) {
+        long value = Numbers.parseLong(arg(index));
+        if (value < min || value > max || !Numbers.isLong(arg(index))) {
+            throw new ErrorReply(error);
+        }
+        return value;
+    }
+
+    /** An integer within bounds, with Redis's usual errors. */
+    public long integer(int index, long min, long max) {
+        long value = integer(index);
+        if (value < min || value > max) {
+            throw new ErrorReply("ERR value is out of range, value must between " + min + " and " + max);
+        }
+        return value;
+    }
+
+    /** A count, which may be zero. */
+    public long positive(int index) {
+        return integer(index, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+    }
+
+    /** A number that may be infinite, but is not NaN. */
+    public double decimal(int index) {
+        double value = Numbers.parseDouble(arg(index));
+        if (Double.isNaN(value)) {
+            throw ErrorReply.notAFloat();
+        }
+        return value;
+    }
+
+    /** Starts a command that goes to the log and the replicas in place of the request. There may be several. */
+    public Effect effect(String name) {
+        gaveEffects = true;
+        return keyspace().effects().in(db().index()).add(name);
+    }
+
+    /** Keeps the request from the log and the replicas: the commands that it ran have spoken for themselves. */
+    public void noEffect() {
+        gaveEffects = true;
+    }
+
+    /** Keeps a password out of {@code MONITOR} and the slow log. */
+    public void keepSecret(int index) {
+        secretWords |= 1L << Math.min(index, Long.SIZE - 1);
+    }
+
+    public boolean isSecret(int index) {
+        return (secretWords >>> Math.min(index, Long.SIZE - 1) & 1) != 0;
+    }
+
+    /** False inside a transaction or a script, and for the primary's stream and the log. */
+    public boolean mayWait() {
+        return !nested && client.kind() == Client.Kind.NORMAL;
+    }
+}

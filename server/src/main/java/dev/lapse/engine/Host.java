@@ -1,0 +1,10 @@
+package dev.lapse.engine;
+
+import dev.lapse.host.Clock;
+import dev.lapse.host.Network;
+import dev.lapse.host.Workers;
+import dev.lapse.store.PageSource;
+import java.util.random.RandomGenerator;
+
+/** The world that an engine runs in: the real one, or one that a test steps. */
+public record Host(Clock clock, Network network, Workers workers, RandomGenerator random, PageSource pages) {}

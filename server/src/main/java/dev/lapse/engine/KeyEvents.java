@@ -1,0 +1,72 @@
+package dev.lapse.engine;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.KeyObserver;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Passes the keyspace's changes on to watching, waiting, caching and subscribed clients. */
+public final class KeyEvents implements KeyObserver {
+    /** Client-side caching's interest in changes. */
+    public interface Invalidator {
+        void changed(Bytes key);
+
+        void replaced();
+    }
+
+    private final Engine engine;
+    private @Nullable Invalidator invalidator;
+
+    KeyEvents(Engine engine) {
+        this.engine = engine;
+    }
+
+    public void setInvalidator(@Nullable Invalidator invalidator) {
+        this.invalidator = invalidator;
+    }
+
+    @Override
+    public void changed(Database database, Bytes key) {
+        engine.watches().changed(database, key);
+        engine.blocking().changed(database, key);
+        if (invalidator != null) {
+            invalidator.changed(key);
+        }
+    }
+
+    @Override
+    public void replaced(Database database) {
+        engine.watches().replaced(database);
+        engine.blocking().replaced(database);
+        if (invalidator != null) {
+            invalidator.replaced();
+        }
+    }
+
+    @Override
+    public boolean wants(EventClass eventClass) {
+        return engine.pubSub().hasListeners() && enabled().contains(eventClass);
+    }
+
+    @Override
+    public void happened(Database database, String event, Bytes key) {
+        if (enabled().contains(EventClass.KEYSPACE)) {
+            engine.pubSub().publish(channel("__keyspace@", database, key), Bytes.of(event));
+        }
+        if (enabled().contains(EventClass.KEYEVENT)) {
+            engine.pubSub().publish(channel("__keyevent@", database, Bytes.of(event)), key);
+        }
+    }
+
+    private Set<EventClass> enabled() {
+        return engine.config().get(ServerSettings.NOTIFY_KEYSPACE_EVENTS);
+    }
+
+    private static Bytes channel(String prefix, Database database, Bytes subject) {
+        return new Buffer().put(prefix).putDecimal(database.index()).put("__:").put(subject).view();
+    }
+}

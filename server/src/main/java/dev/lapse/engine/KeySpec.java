@@ -1,0 +1,38 @@
+package dev.lapse.engine;
+
+import dev.lapse.bytes.Numbers;
+import dev.lapse.resp.Request;
+
+/** Finds keys among a request's words. It may be given a malformed request, and then finds what it can. */
+@FunctionalInterface
+public interface KeySpec {
+    interface Visitor {
+        void key(int index, KeyUse use);
+    }
+
+    void find(Request request, Visitor visitor);
+
+    /** Keys at fixed places. A negative {@code last} counts from the end, where -1 is the last word. */
+    record Range(int first, int last, int step, KeyUse use) implements KeySpec {
+        @Override
+        public void find(Request request, Visitor visitor) {
+            int end = last < 0 ? request.count() + last : Math.min(last, request.count() - 1);
+            for (int index = first; index <= end; index += step) {
+                visitor.key(index, use);
+            }
+        }
+    }
+
+    /** Keys that follow their own count, as in {@code numkeys key [key ...]}. */
+    record Counted(int countAt, int step, KeyUse use) implements KeySpec {
+        @Override
+        public void find(Request request, Visitor visitor) {
+            long count = countAt < request.count() ? Numbers.parseLong(request.word(countAt)) : 0;
+            if (count <= (request.count() - countAt - 1) / step) {
+                for (int key = 0; key < count; key++) {
+                    visitor.key(countAt + 1 + key * step, use);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.lapse.engine;
+
+import dev.lapse.config.Config;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.keyspace.Eviction;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.keyspace.Slice;
+import dev.lapse.resp.ErrorReply;
+
+/** Keeps the data within {@code maxmemory}, before a command changes anything. */
+public final class MemoryGuard {
+    private static final long EVICTION_NANOS = 500_000;
+
+    private final Engine engine;
+    private final Config config;
+    private final Keyspace keyspace;
+    private final Eviction eviction;
+    private final Slice commandSlice;
+    private long limitBytes;
+
+    MemoryGuard(Engine engine) {
+        this.engine = engine;
+        this.config = engine.config();
+        this.keyspace = engine.keyspace();
+        this.eviction = new Eviction(keyspace);
+        this.commandSlice = new Slice(engine.host().clock());
+        config.watch(ExpirySettings.MAXMEMORY, bytes -> limitBytes = bytes);
+    }
+
+    /** What counts against {@code maxmemory}. */
+    public long usedBytes() {
+        return keyspace.memory().usedBytes() + Engine.BASE_BYTES;
+    }
+
+    public boolean isOverLimit() {
+        return limitBytes > 0
+                && usedBytes() > limitBytes
+                && !(keyspace.isReplica() && config.get(ExpirySettings.REPLICA_IGNORE_MAXMEMORY));
+    }
+
+    public ErrorReply refusal() {
+        return new ErrorReply("OOM command not allowed when used memory > 'maxmemory'.");
+    }
+
+    /** Evicts for a moment if need be. Returns false if memory is over the limit and nothing more may go. */
+    boolean makeRoom() {
+        return !isOverLimit() || engine.isBusy() || evict(commandSlice.lasting(EVICTION_NANOS));
+    }
+
+    /** Goes on with an eviction that was too long for one command to wait for. */
+    long work(Slice slice) {
+        return isOverLimit() && evict(slice) && isOverLimit() ? 0 : Slice.IDLE;
+    }
+
+    private boolean evict(Slice slice) {
+        do {
+            if (!eviction.removeOne()) {
+                return false;
+            }
+        } while (isOverLimit() && !slice.isOver());
+        return true;
+    }
+}

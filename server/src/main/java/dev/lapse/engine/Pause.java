@@ -1,0 +1,63 @@
+package dev.lapse.engine;
+
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Holds clients' commands back, unread, and with them expiry and eviction, so that the data stands still. */
+public final class Pause {
+    public enum Reason {
+        CLIENT_COMMAND,
+        FAILOVER,
+        SHUTDOWN
+    }
+
+    public enum Scope {
+        WRITES,
+        ALL
+    }
+
+    private final Engine engine;
+    private final Map<Reason, Scope> pauses = new EnumMap<>(Reason.class);
+    private final Set<Client> held = new LinkedHashSet<>();
+
+    Pause(Engine engine) {
+        this.engine = engine;
+    }
+
+    public boolean isActive() {
+        return !pauses.isEmpty();
+    }
+
+    /** A pause for the same reason is only ever widened. */
+    public void begin(Reason reason, Scope scope) {
+        if (pauses.isEmpty()) {
+            engine.keyspace().holdRemovals();
+        }
+        pauses.merge(reason, scope, (old, wanted) -> old == Scope.ALL ? old : wanted);
+    }
+
+    public void end(Reason reason) {
+        if (pauses.remove(reason) != null && pauses.isEmpty()) {
+            engine.keyspace().releaseRemovals();
+        }
+        held.forEach(engine.requests()::wake);
+        held.clear();
+    }
+
+    public boolean isHolding(Client client) {
+        return held.contains(client);
+    }
+
+    boolean holds(Client client, int flags) {
+        if (pauses.isEmpty() || client.kind() != Client.Kind.NORMAL) {
+            return false;
+        }
+        boolean holds = Flag.WRITE.isIn(flags) || Flag.MAY_REPLICATE.isIn(flags) || pauses.containsValue(Scope.ALL);
+        if (holds) {
+            held.add(client);
+        }
+        return holds;
+    }
+}

@@ -1,0 +1,164 @@
+package dev.lapse.engine;
+
+import dev.lapse.config.ServerSettings;
+import dev.lapse.resp.ProtocolException;
+import dev.lapse.resp.Request;
+import dev.lapse.resp.RequestReader;
+import dev.lapse.resp.RequestReader.Limits;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes the clients that have input in turn, and runs their requests.
+ *
+ * <p>A client that does not read its replies is not served until it does, while its input is still taken. So it can
+ * send a million commands before it reads, and costs no more than what it sent.
+ */
+final class Requests {
+    private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
+    private static final int MAX_UNSENT_BYTES = 1 << 20;
+    private static final int INPUT_BYTES_PER_TURN = 128 * 1024;
+    private static final int LARGE_INPUT_BYTES = 1 << 20;
+
+    private final Engine engine;
+    private final Queue<Client> ready = new ArrayDeque<>();
+    private final Queue<Client> hungUp = new ArrayDeque<>();
+    private final Set<Client> backedUp = new LinkedHashSet<>();
+    private final Batch batch = new Batch();
+    private Limits limits = Limits.NONE;
+
+    Requests(Engine engine) {
+        this.engine = engine;
+        engine.config().watch(ServerSettings.PROTO_MAX_BULK_LEN, bytes -> limits = Limits.ofWordBytes(bytes));
+    }
+
+    void wake(Client client) {
+        if (!client.ready) {
+            client.ready = true;
+            ready.add(client);
+        }
+    }
+
+    /** What arrived before the peer closed is still run. */
+    void hungUp(Client client) {
+        hungUp.add(client);
+    }
+
+    boolean hasWork() {
+        if (!backedUp.isEmpty()) {
+            backedUp.removeIf(this::wakeIfDrained);
+        }
+        return !ready.isEmpty();
+    }
+
+    void serveReady() {
+        serveReady(batch);
+    }
+
+    void closeHungUp() {
+        for (Client client = hungUp.poll(); client != null; client = hungUp.poll()) {
+            engine.clients().close(client);
+        }
+    }
+
+    /** From inside a command, whose words lie in the usual batch. */
+    void serveOthers() {
+        if (!ready.isEmpty()) {
+            serveReady(new Batch());
+        }
+    }
+
+    private boolean wakeIfDrained(Client client) {
+        boolean drained = client.closed || client.outputBytes() < MAX_UNSENT_BYTES;
+        if (drained) {
+            wake(client);
+        }
+        return drained;
+    }
+
+    private void serveReady(Batch requests) {
+        for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
+            Client client = ready.remove();
+            if (client.running) {
+                ready.add(client);
+            } else {
+                client.ready = false;
+                serve(client, requests);
+            }
+        }
+    }
+
+    private void serve(Client client, Batch requests) {
+        RequestReader input = client.input;
+        long end = (long) input.position() + INPUT_BYTES_PER_TURN;
+        try {
+            while (serveBatch(client, requests)) {
+                if (input.position() > end) {
+                    wake(client);
+                    break;
+                }
+            }
+        } catch (ProtocolException e) {
+            engine.dispatcher().replyWithError(client, "ERR Protocol error: " + e.getMessage());
+            client.finish();
+        }
+        if (input.capacity() > LARGE_INPUT_BYTES) {
+            requests.release();
+        }
+        input.compact();
+        engine.clients().hasOutput(client);
+    }
+
+    /** Returns whether there may be more to run. */
+    private boolean serveBatch(Client client, Batch requests) throws ProtocolException {
+        if (!canRun(client)) {
+            return false;
+        }
+        Limits applying = engine.admission().needsPassword(client) ? Limits.BEFORE_AUTHENTICATION : limits;
+        int count = requests.fill(client.input, applying, client.database());
+        if (count == 0) {
+            return false;
+        }
+        if (client.outputBytes() >= MAX_UNSENT_BYTES && client.kind() == Client.Kind.NORMAL) {
+            return holdBack(client, requests.start(0));
+        }
+        client.profile().activeNanos = engine.dispatcher().readTime();
+        for (int i = 0; i < count; i++) {
+            if (!canRun(client) || !run(client, requests.request(i))) {
+                client.input.seek(requests.start(i));
+                return false;
+            }
+            if (client.reply().buffer().length() >= MAX_UNSENT_BYTES) {
+                return holdBack(client, requests.start(i + 1));
+            }
+        }
+        return client.input.unreadBytes() > 0;
+    }
+
+    private boolean holdBack(Client client, int resumeAt) {
+        client.input.seek(resumeAt);
+        backedUp.add(client);
+        return false;
+    }
+
+    private boolean canRun(Client client) {
+        return !client.closed && !client.finishing && client.suspension == null && !engine.isStopped();
+    }
+
+    private boolean run(Client client, Request request) {
+        if (request.count() == 0) {
+            return true;
+        }
+        // A web page can make a browser send HTTP here, with commands in its body.
+        if (request.word(0).is("POST") || request.word(0).is("HOST:")) {
+            LOG.warn("Closing client {}: it sent an HTTP request to the Redis port", client.id());
+            engine.clients().close(client);
+            return false;
+        }
+        return engine.dispatcher().dispatch(client, request);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.lapse.engine;
+
+import dev.lapse.resp.Reply;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A command that has returned without its reply. Its client runs nothing else until it is resumed. */
+public final class Suspension {
+    private final Engine engine;
+    private final Client client;
+    private final @Nullable Consumer<Reply> timeoutReply;
+    private final Runnable cleanUp;
+    private final Timers.@Nullable Timer timer;
+    private boolean over;
+
+    private Suspension(Call call, long timeoutMillis, @Nullable Consumer<Reply> timeoutReply, Runnable cleanUp) {
+        this.engine = call.engine();
+        this.client = call.client();
+        this.timeoutReply = timeoutReply;
+        this.cleanUp = cleanUp;
+        this.timer = timeoutMillis == 0 ? null : engine.timers().after(timeoutMillis, this::timeOut);
+    }
+
+    /** Suspends a call that {@linkplain Call#mayWait may wait} until its owner resumes it. */
+    public static Suspension of(Call call) {
+        return begin(new Suspension(call, 0, null, () -> {}));
+    }
+
+    /**
+     * Suspends a call for at most a time, where 0 is for ever. {@code CLIENT UNBLOCK} can end it too. The clean-up runs
+     * however it ends, also when the client goes away.
+     */
+    public static Suspension of(Call call, long timeoutMillis, Consumer<Reply> timeoutReply, Runnable cleanUp) {
+        return begin(new Suspension(call, timeoutMillis, timeoutReply, cleanUp));
+    }
+
+    private static Suspension begin(Suspension suspension) {
+        suspension.client.suspension = suspension;
+        return suspension;
+    }
+
+    public boolean hasTimeout() {
+        return timer != null;
+    }
+
+    /** Whether it may be ended early, by {@link #timeOut} or {@link #fail}. */
+    public boolean isInterruptible() {
+        return timeoutReply != null;
+    }
+
+    /** Sends the reply and lets the client go on. It does nothing if the wait is already over. */
+    public void resume(Consumer<Reply> reply) {
+        if (!over) {
+            abandon();
+            reply.accept(client.reply());
+            engine.clients().hasOutput(client);
+            engine.requests().wake(client);
+        }
+    }
+
+    public void fail(String error) {
+        resume(reply -> engine.dispatcher().replyWithError(client, error));
+    }
+
+    public void timeOut() {
+        if (timeoutReply != null) {
+            resume(timeoutReply);
+        }
+    }
+
+    void abandon() {
+        over = true;
+        client.suspension = null;
+        if (timer != null) {
+            timer.cancel();
+        }
+        cleanUp.run();
+    }
+}

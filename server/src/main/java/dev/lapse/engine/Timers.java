@@ -1,0 +1,66 @@
+package dev.lapse.engine;
+
+import dev.lapse.host.Clock;
+import dev.lapse.keyspace.Slice;
+import java.util.Comparator;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+
+/** Runs actions between commands, at moments of the monotonic clock. */
+public final class Timers {
+    /** Far enough to be never, and near enough to add to the clock. */
+    private static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 4;
+
+    public final class Timer {
+        private final long dueNanos;
+        private final long sequence = created++;
+        private final Runnable action;
+
+        private Timer(long dueNanos, Runnable action) {
+            this.dueNanos = dueNanos;
+            this.action = action;
+        }
+
+        public void cancel() {
+            pending.remove(this);
+        }
+    }
+
+    private final Clock clock;
+    private final long originNanos;
+    private final TreeSet<Timer> pending = new TreeSet<>(
+            Comparator.<Timer>comparingLong(timer -> timer.dueNanos).thenComparingLong(timer -> timer.sequence));
+    private long created;
+
+    Timers(Clock clock) {
+        this.clock = clock;
+        this.originNanos = clock.nanos();
+    }
+
+    public Timer after(long millis, Runnable action) {
+        long delayNanos = Math.min(TimeUnit.MILLISECONDS.toNanos(millis), MAX_DELAY_NANOS);
+        Timer timer = new Timer(clock.nanos() - originNanos + delayNanos, action);
+        pending.add(timer);
+        return timer;
+    }
+
+    /** Repeats for as long as the server runs. Beats that were missed are not made up. */
+    public void every(long millis, Runnable action) {
+        after(millis, () -> {
+            every(millis, action);
+            action.run();
+        });
+    }
+
+    void runDue(long nowNanos) {
+        while (nanosUntilNext(nowNanos) == 0) {
+            Timer timer = pending.first();
+            timer.cancel();
+            timer.action.run();
+        }
+    }
+
+    long nanosUntilNext(long nowNanos) {
+        return pending.isEmpty() ? Slice.IDLE : Math.max(0, pending.first().dueNanos - (nowNanos - originNanos));
+    }
+}

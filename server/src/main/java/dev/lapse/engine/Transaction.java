@@ -1,0 +1,49 @@
+package dev.lapse.engine;
+
+import dev.lapse.resp.Request;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands that a client has queued since {@code MULTI}. */
+public final class Transaction {
+    private static final int BYTES_PER_WORD = 56;
+
+    public record Queued(Command command, Request request) {}
+
+    private final List<Queued> queued = new ArrayList<>();
+    private long bytes;
+    private boolean doomed;
+    private int flagsOfAny;
+    private int flagsOfAll = -1;
+
+    public List<Queued> queued() {
+        return queued;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Whether a command was refused, so that {@code EXEC} must run none. */
+    public boolean isDoomed() {
+        return doomed;
+    }
+
+    void doom() {
+        doomed = true;
+    }
+
+    void add(Command command, int flags, Request request) {
+        queued.add(new Queued(command, request.copy()));
+        bytes += request.byteCount() + (long) BYTES_PER_WORD * request.count();
+        flagsOfAny |= flags;
+        flagsOfAll &= flags;
+    }
+
+    /** {@code EXEC} writes if any of its commands does, and may run on loading or stale data only if all of them may. */
+    int flagsOfExec(int own) {
+        int demands = Flag.WRITE.bit() | Flag.DENYOOM.bit() | Flag.MAY_REPLICATE.bit();
+        int permissions = Flag.LOADING.bit() | Flag.STALE.bit();
+        return (own | (flagsOfAny & demands)) & (flagsOfAll | ~permissions);
+    }
+}
