@@ -31,6 +31,9 @@ public interface Access {
     /** Whether a new client has to authenticate before anything else. */
     boolean requiresPassword();
 
+    /** Unlike {@link #requiresPassword()}, it ignores whether that user is switched off. */
+    boolean defaultUserHasNoPassword();
+
     /** Returns the user if the password is right, and otherwise throws an {@link ErrorReply}. */
     Principal authenticate(Client client, Bytes user, Bytes password);
 }

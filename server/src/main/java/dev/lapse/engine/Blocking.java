@@ -150,7 +150,9 @@ public final class Blocking {
     }
 
     void replaced(Database database) {
-        waiters.keySet().stream().filter(place -> place.database().equals(database)).forEach(changed::add);
+        waiters.keySet().stream()
+                .filter(place -> place.database().equals(database))
+                .forEach(changed::add);
     }
 
     void serveReady() {

@@ -9,6 +9,8 @@ import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -142,6 +144,21 @@ public final class Call {
     /** Keeps the request from the log and the replicas: the commands that it ran have spoken for themselves. */
     public void noEffect() {
         gaveEffects = true;
+    }
+
+    /** Replies with a push, which unlike a reply is sent under {@code CLIENT REPLY OFF} too. */
+    public void confirm(Consumer<Reply> push) {
+        if (client.profile().repliesOff || client.profile().repliesToSkip > 0) {
+            client.push(push);
+        } else {
+            push.accept(reply());
+        }
+    }
+
+    /** Redis's error for a subcommand whose arguments make no sense. */
+    public ErrorReply subcommandSyntaxError() {
+        return new ErrorReply("ERR unknown subcommand or wrong number of arguments for '" + arg(1) + "'. Try "
+                + arg(0).toString().toUpperCase(Locale.ROOT) + " HELP.");
     }
 
     /** Keeps a password out of {@code MONITOR} and the slow log. */

@@ -6,7 +6,9 @@ import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Connection;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.function.Consumer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ public final class Clients {
     private final Map<Long, Client> byId = new LinkedHashMap<>();
     private final Queue<Client> unflushed = new ArrayDeque<>();
     private final Queue<Client> departed = new ArrayDeque<>();
+    private final List<Consumer<Client>> resetActions = new ArrayList<>();
     private long lastId;
 
     Clients(Engine engine) {
@@ -75,7 +78,8 @@ public final class Clients {
      * connection, it is listed and can be killed.
      */
     public Client create(Client.Kind kind, @Nullable Connection connection) {
-        Client client = new Client(this, ++lastId, kind, connection, engine.keyspace().database(0));
+        Client client =
+                new Client(this, ++lastId, kind, connection, engine.keyspace().database(0));
         client.authenticated = true;
         client.profile().connectedNanos = engine.host().clock().nanos();
         client.profile().activeNanos = client.profile().connectedNanos;
@@ -83,6 +87,30 @@ public final class Clients {
             byId.put(client.id(), client);
         }
         return client;
+    }
+
+    /** Makes a client as it was when it connected. */
+    public void reset(Client client) {
+        client.setTransaction(null);
+        engine.watches().clear(client);
+        engine.pubSub().channels().unsubscribeAll(client);
+        engine.pubSub().patterns().unsubscribeAll(client);
+        engine.pubSub().shardChannels().unsubscribeAll(client);
+        resetActions.forEach(action -> action.accept(client));
+        client.select(engine.keyspace().database(0));
+        client.reply().useResp3(false);
+        client.runAs(engine.access().defaultPrincipal(), !engine.access().requiresPassword());
+        Client.Profile profile = client.profile();
+        profile.name = null;
+        profile.noEvict = false;
+        profile.noTouch = false;
+        profile.repliesOff = false;
+        profile.repliesToSkip = 0;
+    }
+
+    /** Lets a feature drop what it keeps for a client that is being reset. */
+    public void onReset(Consumer<Client> action) {
+        resetActions.add(action);
     }
 
     /** Closes a client whose unsent output has passed its limit. Whoever writes to its connection directly calls it. */
@@ -175,7 +203,7 @@ public final class Clients {
             return TOO_MANY;
         }
         boolean unguarded = engine.config().get(ServerSettings.PROTECTED_MODE)
-                && !engine.access().requiresPassword();
+                && engine.access().defaultUserHasNoPassword();
         return unguarded && !connection.remote().isLocal() ? PROTECTED : null;
     }
 
@@ -186,7 +214,8 @@ public final class Clients {
         engine.stats().inputBytes += data.remaining();
         engine.stats().reads++;
         Transaction transaction = client.transaction();
-        long held = (long) client.input.unreadBytes() + data.remaining() + (transaction == null ? 0 : transaction.bytes());
+        long held =
+                (long) client.input.unreadBytes() + data.remaining() + (transaction == null ? 0 : transaction.bytes());
         if (held > Math.min(engine.config().get(ServerSettings.CLIENT_QUERY_BUFFER_LIMIT), Buffer.MAX_BYTES / 2)) {
             LOG.warn("Closing client {}: its {} unprocessed bytes pass client-query-buffer-limit", client.id(), held);
             engine.stats().queryLimitDisconnections++;

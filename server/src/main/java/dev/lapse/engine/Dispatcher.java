@@ -49,7 +49,9 @@ public final class Dispatcher {
     }
 
     public void stopObserving(CallObserver observer) {
-        observers = Arrays.stream(observers).filter(other -> !other.equals(observer)).toArray(CallObserver[]::new);
+        observers = Arrays.stream(observers)
+                .filter(other -> !other.equals(observer))
+                .toArray(CallObserver[]::new);
     }
 
     /** The client whose command is running, and not a script's stand-in. Null in background work. */
@@ -260,7 +262,8 @@ public final class Dispatcher {
     }
 
     private Actor actorOf(Client client, Command command) {
-        Client.Kind origin = client.kind() == Client.Kind.SCRIPT ? callStack.get(0).client.kind() : client.kind();
+        Client.Kind origin =
+                client.kind() == Client.Kind.SCRIPT ? callStack.get(0).client.kind() : client.kind();
         if (origin == Client.Kind.PRIMARY || origin == Client.Kind.LOG) {
             return Actor.REPLAY;
         }

@@ -66,7 +66,8 @@ public final class Engine {
         timers.every(TIDY_PERIOD_MILLIS, () -> untidy = true);
         timers.every(1000, clients::patrol);
         stats.onReset(keyspace.stats()::reset);
-        stats.onReset(() -> commands.withSubcommands().forEach(command -> command.stats().reset()));
+        stats.onReset(() ->
+                commands.withSubcommands().forEach(command -> command.stats().reset()));
     }
 
     /** Does what there is to do, and returns the nanoseconds until it needs another turn if no input comes. */

@@ -42,7 +42,10 @@ public final class Info {
         private final StringBuilder text = new StringBuilder();
 
         public Fields add(String name, String value) {
-            text.append(oneLine(name).replace(':', '_')).append(':').append(oneLine(value)).append("\r\n");
+            text.append(oneLine(name).replace(':', '_'))
+                    .append(':')
+                    .append(oneLine(value))
+                    .append("\r\n");
             return this;
         }
 
@@ -76,7 +79,10 @@ public final class Info {
     public String render(Collection<Section> sections) {
         Fields fields = new Fields();
         for (Section section : sections) {
-            fields.text.append(fields.text.isEmpty() ? "# " : "\r\n# ").append(section.title).append("\r\n");
+            fields.text
+                    .append(fields.text.isEmpty() ? "# " : "\r\n# ")
+                    .append(section.title)
+                    .append("\r\n");
             sources.getOrDefault(section, List.of()).forEach(source -> source.accept(fields));
         }
         return fields.text.toString();

@@ -6,6 +6,7 @@ import dev.lapse.config.EventClass;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.KeyObserver;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +40,9 @@ public final class KeyEvents implements KeyObserver {
     }
 
     @Override
-    public void replaced(Database database) {
-        engine.watches().replaced(database);
-        engine.blocking().replaced(database);
+    public void replaced(List<Database> databases) {
+        databases.forEach(engine.watches()::replaced);
+        databases.forEach(engine.blocking()::replaced);
         if (invalidator != null) {
             invalidator.replaced();
         }
@@ -67,6 +68,11 @@ public final class KeyEvents implements KeyObserver {
     }
 
     private static Bytes channel(String prefix, Database database, Bytes subject) {
-        return new Buffer().put(prefix).putDecimal(database.index()).put("__:").put(subject).view();
+        return new Buffer()
+                .put(prefix)
+                .putDecimal(database.index())
+                .put("__:")
+                .put(subject)
+                .view();
     }
 }

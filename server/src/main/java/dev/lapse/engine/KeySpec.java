@@ -2,6 +2,7 @@ package dev.lapse.engine;
 
 import dev.lapse.bytes.Numbers;
 import dev.lapse.resp.Request;
+import java.util.function.Function;
 
 /** Finds keys among a request's words. It may be given a malformed request, and then finds what it can. */
 @FunctionalInterface
@@ -19,6 +20,16 @@ public interface KeySpec {
             int end = last < 0 ? request.count() + last : Math.min(last, request.count() - 1);
             for (int index = first; index <= end; index += step) {
                 visitor.key(index, use);
+            }
+        }
+    }
+
+    /** One key, whose use depends on the options. */
+    record Varying(int index, Function<Request, KeyUse> use) implements KeySpec {
+        @Override
+        public void find(Request request, Visitor visitor) {
+            if (index < request.count()) {
+                visitor.key(index, use.apply(request));
             }
         }
     }

@@ -16,6 +16,11 @@ final class OpenAccess implements Access {
     }
 
     @Override
+    public boolean defaultUserHasNoPassword() {
+        return true;
+    }
+
+    @Override
     public Principal authenticate(Client client, Bytes user, Bytes password) {
         throw new ErrorReply("WRONGPASS invalid username-password pair or user is disabled.");
     }

@@ -31,7 +31,11 @@ public final class PubSub {
         for (Bytes pattern : patterns.all()) {
             if (Glob.matches(pattern, channel)) {
                 for (Client client : patterns.subscribersOf(pattern)) {
-                    client.push(out -> out.push(4).bulk(PATTERN_MESSAGE).bulk(pattern).bulk(channel).bulk(message));
+                    client.push(out -> out.push(4)
+                            .bulk(PATTERN_MESSAGE)
+                            .bulk(pattern)
+                            .bulk(channel)
+                            .bulk(message));
                     deliveries++;
                 }
             }

@@ -65,7 +65,9 @@ public final class Watches {
     }
 
     void replaced(Database database) {
-        watchers.keySet().stream().filter(place -> place.database().equals(database)).forEach(this::disturb);
+        watchers.keySet().stream()
+                .filter(place -> place.database().equals(database))
+                .forEach(this::disturb);
     }
 
     private void disturb(DatabaseKey place) {

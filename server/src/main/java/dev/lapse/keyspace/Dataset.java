@@ -41,7 +41,8 @@ public final class Dataset {
 
     public long liveKeys(long now) {
         return shelves.stream()
-                .mapToLong(shelf -> shelf.store.census().stored() - shelf.store.census().dueBefore(now))
+                .mapToLong(shelf ->
+                        shelf.store.census().stored() - shelf.store.census().dueBefore(now))
                 .sum();
     }
 

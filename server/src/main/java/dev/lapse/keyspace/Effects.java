@@ -72,6 +72,10 @@ public final class Effects {
         return begin(database, allowed);
     }
 
+    public Effect in(int database, int targets) {
+        return begin(database, targets & allowed);
+    }
+
     /** Starts an effect that needs no database selected. */
     public Effect global(int targets) {
         return begin(EffectStream.ANY_DATABASE, targets & allowed);

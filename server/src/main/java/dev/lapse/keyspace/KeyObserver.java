@@ -2,14 +2,15 @@ package dev.lapse.keyspace;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
+import java.util.List;
 
 /** Hears of changes on behalf of the clients: those that watch, wait, cache or subscribe. It changes no data. */
 public interface KeyObserver {
     /** The key was written or removed. */
     void changed(Database database, Bytes key);
 
-    /** All of the database's keys were flushed, swapped or loaded. */
-    void replaced(Database database);
+    /** All keys of these databases were flushed, swapped or loaded. */
+    void replaced(List<Database> databases);
 
     /** A keyspace notification of a class that is switched on. */
     void happened(Database database, String event, Bytes key);

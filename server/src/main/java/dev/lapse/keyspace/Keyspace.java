@@ -140,7 +140,10 @@ public final class Keyspace {
 
     /** Whether a delete of something with this deadline is the primary's word that it has expired. */
     public boolean isExpiryByPrimary(long deadline) {
-        return replica && actor == Actor.REPLAY && policy.replicaAnnouncesExpiry() && deadline < timeline.latestMillis();
+        return replica
+                && actor == Actor.REPLAY
+                && policy.replicaAnnouncesExpiry()
+                && deadline < timeline.latestMillis();
     }
 
     /** Stops expiry and eviction, as while writes are paused or a log is replayed. Holds nest. */
@@ -179,24 +182,28 @@ public final class Keyspace {
         changes++;
     }
 
-    public void flush(Database database) {
-        long stored = database.census().stored();
-        changes += stored + 1;
-        if (stored > 0) {
-            database.replaceShelf(newShelf()).discard();
+    public void flush(List<Database> emptied) {
+        changes++;
+        for (Database database : emptied) {
+            if (database.census().stored() > 0) {
+                changes += database.census().stored();
+                database.replaceShelf(newShelf()).discard();
+            }
         }
-        observer.replaced(database);
+        observer.replaced(emptied);
     }
 
     public void swap(Database one, Database other) {
         other.replaceShelf(one.replaceShelf(other.shelf));
         changes++;
-        observer.replaced(one);
-        observer.replaced(other);
+        if (!one.equals(other)) {
+            observer.replaced(List.of(one, other));
+        }
     }
 
     public Dataset newDataset() {
-        List<Shelf> shelves = Stream.generate(this::newShelf).limit(databases.size()).toList();
+        List<Shelf> shelves =
+                Stream.generate(this::newShelf).limit(databases.size()).toList();
         return new Dataset(shelves, config.get(ExpirySettings.COUNTED_PREFIXES));
     }
 
@@ -209,7 +216,7 @@ public final class Keyspace {
             countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
         }
         hasLocalWrites = false;
-        databases.forEach(observer::replaced);
+        observer.replaced(databases);
     }
 
     public boolean hasFieldDeadlines() {

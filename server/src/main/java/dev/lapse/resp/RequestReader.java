@@ -14,7 +14,7 @@ import java.util.List;
  * pieces is checked from where the last piece ended, and parsed again from its start once it is whole.
  */
 public final class RequestReader {
-    /** @param prefix goes before the word {@code bulk} or {@code multibulk} in the error for passing a limit */
+    /** The most that a request may hold. The prefix is the first word of the error for one that holds more. */
     public record Limits(long words, long wordBytes, String prefix) {
         public static final Limits NONE = ofWordBytes(Buffer.MAX_BYTES);
         public static final Limits BEFORE_AUTHENTICATION = new Limits(10, 16 * 1024, "unauthenticated");

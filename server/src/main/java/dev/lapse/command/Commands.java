@@ -1,0 +1,39 @@
+package dev.lapse.command;
+
+import dev.lapse.command.keys.DatabaseCommands;
+import dev.lapse.command.keys.ExpireCommands;
+import dev.lapse.command.keys.KeyCommands;
+import dev.lapse.command.server.ConnectionCommands;
+import dev.lapse.command.server.DebugCommands;
+import dev.lapse.command.server.InfoCommands;
+import dev.lapse.command.server.PubSubCommands;
+import dev.lapse.command.server.TransactionCommands;
+import dev.lapse.command.string.CounterCommands;
+import dev.lapse.command.string.LcsCommand;
+import dev.lapse.command.string.SetStringCommands;
+import dev.lapse.command.string.StringCommands;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Engine;
+
+/** Fills the command table with the families of this package. */
+public final class Commands {
+    private Commands() {}
+
+    public static void install(Engine engine) {
+        CommandTable table = engine.commands();
+        StringCommands.declare(table);
+        SetStringCommands.declare(table);
+        CounterCommands.declare(table);
+        LcsCommand.declare(table);
+
+        KeyCommands.declare(table);
+        ExpireCommands.declare(table);
+        DatabaseCommands.install(engine);
+
+        ConnectionCommands.declare(table);
+        TransactionCommands.declare(table);
+        PubSubCommands.declare(table);
+        InfoCommands.install(engine);
+        DebugCommands.declare(table);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.lapse.command;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Glob;
+import dev.lapse.engine.Call;
+import dev.lapse.resp.ErrorReply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The options and the reply that {@code SCAN}, {@code HSCAN}, {@code SSCAN} and {@code ZSCAN} share. */
+public final class ScanRequest {
+    private final Call call;
+    private final List<Bytes> found = new ArrayList<>();
+    private @Nullable Bytes pattern;
+    private int count = 10;
+
+    /** Reads the options from {@code first} on. The predicate takes one that only this command has, if it is next. */
+    public ScanRequest(Call call, int first, Predicate<Options> takeOwnOption) {
+        this.call = call;
+        for (Options options = new Options(call, first); options.hasMore(); ) {
+            if (options.take("COUNT", 1)) {
+                count = (int) Math.max(0, Math.min(call.integer(options.value()), Integer.MAX_VALUE));
+                if (count == 0) {
+                    throw ErrorReply.syntax();
+                }
+            } else if (options.take("MATCH", 1)) {
+                pattern = call.arg(options.value());
+            } else if (!takeOwnOption.test(options)) {
+                throw ErrorReply.syntax();
+            }
+        }
+    }
+
+    public static long cursor(Call call, int index) {
+        String text = call.arg(index).toString();
+        try {
+            return text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
+        } catch (NumberFormatException e) {
+            throw new ErrorReply("ERR invalid cursor");
+        }
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public boolean matches(Bytes name) {
+        return pattern == null || Glob.matches(pattern, name);
+    }
+
+    public void add(Bytes element) {
+        found.add(element.copy());
+    }
+
+    public void reply(long nextCursor) {
+        call.reply().array(2).bulk(Long.toUnsignedString(nextCursor)).bulks(found);
+    }
+}

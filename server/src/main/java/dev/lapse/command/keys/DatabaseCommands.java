@@ -1,0 +1,122 @@
+package dev.lapse.command.keys;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Glob;
+import dev.lapse.command.Options;
+import dev.lapse.command.ScanRequest;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Suspension;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Counts, lists, selects, swaps and empties databases. */
+public final class DatabaseCommands {
+    private static final long RECOUNT_POLL_MILLIS = 10;
+
+    private DatabaseCommands() {}
+
+    public static void install(Engine engine) {
+        Family family = engine.commands().family(Group.GENERIC);
+        family.reads("dbsize", 1, "Counts the live keys in the database.", call -> call.reply().integer(call.db().counts().reported())).fast();
+        family.reads("keycount prefix", 2, "Counts the live keys under a counted prefix.", DatabaseCommands::keyCount).fast();
+        family.reads("keys pattern", 2, "Lists the keys that match a pattern.", DatabaseCommands::keys).in(Category.DANGEROUS);
+        family.reads("scan cursor [MATCH pattern] [COUNT count] [TYPE type]", -2, "Lists keys a few at a time.", DatabaseCommands::scan);
+        family.reads("randomkey", 1, "Returns any one key.", call -> call.reply().bulk(call.db().listing().randomKey()));
+        family.removes("flushdb [ASYNC | SYNC]", -1, "Empties the database.", call -> flush(call, List.of(call.db()))).in(Category.DANGEROUS);
+        family.removes("flushall [ASYNC | SYNC]", -1, "Empties every database.", call -> flush(call, call.keyspace().databases().toList())).in(Category.DANGEROUS);
+        family.removes("swapdb db1 db2", 3, "Swaps the contents of two databases.", DatabaseCommands::swap).fast().in(Category.DANGEROUS);
+        engine.commands().family(Group.CONNECTION).add("select db", 2, "Switches to another database.", DatabaseCommands::select).fast().anyTime();
+    }
+
+    /** The database whose number is this argument. */
+    public static Database databaseAt(Call call, int index) {
+        return numbered(call, call.integer(index, Integer.MIN_VALUE, Integer.MAX_VALUE));
+    }
+
+    private static Database numbered(Call call, long number) {
+        if (number < 0 || number >= call.keyspace().databaseCount()) {
+            throw new ErrorReply("ERR DB index is out of range");
+        }
+        return call.keyspace().database((int) number);
+    }
+
+    private static void select(Call call) {
+        call.client().select(databaseAt(call, 1));
+        call.reply().ok();
+    }
+
+    private static void keyCount(Call call) {
+        int position = call.engine().config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(call.arg(1));
+        if (position < 0) {
+            throw notCounted();
+        }
+        if (call.db().counts().isRecounting() && call.mayWait()) {
+            answerOnceCounted(call.engine(), Suspension.of(call), call.db(), call.arg(1).copy());
+        } else {
+            call.reply().integer(call.db().counts().liveUnderPrefix(position));
+        }
+    }
+
+    private static void answerOnceCounted(Engine engine, Suspension waiting, Database db, Bytes prefix) {
+        int position = engine.config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(prefix);
+        if (position < 0) {
+            waiting.fail(notCounted().text());
+        } else if (db.counts().isRecounting()) {
+            engine.timers().after(RECOUNT_POLL_MILLIS, () -> answerOnceCounted(engine, waiting, db, prefix));
+        } else {
+            waiting.resume(reply -> reply.integer(db.counts().liveUnderPrefix(position)));
+        }
+    }
+
+    private static ErrorReply notCounted() {
+        return new ErrorReply("ERR that prefix is not counted: add it to the counted-prefixes setting");
+    }
+
+    private static void keys(Call call) {
+        List<Bytes> found = new ArrayList<>();
+        call.db().listing().forEach(entry -> {
+            Bytes key = entry.key();
+            if (Glob.matches(call.arg(1), key)) {
+                found.add(key.copy());
+            }
+        });
+        call.reply().bulks(found);
+    }
+
+    private static void scan(Call call) {
+        long cursor = ScanRequest.cursor(call, 1);
+        List<Bytes> types = new ArrayList<>();
+        ScanRequest scan = new ScanRequest(call, 2, options -> options.take("TYPE", 1) && types.add(call.arg(options.value())));
+        String type = types.isEmpty() ? null : types.get(types.size() - 1).toString();
+        scan.reply(call.db().listing().scan(cursor, scan.count(), entry -> {
+            Bytes key = entry.key();
+            if (scan.matches(key) && (type == null || type.equalsIgnoreCase(entry.type().name()))) {
+                scan.add(key);
+            }
+        }));
+    }
+
+    private static void flush(Call call, List<Database> databases) {
+        Options options = new Options(call, 1);
+        if (!options.take("ASYNC")) {
+            options.take("SYNC");
+        }
+        options.end();
+        call.keyspace().flush(databases);
+        call.reply().ok();
+    }
+
+    private static void swap(Call call) {
+        long first = call.integer(1, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid first DB index");
+        long second = call.integer(2, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid second DB index");
+        call.keyspace().swap(numbered(call, first), numbered(call, second));
+        call.reply().ok();
+    }
+}

@@ -1,0 +1,127 @@
+package dev.lapse.command.keys;
+
+import static dev.lapse.engine.KeyUse.MODIFY;
+import static dev.lapse.engine.KeyUse.READ;
+
+import dev.lapse.command.Options;
+import dev.lapse.command.TimeForm;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Entry;
+import dev.lapse.resp.ErrorReply;
+
+/** Sets, reads and removes the deadlines of keys. */
+public final class ExpireCommands {
+    private static final int NO_KEY = -2;
+    private static final int NO_DEADLINE = -1;
+
+    /** The options {@code NX}, {@code XX}, {@code GT} and {@code LT}. No deadline counts as the latest. */
+    private record Condition(boolean ifNone, boolean ifAny, boolean ifLater, boolean ifSooner) {
+        boolean allows(long current, long wanted) {
+            return !(ifNone && current != Database.NEVER)
+                    && !(ifAny && current == Database.NEVER)
+                    && !(ifLater && wanted <= current)
+                    && !(ifSooner && wanted >= current);
+        }
+    }
+
+    private ExpireCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.GENERIC);
+        declareSetter(family, "expire key seconds", "Gives a key some seconds to live.", TimeForm.EX);
+        declareSetter(family, "pexpire key ms", "Gives a key some milliseconds to live.", TimeForm.PX);
+        declareSetter(family, "expireat key time", "Sets a key's deadline in Unix seconds.", TimeForm.EXAT);
+        declareSetter(family, "pexpireat key time-ms", "Sets a key's deadline in Unix milliseconds.", TimeForm.PXAT);
+        declareGetter(family, "ttl key", "Returns the seconds that a key has left.", TimeForm.EX);
+        declareGetter(family, "pttl key", "Returns the milliseconds that a key has left.", TimeForm.PX);
+        declareGetter(family, "expiretime key", "Returns a key's deadline in Unix seconds.", TimeForm.EXAT);
+        declareGetter(family, "pexpiretime key", "Returns a key's deadline in Unix milliseconds.", TimeForm.PXAT);
+        family.removes("persist key", 2, "Removes a key's deadline.", call -> call.reply().integer(removeDeadline(call))).fast().key(MODIFY);
+    }
+
+    /** Gives the call's key, which it has found, a deadline. One that is already over deletes it. */
+    public static void expireAt(Call call, long deadline) {
+        if (call.keyspace().isAlreadyOver(deadline)) {
+            call.db().delete(call.key());
+            boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_EXPIRE);
+            call.effect(lazy ? "UNLINK" : "DEL").add(call.key());
+        } else {
+            call.db().setDeadline(call.key(), deadline);
+            call.db().announce(EventClass.GENERIC, "expire", call.key());
+            call.effect("PEXPIREAT").add(call.key()).add(deadline);
+        }
+    }
+
+    /** Returns whether the call's key had a deadline. */
+    public static boolean removeDeadline(Call call) {
+        Entry entry = call.db().inspectForWrite(call.key());
+        if (entry == null || entry.deadline() == Database.NEVER) {
+            return false;
+        }
+        call.db().setDeadline(call.key(), Database.NEVER);
+        call.db().announce(EventClass.GENERIC, "persist", call.key());
+        return true;
+    }
+
+    private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
+        family.removes(usage + " [NX | XX | GT | LT]", -3, summary, call -> expire(call, form)).fast().key(MODIFY);
+    }
+
+    private static void declareGetter(Family family, String usage, String summary, TimeForm form) {
+        family.reads(usage, 2, summary, call -> tell(call, form)).fast().key(READ);
+    }
+
+    private static void expire(Call call, TimeForm form) {
+        Condition condition = readCondition(call);
+        long deadline = form.deadline(call, call.integer(2));
+        Entry entry = call.db().inspectForWrite(call.key());
+        boolean allowed = entry != null && condition.allows(entry.deadline(), deadline);
+        if (allowed) {
+            expireAt(call, deadline);
+        }
+        call.reply().integer(allowed);
+    }
+
+    private static Condition readCondition(Call call) {
+        boolean ifNone = false;
+        boolean ifAny = false;
+        boolean ifLater = false;
+        boolean ifSooner = false;
+        for (Options options = new Options(call, 3); options.hasMore(); ) {
+            if (options.take("NX")) {
+                ifNone = true;
+            } else if (options.take("XX")) {
+                ifAny = true;
+            } else if (options.take("GT")) {
+                ifLater = true;
+            } else if (options.take("LT")) {
+                ifSooner = true;
+            } else {
+                throw new ErrorReply("ERR Unsupported option " + call.arg(options.value()));
+            }
+        }
+        if (ifNone && (ifAny || ifLater || ifSooner)) {
+            throw new ErrorReply("ERR NX and XX, GT or LT options at the same time are not compatible");
+        }
+        if (ifLater && ifSooner) {
+            throw new ErrorReply("ERR GT and LT options at the same time are not compatible");
+        }
+        return new Condition(ifNone, ifAny, ifLater, ifSooner);
+    }
+
+    private static void tell(Call call, TimeForm form) {
+        Entry entry = call.db().inspect(call.key());
+        if (entry == null) {
+            call.reply().integer(NO_KEY);
+        } else {
+            long deadline = entry.deadline();
+            call.reply().integer(deadline == Database.NEVER ? NO_DEADLINE : form.amount(call, deadline));
+        }
+    }
+}

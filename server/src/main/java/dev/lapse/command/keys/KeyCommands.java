@@ -1,0 +1,171 @@
+package dev.lapse.command.keys;
+
+import static dev.lapse.engine.KeyUse.DELETE;
+import static dev.lapse.engine.KeyUse.INSPECT;
+import static dev.lapse.engine.KeyUse.OVERWRITE;
+import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.KeyUse.TAKE;
+import static dev.lapse.engine.KeyUse.UPDATE;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Entry;
+import dev.lapse.keyspace.Recency;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Value;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Finds, deletes, renames and copies keys of any type. */
+public final class KeyCommands {
+    private static final String POLICY_NOTE = " Please note that when switching between policies at runtime LRU and"
+            + " LFU data will take some time to adjust.";
+
+    private KeyCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.GENERIC);
+        family.removes("del key [key ...]", -2, "Deletes keys.", KeyCommands::delete).keys(1, -1, DELETE);
+        family.removes("unlink key [key ...]", -2, "The same as DEL, which never waits to free memory.", KeyCommands::delete).fast().keys(1, -1, DELETE);
+        family.reads("exists key [key ...]", -2, "Counts the keys that exist.", call -> count(call, key -> call.db().inspect(key) != null)).fast().keys(1, -1, INSPECT);
+        family.reads("touch key [key ...]", -2, "Marks keys as just used.", call -> count(call, key -> call.db().readAny(key) != null)).fast().keys(1, -1, INSPECT);
+        family.reads("type key", 2, "Returns a key's type.", KeyCommands::type).fast().key(INSPECT);
+        family.removes("rename key newkey", 3, "Renames a key.", KeyCommands::rename).key(TAKE).key(2, OVERWRITE);
+        family.removes("renamenx key newkey", 3, "Renames a key if the new name is free.", KeyCommands::renameIfFree).fast().key(TAKE).key(2, OVERWRITE);
+        family.removes("move key db", 3, "Moves a key to another database.", KeyCommands::move).fast().key(UPDATE);
+        family.writes("copy source destination [DB db] [REPLACE]", -3, "Copies a key.", KeyCommands::copy).key(READ).key(2, OVERWRITE);
+
+        Family object = family.container("object", "Tells how a key is held.");
+        object.reads("encoding key", 3, "Names the value's representation.", call -> describe(call, entry -> call.reply().bulk(entry.value().encoding()))).key(2, INSPECT);
+        object.reads("refcount key", 3, "Returns 1: no value is shared.", call -> describe(call, entry -> call.reply().integer(1))).key(2, INSPECT);
+        object.reads("idletime key", 3, "Returns the seconds since the key was used.", call -> describe(call, entry -> idleTime(call, entry))).key(2, INSPECT);
+        object.reads("freq key", 3, "Returns the key's logarithmic access count.", call -> describe(call, entry -> frequency(call, entry))).key(2, INSPECT);
+    }
+
+    private static void delete(Call call) {
+        count(call, key -> call.db().delete(key));
+    }
+
+    private static void count(Call call, Predicate<Bytes> counts) {
+        int total = 0;
+        for (int i = 1; i < call.count(); i++) {
+            total += counts.test(call.arg(i)) ? 1 : 0;
+        }
+        call.reply().integer(total);
+    }
+
+    private static void type(Call call) {
+        Entry entry = call.db().inspect(call.key());
+        call.reply().status(entry == null ? "none" : entry.type().name());
+    }
+
+    private static void rename(Call call) {
+        requireSource(call);
+        if (!call.key().equals(call.arg(2))) {
+            transfer(call.db(), call.key(), call.db(), call.arg(2), "rename");
+        }
+        call.reply().ok();
+    }
+
+    private static void renameIfFree(Call call) {
+        requireSource(call);
+        boolean free = !call.db().existsForWrite(call.arg(2));
+        if (free) {
+            transfer(call.db(), call.key(), call.db(), call.arg(2), "rename");
+        }
+        call.reply().integer(free);
+    }
+
+    private static void requireSource(Call call) {
+        if (!call.db().existsForWrite(call.key())) {
+            throw ErrorReply.noSuchKey();
+        }
+    }
+
+    private static void move(Call call) {
+        Database target = DatabaseCommands.databaseAt(call, 2);
+        requireDifferent(call, target, call.key());
+        boolean possible = call.db().existsForWrite(call.key()) && !target.existsForWrite(call.key());
+        if (possible) {
+            transfer(call.db(), call.key(), target, call.key(), "move");
+        }
+        call.reply().integer(possible);
+    }
+
+    private static void transfer(Database source, Bytes key, Database target, Bytes newKey, String event) {
+        Entry entry = Objects.requireNonNull(source.inspectForWrite(key));
+        long deadline = entry.deadline();
+        int recency = entry.recency();
+        Value value = Objects.requireNonNull(source.take(key));
+        target.take(newKey);
+        target.put(newKey, value, deadline);
+        target.setRecency(newKey, recency);
+        source.announce(EventClass.GENERIC, event + "_from", key);
+        target.announce(EventClass.GENERIC, event + "_to", newKey);
+    }
+
+    private static void copy(Call call) {
+        Database target = call.db();
+        boolean replace = false;
+        for (Options options = new Options(call, 3); options.hasMore(); ) {
+            if (options.take("REPLACE")) {
+                replace = true;
+            } else if (options.take("DB", 1)) {
+                target = DatabaseCommands.databaseAt(call, options.value());
+            } else {
+                throw ErrorReply.syntax();
+            }
+        }
+        Bytes newKey = call.arg(2);
+        requireDifferent(call, target, newKey);
+        boolean free = !target.existsForWrite(newKey) || replace;
+        Entry source = call.db().inspect(call.key());
+        if (source != null && free) {
+            long deadline = source.deadline();
+            Value copy = source.value().copy();
+            target.take(newKey);
+            target.put(newKey, copy, deadline);
+            target.announce(EventClass.GENERIC, "copy_to", newKey);
+        }
+        call.reply().integer(source != null && free);
+    }
+
+    private static void requireDifferent(Call call, Database target, Bytes newKey) {
+        if (target.equals(call.db()) && newKey.equals(call.key())) {
+            throw new ErrorReply("ERR source and destination objects are the same");
+        }
+    }
+
+    private static void describe(Call call, Consumer<Entry> answer) {
+        Entry entry = call.db().inspect(call.arg(2));
+        if (entry == null) {
+            call.reply().nil();
+        } else {
+            answer.accept(entry);
+        }
+    }
+
+    private static void idleTime(Call call, Entry entry) {
+        Recency recency = call.keyspace().recency();
+        if (recency.isByFrequency()) {
+            throw new ErrorReply("ERR An LFU maxmemory policy is selected, idle time not tracked." + POLICY_NOTE);
+        }
+        call.reply().integer(recency.idleSeconds(entry.recency()));
+    }
+
+    private static void frequency(Call call, Entry entry) {
+        Recency recency = call.keyspace().recency();
+        if (!recency.isByFrequency()) {
+            throw new ErrorReply(
+                    "ERR An LFU maxmemory policy is not selected, access frequency not tracked." + POLICY_NOTE);
+        }
+        call.reply().integer(recency.frequency(entry.recency()));
+    }
+}

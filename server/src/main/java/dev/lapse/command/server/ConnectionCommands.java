@@ -1,0 +1,164 @@
+package dev.lapse.command.server;
+
+import static dev.lapse.engine.Flag.ALLOW_BUSY;
+import static dev.lapse.engine.Flag.NOSCRIPT;
+import static dev.lapse.engine.Flag.NOT_QUEUED;
+import static dev.lapse.engine.Flag.NO_AUTH;
+import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Version;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+
+/** Opens, checks, resets and ends a connection. */
+public final class ConnectionCommands {
+    private static final Bytes DEFAULT_USER = Bytes.of("default");
+
+    private ConnectionCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.CONNECTION);
+        family.add("ping [message]", -1, "Answers, to show that the server is there.", ConnectionCommands::ping).fast().with(WHILE_SUBSCRIBED);
+        family.add("echo message", 2, "Returns the message.", call -> call.reply().bulk(call.arg(1))).fast().anyTime();
+        alwaysAllow(family.add("auth [username] password", -2, "Logs in.", ConnectionCommands::auth));
+        alwaysAllow(family.add("hello [protocol [AUTH username password] [SETNAME name]]", -1, "Chooses the protocol and describes the server.", ConnectionCommands::hello));
+        alwaysAllow(family.add("reset", 1, "Makes the connection as it was when new.", ConnectionCommands::reset)).with(NOT_QUEUED, WHILE_SUBSCRIBED);
+        alwaysAllow(family.add("quit", -1, "Closes the connection.", ConnectionCommands::quit)).with(NOT_QUEUED, WHILE_SUBSCRIBED);
+    }
+
+    /** Names and library names go in {@code CLIENT LIST}, whose fields are split at spaces. */
+    static boolean isPrintableWord(Bytes text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.at(i) < '!' || text.at(i) > '~') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static void checkName(Bytes name) {
+        if (!isPrintableWord(name)) {
+            throw new ErrorReply("ERR Client names cannot contain spaces, newlines or special characters.");
+        }
+    }
+
+    static void setName(Client client, Bytes name) {
+        client.profile().name = name.isEmpty() ? null : name.copy();
+    }
+
+    private static Command alwaysAllow(Command command) {
+        return command.fast().anyTime().with(NOSCRIPT, NO_AUTH, ALLOW_BUSY);
+    }
+
+    private static void ping(Call call) {
+        if (call.count() > 2) {
+            throw ErrorReply.wrongArity("ping");
+        }
+        Reply reply = call.reply();
+        if (call.client().isSubscribed() && !reply.isResp3()) {
+            reply.array(2).bulk("pong").bulk(call.count() == 2 ? call.arg(1) : Bytes.EMPTY);
+        } else if (call.count() == 2) {
+            reply.bulk(call.arg(1));
+        } else {
+            reply.status("PONG");
+        }
+    }
+
+    private static void auth(Call call) {
+        keepArgumentsSecret(call, 1);
+        if (call.count() > 3) {
+            throw ErrorReply.syntax();
+        }
+        if (call.count() == 2 && call.engine().access().defaultUserHasNoPassword()) {
+            throw new ErrorReply("ERR AUTH <password> called without any password configured for the default user."
+                    + " Are you sure your configuration is correct?");
+        }
+        logIn(call, call.count() == 2 ? DEFAULT_USER : call.arg(1), call.arg(call.count() - 1));
+        call.reply().ok();
+    }
+
+    private static void keepArgumentsSecret(Call call, int from) {
+        for (int i = from; i < call.count(); i++) {
+            call.keepSecret(i);
+        }
+    }
+
+    private static void logIn(Call call, Bytes user, Bytes password) {
+        call.client().runAs(call.engine().access().authenticate(call.client(), user, password), true);
+    }
+
+    private static void hello(Call call) {
+        for (int i = 1; i < call.count(); i++) {
+            if (call.arg(i).is("AUTH")) {
+                keepArgumentsSecret(call, i + 1);
+                break;
+            }
+        }
+        boolean resp3 = call.count() == 1 ? call.reply().isResp3() : wantsResp3(call);
+        int credentials = 0;
+        Bytes name = null;
+        for (Options options = new Options(call, 2); options.hasMore(); ) {
+            if (options.take("AUTH", 2)) {
+                credentials = options.value();
+                options.value();
+            } else if (options.take("SETNAME", 1)) {
+                name = call.arg(options.value());
+                checkName(name);
+            } else {
+                throw new ErrorReply("ERR Syntax error in HELLO option '" + call.arg(options.value()) + "'");
+            }
+        }
+        if (credentials > 0) {
+            logIn(call, call.arg(credentials), call.arg(credentials + 1));
+        }
+        if (call.engine().admission().needsPassword(call.client())) {
+            throw new ErrorReply("NOAUTH HELLO must be called with the client already authenticated, otherwise the"
+                    + " HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the"
+                    + " RESP protocol version at the same time");
+        }
+        if (name != null) {
+            setName(call.client(), name);
+        }
+        call.reply().useResp3(resp3);
+        describeServer(call);
+    }
+
+    private static boolean wantsResp3(Call call) {
+        String malformed = "ERR Protocol version is not an integer or out of range";
+        long version = call.integer(1, Long.MIN_VALUE, Long.MAX_VALUE, malformed);
+        if (version != 2 && version != 3) {
+            throw new ErrorReply("NOPROTO unsupported protocol version");
+        }
+        return version == 3;
+    }
+
+    private static void describeServer(Call call) {
+        Reply reply = call.reply().map(7);
+        reply.bulk("server").bulk("redis").bulk("version").bulk(Version.REDIS);
+        reply.bulk("proto").integer(reply.isResp3() ? 3 : 2);
+        reply.bulk("id").integer(call.client().id()).bulk("mode").bulk("standalone");
+        reply.bulk("role").bulk(call.keyspace().isReplica() ? "replica" : "master");
+        reply.bulk("modules").array(0);
+    }
+
+    private static void reset(Call call) {
+        if (call.client().kind() != Client.Kind.NORMAL) {
+            throw new ErrorReply("ERR can only reset normal client connections");
+        }
+        call.engine().clients().reset(call.client());
+        call.reply().status("RESET");
+    }
+
+    private static void quit(Call call) {
+        call.reply().ok();
+        call.client().finish();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.lapse.command.server;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Database;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** Controls for tests and experiments. All of them need {@code enable-debug-command}. */
+public final class DebugCommands {
+    private DebugCommands() {}
+
+    public static void declare(CommandTable table) {
+        table.family(Group.SERVER).container("debug", "Controls for tests and experiments.");
+        add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
+        add(table, "populate count [prefix [size]]", -3, "Fills the database with numbered strings.", DebugCommands::populate).with(Flag.WRITE, Flag.DENYOOM);
+    }
+
+    /** Declares a subcommand of {@code DEBUG}. */
+    public static Command add(CommandTable table, String usage, int arity, String summary, Consumer<Call> handler) {
+        Family debug = table.subcommandsOf("debug");
+        return debug.administers(usage, arity, summary, handler).anyTime().with(Flag.DEBUG_ONLY);
+    }
+
+    private static void setSweeping(Call call) {
+        call.keyspace().setSweeping(call.integer(2) != 0);
+        call.reply().ok();
+    }
+
+    private static void populate(Call call) {
+        if (call.count() > 5) {
+            throw call.subcommandSyntaxError();
+        }
+        long count = call.positive(2);
+        String prefix = call.count() > 3 ? call.arg(3).toString() : "key";
+        int size = call.count() > 4 ? (int) call.integer(4, 0, Integer.MAX_VALUE / 4) : 0;
+        for (long n = 0; n < count; n++) {
+            Bytes key = Bytes.of(prefix + ":" + n);
+            Bytes text = Bytes.of("value:" + n);
+            Bytes value = size == 0 ? text : Bytes.wrap(Arrays.copyOf(text.array(), size));
+            if (!call.db().existsForWrite(key)) {
+                call.db().putString(key, value, Database.NEVER);
+                call.effect("SET").add(key).add(value);
+            }
+        }
+        call.reply().ok();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.lapse.command.server;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Info.Section;
+import dev.lapse.engine.Version;
+import dev.lapse.keyspace.Counts;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Keyspace;
+import java.util.Arrays;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+
+/** {@code INFO} with its sections on keys and expiry, and {@code TIME}. */
+public final class InfoCommands {
+    private InfoCommands() {}
+
+    public static void install(Engine engine) {
+        Family family = engine.commands().family(Group.SERVER);
+        family.add("info [section ...]", -1, "Reports on the server.", InfoCommands::info).anyTime().in(Category.DANGEROUS);
+        family.add("time", 1, "Returns the time, which on a replica is its primary's.", InfoCommands::time).fast().anyTime();
+        engine.info().add(Section.SERVER, fields -> fields.add("redis_version", Version.REDIS).add("lapse_version", Version.LAPSE).add("redis_mode", "standalone").add("run_id", engine.runId()));
+        engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
+        engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
+        engine.info().add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
+    }
+
+    private static void info(Call call) {
+        List<Bytes> asked = call.count() == 1 ? List.of(Bytes.of("default")) : call.args(1);
+        List<Section> sections = Arrays.stream(Section.values())
+                .filter(section -> asked.stream().anyMatch(name -> selects(name, section)))
+                .toList();
+        call.reply().verbatim(call.engine().info().render(sections));
+    }
+
+    private static boolean selects(Bytes name, Section section) {
+        return name.is(section.name()) || name.is("ALL") || name.is("EVERYTHING") || (name.is("DEFAULT") && section.isDefault());
+    }
+
+    private static void time(Call call) {
+        // Within the command's own millisecond, so that a script's time stands still with its keys'.
+        long micros = Math.max(call.now() * 1000, Math.min(call.keyspace().timeline().micros(), call.now() * 1000 + 999));
+        call.reply().array(2).bulk(micros / 1_000_000).bulk(micros % 1_000_000);
+    }
+
+    private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
+        fields.add("expired_subkeys", keyspace.stats().expiredFields)
+                .add("expired_keys", keyspace.stats().expiredKeys)
+                .add("evicted_keys", keyspace.stats().evictedKeys)
+                .add("keyspace_hits", keyspace.stats().hits)
+                .add("keyspace_misses", keyspace.stats().misses);
+    }
+
+    private static void describeExpiry(Engine engine, Info.Fields fields) {
+        List<Counts> counts = engine.keyspace().databases().map(Database::counts).toList();
+        Histogram lag = engine.keyspace().stats().expiryLagMillis;
+        fields.add("expiry_mode", engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
+                .add("live_keys", counts.stream().mapToLong(Counts::live).sum())
+                .add("ghost_keys", counts.stream().mapToLong(Counts::ghosts).sum())
+                .add("ghost_bytes", counts.stream().mapToLong(Counts::ghostBytes).sum())
+                .add("oldest_ghost_age_ms", counts.stream().mapToLong(Counts::oldestGhostAgeMillis).max().orElse(0))
+                .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
+                .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))
+                .add("expiry_lag_p999_ms", lag.getValueAtPercentile(99.9))
+                .add("expiry_lag_max_ms", lag.getMaxValue());
+    }
+
+    /** Exactly Redis 7.0's three fields: exporters read them by position. */
+    private static void describe(Database db, Info.Fields fields) {
+        Counts counts = db.counts();
+        if (counts.reported() > 0) {
+            fields.add("db" + db.index(), "keys=" + counts.reported() + ",expires=" + counts.reportedWithDeadline() + ",avg_ttl=" + counts.averageTimeLeftMillis());
+        }
+    }
+}

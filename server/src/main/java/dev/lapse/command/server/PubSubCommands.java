@@ -1,0 +1,94 @@
+package dev.lapse.command.server;
+
+import static dev.lapse.engine.Flag.MAY_REPLICATE;
+import static dev.lapse.engine.Flag.NOSCRIPT;
+import static dev.lapse.engine.Flag.PUBSUB;
+import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Glob;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.PubSub;
+import dev.lapse.engine.Topics;
+import dev.lapse.keyspace.Effects;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Subscribes, publishes, and lists the subscriptions. */
+public final class PubSubCommands {
+    private PubSubCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.PUBSUB);
+        declareKind(family, "", "channel", PubSub::channels);
+        declareKind(family, "p", "pattern", PubSub::patterns);
+        declareKind(family, "s", "shardchannel", PubSub::shardChannels);
+        open(family.add("publish channel message", 3, "Sends a message to a channel.", call -> published(call, call.engine().pubSub().publish(call.arg(1), call.arg(2))))).fast().with(MAY_REPLICATE);
+        open(family.add("spublish shardchannel message", 3, "Sends a message to a shard channel.", call -> published(call, call.engine().pubSub().publishToShard(call.arg(1), call.arg(2))))).fast().with(MAY_REPLICATE);
+
+        Family pubsub = family.container("pubsub", "Tells who is subscribed.");
+        open(pubsub.add("channels [pattern]", -2, "Lists the channels that have subscribers.", call -> list(call, call.engine().pubSub().channels())));
+        open(pubsub.add("shardchannels [pattern]", -2, "Lists the shard channels that have subscribers.", call -> list(call, call.engine().pubSub().shardChannels())));
+        open(pubsub.add("numsub [channel ...]", -2, "Counts each channel's subscribers.", call -> count(call, call.engine().pubSub().channels())));
+        open(pubsub.add("shardnumsub [shardchannel ...]", -2, "Counts each shard channel's subscribers.", call -> count(call, call.engine().pubSub().shardChannels())));
+        open(pubsub.add("numpat", 2, "Counts the patterns that have subscribers.", call -> call.reply().integer(call.engine().pubSub().patterns().all().size())));
+    }
+
+    private static void declareKind(Family family, String prefix, String noun, Function<PubSub, Topics> kind) {
+        open(family.add(prefix + "subscribe " + noun + " [" + noun + " ...]", -2, "Listens to each " + noun + ".", call -> subscribe(call, kind.apply(call.engine().pubSub())))).with(NOSCRIPT, WHILE_SUBSCRIBED);
+        open(family.add(prefix + "unsubscribe [" + noun + " ...]", -1, "Stops listening to each " + noun + ", or to all.", call -> unsubscribe(call, kind.apply(call.engine().pubSub())))).with(NOSCRIPT, WHILE_SUBSCRIBED);
+    }
+
+    private static Command open(Command command) {
+        return command.with(PUBSUB).anyTime();
+    }
+
+    private static void subscribe(Call call, Topics topics) {
+        for (Bytes topic : call.args(1)) {
+            topics.subscribe(call.client(), topic);
+            confirm(call, topics, topic);
+        }
+    }
+
+    private static void unsubscribe(Call call, Topics topics) {
+        List<Bytes> leaving = call.count() > 1 ? call.args(1) : List.copyOf(topics.of(call.client()));
+        if (leaving.isEmpty()) {
+            confirm(call, topics, null);
+        }
+        for (Bytes topic : leaving) {
+            topics.unsubscribe(call.client(), topic);
+            confirm(call, topics, topic);
+        }
+    }
+
+    private static void confirm(Call call, Topics topics, @Nullable Bytes topic) {
+        PubSub pubSub = call.engine().pubSub();
+        int remaining = topics.equals(pubSub.shardChannels())
+                ? topics.of(call.client()).size()
+                : pubSub.channels().of(call.client()).size() + pubSub.patterns().of(call.client()).size();
+        call.confirm(out -> out.push(3).bulk(call.command().name()).bulk(topic).integer(remaining));
+    }
+
+    /** A message reaches the replicas' subscribers too, but it is no data, so it stays out of the log. */
+    private static void published(Call call, int deliveries) {
+        call.keyspace().effects().in(call.db().index(), Effects.REPLICAS).addAll(call.args(0));
+        call.reply().integer(deliveries);
+    }
+
+    private static void list(Call call, Topics topics) {
+        if (call.count() > 3) {
+            throw call.subcommandSyntaxError();
+        }
+        call.reply().bulks(topics.all().stream().filter(topic -> call.count() == 2 || Glob.matches(call.arg(2), topic)).toList());
+    }
+
+    private static void count(Call call, Topics topics) {
+        call.reply().array(2L * (call.count() - 2));
+        call.args(2).forEach(topic -> call.reply().bulk(topic).integer(topics.subscribersOf(topic).size()));
+    }
+}

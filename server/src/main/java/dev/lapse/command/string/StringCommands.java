@@ -1,0 +1,177 @@
+package dev.lapse.command.string;
+
+import static dev.lapse.engine.KeyUse.DELETE;
+import static dev.lapse.engine.KeyUse.INSERT;
+import static dev.lapse.engine.KeyUse.INSPECT;
+import static dev.lapse.engine.KeyUse.MODIFY;
+import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.KeyUse.TAKE;
+import static dev.lapse.engine.KeyUse.UPDATE;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.command.TimeForm;
+import dev.lapse.command.keys.ExpireCommands;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.StringValue;
+import dev.lapse.value.ValueType;
+
+/** Reads strings, edits them in place, and deletes them by what they hold. */
+public final class StringCommands {
+    /** Well within an array, with room for the spare bytes that a growing string keeps. */
+    private static final long MAX_STRING_BYTES = 1L << 30;
+
+    private StringCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.STRING);
+        family.reads("get key", 2, "Returns a string.", StringCommands::get).fast().key(READ);
+        family.reads("mget key [key ...]", -2, "Returns several strings.", StringCommands::getMany).fast().keys(1, -1, READ);
+        family.reads("strlen key", 2, "Returns a string's length.", StringCommands::length).fast().key(INSPECT);
+        family.reads("getrange key start end", 4, "Returns part of a string.", StringCommands::getRange).key(READ);
+        family.reads("substr key start end", 4, "The older name of GETRANGE.", StringCommands::getRange).key(READ);
+        family.removes("getdel key", 2, "Returns a string and deletes it.", StringCommands::getAndDelete).fast().key(TAKE);
+        family.removes("getex key [EX seconds | PX ms | EXAT time | PXAT time-ms | PERSIST]", -2, "Returns a string and changes its deadline.", StringCommands::getAndExpire).fast().key(UPDATE);
+        family.writes("append key value", 3, "Adds to the end of a string.", StringCommands::append).fast().key(INSERT);
+        family.writes("setrange key offset value", 4, "Overwrites part of a string.", StringCommands::setRange).key(MODIFY);
+        family.removes("delifeq key value", 3, "Deletes a string if it equals the value.", call -> deleteIf(call, Expectation.equalTo(call.arg(2)))).fast().key(DELETE);
+        family.removes("delex key [IFEQ value | IFNE value | IFDEQ digest | IFDNE digest]", -2, "Deletes a key, if its string meets the condition.", StringCommands::deleteConditionally).fast().key(DELETE);
+        family.reads("digest key", 2, "Returns a string's XXH3 hash, for IFDEQ and IFDNE.", StringCommands::digest).fast().key(READ);
+    }
+
+    /** Refuses to let a string grow past {@code proto-max-bulk-len}. */
+    public static void checkLength(Call call, long offset, long added) {
+        boolean trusted = call.keyspace().actor() == Actor.REPLAY;
+        long configured = trusted ? MAX_STRING_BYTES : call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN);
+        if (offset > Math.min(configured, MAX_STRING_BYTES) - added) {
+            throw new ErrorReply("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+        }
+    }
+
+    private static void get(Call call) {
+        call.reply().bulk(call.db().readString(call.key()));
+    }
+
+    private static void getMany(Call call) {
+        call.reply().array(call.count() - 1);
+        for (int i = 1; i < call.count(); i++) {
+            try {
+                call.reply().bulk(call.db().readString(call.arg(i)));
+            } catch (ErrorReply wrongType) {
+                call.reply().nil();
+            }
+        }
+    }
+
+    private static void length(Call call) {
+        Bytes value = call.db().readString(call.key());
+        call.reply().integer(value == null ? 0 : value.length());
+    }
+
+    private static void getRange(Call call) {
+        long start = call.integer(2);
+        long end = call.integer(3);
+        Bytes value = call.db().readString(call.key());
+        if (value == null || (start < 0 && end < start)) {
+            call.reply().bulk(Bytes.EMPTY);
+            return;
+        }
+        long first = Math.max(0, start < 0 ? start + value.length() : start);
+        long last = Math.min(value.length() - 1L, Math.max(0, end < 0 ? end + value.length() : end));
+        call.reply().bulk(first > last ? Bytes.EMPTY : value.slice((int) first, (int) last + 1));
+    }
+
+    private static void getAndDelete(Call call) {
+        call.reply().bulk(call.db().readString(call.key()));
+        if (call.db().delete(call.key())) {
+            call.effect("DEL").add(call.key());
+        }
+    }
+
+    private static void getAndExpire(Call call) {
+        Options options = new Options(call, 2);
+        TimeForm form = TimeForm.take(options);
+        int amount = form == null ? 0 : options.value();
+        boolean persist = form == null && options.take("PERSIST");
+        options.end();
+        Database db = call.db();
+        Bytes value = db.readString(call.key());
+        call.reply().bulk(value);
+        if (value == null || !db.existsForWrite(call.key())) {
+            return;
+        }
+        if (form != null) {
+            ExpireCommands.expireAt(call, form.positiveDeadline(call, amount));
+        } else if (persist && ExpireCommands.removeDeadline(call)) {
+            call.effect("PERSIST").add(call.key());
+        }
+    }
+
+    private static void append(Call call) {
+        StringValue value = call.db().editOrCreate(call.key(), ValueType.STRING);
+        checkLength(call, value.length(), call.arg(2).length());
+        value.write(value.length(), call.arg(2));
+        call.db().save(call.key(), value, EventClass.STRING, "append");
+        call.reply().integer(value.length());
+    }
+
+    private static void setRange(Call call) {
+        long offset = call.integer(2);
+        if (offset < 0) {
+            throw new ErrorReply("ERR offset is out of range");
+        }
+        StringValue value = call.db().editOrCreate(call.key(), ValueType.STRING);
+        Bytes patch = call.arg(3);
+        if (!patch.isEmpty()) {
+            checkLength(call, offset, patch.length());
+            value.write((int) offset, patch);
+            call.db().save(call.key(), value, EventClass.STRING, "setrange");
+        }
+        call.reply().integer(value.length());
+    }
+
+    private static void deleteConditionally(Call call) {
+        if (call.count() == 2) {
+            delete(call);
+            return;
+        }
+        if (call.count() != 4) {
+            throw ErrorReply.wrongArity("delex");
+        }
+        Expectation expectation = Expectation.take(call, new Options(call, 2));
+        if (expectation == null) {
+            throw new ErrorReply("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE");
+        }
+        deleteIf(call, expectation);
+    }
+
+    private static void deleteIf(Call call, Expectation expectation) {
+        Bytes value = call.db().readStringForWrite(call.key());
+        if (value != null && expectation.holdsFor(value)) {
+            delete(call);
+        } else {
+            call.reply().integer(0);
+        }
+    }
+
+    private static void delete(Call call) {
+        boolean deleted = call.db().delete(call.key());
+        if (deleted) {
+            call.effect("DEL").add(call.key());
+        }
+        call.reply().integer(deleted);
+    }
+
+    private static void digest(Call call) {
+        Bytes value = call.db().readString(call.key());
+        call.reply().bulk(value == null ? null : Bytes.of(Expectation.digestOf(value)));
+    }
+}

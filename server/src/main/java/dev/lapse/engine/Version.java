@@ -1,0 +1,26 @@
+package dev.lapse.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** The versions that a server reports. */
+public final class Version {
+    /** The Redis whose behaviour Lapse has. Clients choose features by it. */
+    public static final String REDIS = "7.4.0";
+
+    public static final String LAPSE = read();
+
+    private Version() {}
+
+    private static String read() {
+        try (InputStream in = Objects.requireNonNull(Version.class.getResourceAsStream("/dev/lapse/version.txt"))) {
+            return new String(in.readAllBytes(), UTF_8).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

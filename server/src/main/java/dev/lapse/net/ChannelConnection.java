@@ -1,0 +1,152 @@
+package dev.lapse.net;
+
+import dev.lapse.host.Connection;
+import dev.lapse.host.Endpoint;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A Netty channel as the engine sees it. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends the channel, and that is reported.
+final class ChannelConnection extends ChannelInboundHandlerAdapter implements Connection {
+    private static final int MAX_WRITE_BYTES = 256 * 1024;
+
+    /** How long a closing connection waits for a peer that does not take its last bytes. */
+    private static final long LINGER_SECONDS = 30;
+
+    private final Channel channel;
+    private final Function<Connection, Listener> listenerSource;
+    private final List<ByteBuf> writtenEarly = new ArrayList<>(0);
+    private @Nullable Listener listener;
+    private Endpoint local = new Endpoint("", 0);
+    private Endpoint remote = local;
+    private String closeReason = "the connection was closed";
+    private long pendingBytes;
+    private boolean active;
+
+    /** For an accepted channel, which gets its listener once it is open. */
+    ChannelConnection(Channel channel, Function<Connection, Listener> listenerSource) {
+        this.channel = channel;
+        this.listenerSource = listenerSource;
+        channel.closeFuture().addListener(closed -> channel.eventLoop().execute(this::reportClose));
+    }
+
+    /** For a channel that is yet to connect. */
+    ChannelConnection(Channel channel, Endpoint peer, Listener listener) {
+        this(channel, connection -> listener);
+        this.listener = listener;
+        this.remote = peer;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        active = true;
+        local = endpointOf(channel.localAddress());
+        remote = channel.remoteAddress() instanceof InetSocketAddress address ? endpointOf(address) : local;
+        listener = listenerSource.apply(this);
+        writtenEarly.forEach(this::send);
+        writtenEarly.clear();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf data = (ByteBuf) message;
+        try {
+            if (listener != null) {
+                listener.received(data.internalNioBuffer(data.readerIndex(), data.readableBytes()));
+            }
+        } finally {
+            data.release();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        fail(cause);
+    }
+
+    void fail(Throwable cause) {
+        closeReason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        channel.close();
+    }
+
+    @Override
+    public void write(byte[] data, int offset, int length) {
+        for (int done = 0; done < length && channel.isOpen(); ) {
+            int size = Math.min(MAX_WRITE_BYTES, length - done);
+            pendingBytes += size;
+            if (active) {
+                send(channel.alloc().directBuffer(size).writeBytes(data, offset + done, size));
+            } else {
+                writtenEarly.add(Unpooled.copiedBuffer(data, offset + done, size));
+            }
+            done += size;
+        }
+    }
+
+    @Override
+    public long pendingBytes() {
+        return pendingBytes;
+    }
+
+    @Override
+    public void setReading(boolean reading) {
+        channel.config().setAutoRead(reading);
+    }
+
+    @Override
+    public void finish() {
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        if (channel.isOpen()) {
+            channel.eventLoop().schedule(this::close, LINGER_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    public void close() {
+        channel.close();
+    }
+
+    @Override
+    public Endpoint local() {
+        return local;
+    }
+
+    @Override
+    public Endpoint remote() {
+        return remote;
+    }
+
+    private void send(ByteBuf data) {
+        int size = data.readableBytes();
+        channel.writeAndFlush(data).addListener(written -> {
+            pendingBytes -= size;
+            if (!written.isSuccess()) {
+                fail(written.cause());
+            }
+        });
+    }
+
+    private void reportClose() {
+        if (listener != null) {
+            listener.closed(closeReason);
+        }
+    }
+
+    private static Endpoint endpointOf(SocketAddress address) {
+        return address instanceof InetSocketAddress inet
+                ? new Endpoint(NetUtil.toAddressString(inet.getAddress()), inet.getPort())
+                : new Endpoint(address.toString(), 0);
+    }
+}

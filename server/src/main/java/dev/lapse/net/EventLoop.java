@@ -1,0 +1,141 @@
+package dev.lapse.net;
+
+import dev.lapse.engine.Engine;
+import dev.lapse.host.Connection;
+import dev.lapse.host.Endpoint;
+import dev.lapse.host.Network;
+import dev.lapse.host.Workers;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.ManualIoEventLoop;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real network and threads for one engine, owned by the thread that creates it.
+ *
+ * <p>That thread drives Netty by hand, and handlers only note what arrived. Commands run between polls, outside any
+ * Netty call, so a script that overruns can poll again without re-entering anything.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Outcomes are taken from listeners.
+public final class EventLoop implements Network, Workers, AutoCloseable {
+    private static final int READ_BYTES = 64 * 1024;
+
+    final Transport transport = Transport.best();
+    final ManualIoEventLoop io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+
+    /** One thread needs one arena, and chunks of 1 MiB keep an idle server small. */
+    private final ByteBufAllocator allocator = new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
+
+    private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
+    private final List<ExecutorService> lanes = new ArrayList<>();
+    private @Nullable Executor resolver;
+
+    /** Turns the engine until it stops. */
+    public void run(Engine engine) {
+        while (!engine.isStopped()) {
+            for (Runnable task = posted.poll(); task != null; task = posted.poll()) {
+                task.run();
+            }
+            long idleNanos = engine.turn();
+            poll(engine.isStopped() || !posted.isEmpty() ? 0 : idleNanos);
+        }
+    }
+
+    @Override
+    public void poll(long timeoutNanos) {
+        if (timeoutNanos <= 0) {
+            io.runNow();
+        } else {
+            io.run(Math.min(timeoutNanos, TimeUnit.SECONDS.toNanos(1)));
+        }
+    }
+
+    @Override
+    public Connection connect(Endpoint peer, Connection.Listener listener) {
+        Channel channel = transport.newSocket();
+        ChannelConnection connection = new ChannelConnection(channel, peer, listener);
+        configure(channel);
+        channel.pipeline().addLast(connection);
+        io.register(channel);
+        if (resolver == null) {
+            resolver = lane("resolver");
+        }
+        // Looking a name up can take seconds.
+        resolver.execute(() -> {
+            InetSocketAddress address = new InetSocketAddress(peer.host(), peer.port());
+            post(() -> channel.connect(address).addListener(attempt -> {
+                if (!attempt.isSuccess()) {
+                    connection.fail(address.isUnresolved() ? new UnknownHostException("unknown host " + peer.host()) : attempt.cause());
+                }
+            }));
+        });
+        return connection;
+    }
+
+    @Override
+    public Executor lane(String name) {
+        String threadName = Thread.currentThread().getName() + "-" + name;
+        ExecutorService lane = Executors.newSingleThreadExecutor(task -> {
+            Thread thread = new Thread(task, threadName);
+            thread.setDaemon(true);
+            return thread;
+        });
+        lanes.add(lane);
+        return lane;
+    }
+
+    @Override
+    public void post(Runnable task) {
+        posted.add(task);
+        try {
+            io.execute(() -> {});
+        } catch (RejectedExecutionException closed) {
+            posted.clear();
+        }
+    }
+
+    /** Waits for the lanes to finish their work, and closes every socket. */
+    @Override
+    public void close() {
+        lanes.forEach(ExecutorService::shutdown);
+        io.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+        while (!io.isTerminated()) {
+            io.runNow();
+        }
+        try {
+            for (ExecutorService lane : lanes) {
+                lane.awaitTermination(1, TimeUnit.MINUTES);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    void configure(Channel channel) {
+        // One read for each poll: a second would nearly always find nothing, and a busy peer cannot crowd others out.
+        channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES).maxMessagesPerRead(1));
+        channel.config().setAllocator(allocator);
+    }
+
+    /** Drives Netty until an operation of its own is over. */
+    ChannelFuture await(ChannelFuture operation) {
+        while (!operation.isDone()) {
+            io.runNow();
+        }
+        return operation;
+    }
+}
