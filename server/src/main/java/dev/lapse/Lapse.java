@@ -60,8 +60,8 @@ public final class Lapse implements AutoCloseable {
 
     /** The settings of an embedded server. */
     public static final class Builder {
-        private final List<String> arguments = new ArrayList<>(
-                List.of("--port", "0", "--bind", "127.0.0.1", "--appendonly", "no", "--save", ""));
+        private final List<String> arguments =
+                new ArrayList<>(List.of("--port", "0", "--bind", "127.0.0.1", "--appendonly", "no", "--save", ""));
         private Clock clock = Clock.SYSTEM;
 
         private Builder() {}
@@ -101,7 +101,8 @@ public final class Lapse implements AutoCloseable {
     private void run(Config config, Clock clock, boolean embedded, CompletableFuture<Running> started) {
         try (EventLoop loop = new EventLoop()) {
             PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
-            Node node = new Node(config, new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages));
+            Node node = new Node(
+                    config, new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages));
             Engine engine = node.engine();
             try {
                 new Listeners(loop, config).serve(engine, embedded);

@@ -70,7 +70,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
         ChannelConnection connection = new ChannelConnection(channel, peer, listener);
         configure(channel);
         channel.pipeline().addLast(connection);
-        io.register(channel);
+        channel.unsafe().register(io, channel.newPromise());
         if (resolver == null) {
             resolver = lane("resolver");
         }
@@ -79,7 +79,10 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
             InetSocketAddress address = new InetSocketAddress(peer.host(), peer.port());
             post(() -> channel.connect(address).addListener(attempt -> {
                 if (!attempt.isSuccess()) {
-                    connection.fail(address.isUnresolved() ? new UnknownHostException("unknown host " + peer.host()) : attempt.cause());
+                    connection.fail(
+                            address.isUnresolved()
+                                    ? new UnknownHostException("unknown host " + peer.host())
+                                    : attempt.cause());
                 }
             }));
         });

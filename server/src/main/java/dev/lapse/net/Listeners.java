@@ -82,6 +82,8 @@ public final class Listeners {
 
     private static String reasonOf(ChannelFuture binding, InetSocketAddress address) {
         String message = String.valueOf(binding.cause().getMessage());
-        return address.isUnresolved() ? "unknown host" : message.substring(message.lastIndexOf(':') + 1).strip();
+        return address.isUnresolved()
+                ? "unknown host"
+                : message.substring(message.lastIndexOf(':') + 1).strip();
     }
 }

@@ -24,15 +24,42 @@ public final class DatabaseCommands {
 
     public static void install(Engine engine) {
         Family family = engine.commands().family(Group.GENERIC);
-        family.reads("dbsize", 1, "Counts the live keys in the database.", call -> call.reply().integer(call.db().counts().reported())).fast();
-        family.reads("keycount prefix", 2, "Counts the live keys under a counted prefix.", DatabaseCommands::keyCount).fast();
-        family.reads("keys pattern", 2, "Lists the keys that match a pattern.", DatabaseCommands::keys).in(Category.DANGEROUS);
-        family.reads("scan cursor [MATCH pattern] [COUNT count] [TYPE type]", -2, "Lists keys a few at a time.", DatabaseCommands::scan);
-        family.reads("randomkey", 1, "Returns any one key.", call -> call.reply().bulk(call.db().listing().randomKey()));
-        family.removes("flushdb [ASYNC | SYNC]", -1, "Empties the database.", call -> flush(call, List.of(call.db()))).in(Category.DANGEROUS);
-        family.removes("flushall [ASYNC | SYNC]", -1, "Empties every database.", call -> flush(call, call.keyspace().databases().toList())).in(Category.DANGEROUS);
-        family.removes("swapdb db1 db2", 3, "Swaps the contents of two databases.", DatabaseCommands::swap).fast().in(Category.DANGEROUS);
-        engine.commands().family(Group.CONNECTION).add("select db", 2, "Switches to another database.", DatabaseCommands::select).fast().anyTime();
+        family.reads(
+                        "dbsize",
+                        1,
+                        "Counts the live keys in the database.",
+                        call -> call.reply().integer(call.db().counts().reported()))
+                .fast();
+        family.reads("keycount prefix", 2, "Counts the live keys under a counted prefix.", DatabaseCommands::keyCount)
+                .fast();
+        family.reads("keys pattern", 2, "Lists the keys that match a pattern.", DatabaseCommands::keys)
+                .in(Category.DANGEROUS);
+        family.reads(
+                "scan cursor [MATCH pattern] [COUNT count] [TYPE type]",
+                -2,
+                "Lists keys a few at a time.",
+                DatabaseCommands::scan);
+        family.reads(
+                "randomkey",
+                1,
+                "Returns any one key.",
+                call -> call.reply().bulk(call.db().listing().randomKey()));
+        family.removes("flushdb [ASYNC | SYNC]", -1, "Empties the database.", call -> flush(call, List.of(call.db())))
+                .in(Category.DANGEROUS);
+        family.removes(
+                        "flushall [ASYNC | SYNC]",
+                        -1,
+                        "Empties every database.",
+                        call -> flush(call, call.keyspace().databases().toList()))
+                .in(Category.DANGEROUS);
+        family.removes("swapdb db1 db2", 3, "Swaps the contents of two databases.", DatabaseCommands::swap)
+                .fast()
+                .in(Category.DANGEROUS);
+        engine.commands()
+                .family(Group.CONNECTION)
+                .add("select db", 2, "Switches to another database.", DatabaseCommands::select)
+                .fast()
+                .anyTime();
     }
 
     /** The database whose number is this argument. */
@@ -53,12 +80,14 @@ public final class DatabaseCommands {
     }
 
     private static void keyCount(Call call) {
-        int position = call.engine().config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(call.arg(1));
+        int position =
+                call.engine().config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(call.arg(1));
         if (position < 0) {
             throw notCounted();
         }
         if (call.db().counts().isRecounting() && call.mayWait()) {
-            answerOnceCounted(call.engine(), Suspension.of(call), call.db(), call.arg(1).copy());
+            answerOnceCounted(
+                    call.engine(), Suspension.of(call), call.db(), call.arg(1).copy());
         } else {
             call.reply().integer(call.db().counts().liveUnderPrefix(position));
         }
@@ -93,11 +122,13 @@ public final class DatabaseCommands {
     private static void scan(Call call) {
         long cursor = ScanRequest.cursor(call, 1);
         List<Bytes> types = new ArrayList<>();
-        ScanRequest scan = new ScanRequest(call, 2, options -> options.take("TYPE", 1) && types.add(call.arg(options.value())));
+        ScanRequest scan =
+                new ScanRequest(call, 2, options -> options.take("TYPE", 1) && types.add(call.arg(options.value())));
         String type = types.isEmpty() ? null : types.get(types.size() - 1).toString();
         scan.reply(call.db().listing().scan(cursor, scan.count(), entry -> {
             Bytes key = entry.key();
-            if (scan.matches(key) && (type == null || type.equalsIgnoreCase(entry.type().name()))) {
+            if (scan.matches(key)
+                    && (type == null || type.equalsIgnoreCase(entry.type().name()))) {
                 scan.add(key);
             }
         }));

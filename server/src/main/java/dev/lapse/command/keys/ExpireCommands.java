@@ -42,7 +42,13 @@ public final class ExpireCommands {
         declareGetter(family, "pttl key", "Returns the milliseconds that a key has left.", TimeForm.PX);
         declareGetter(family, "expiretime key", "Returns a key's deadline in Unix seconds.", TimeForm.EXAT);
         declareGetter(family, "pexpiretime key", "Returns a key's deadline in Unix milliseconds.", TimeForm.PXAT);
-        family.removes("persist key", 2, "Removes a key's deadline.", call -> call.reply().integer(removeDeadline(call))).fast().key(MODIFY);
+        family.removes(
+                        "persist key",
+                        2,
+                        "Removes a key's deadline.",
+                        call -> call.reply().integer(removeDeadline(call)))
+                .fast()
+                .key(MODIFY);
     }
 
     /** Gives the call's key, which it has found, a deadline. One that is already over deletes it. */
@@ -70,7 +76,9 @@ public final class ExpireCommands {
     }
 
     private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
-        family.removes(usage + " [NX | XX | GT | LT]", -3, summary, call -> expire(call, form)).fast().key(MODIFY);
+        family.removes(usage + " [NX | XX | GT | LT]", -3, summary, call -> expire(call, form))
+                .fast()
+                .key(MODIFY);
     }
 
     private static void declareGetter(Family family, String usage, String summary, TimeForm form) {

@@ -32,21 +32,72 @@ public final class KeyCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.GENERIC);
-        family.removes("del key [key ...]", -2, "Deletes keys.", KeyCommands::delete).keys(1, -1, DELETE);
-        family.removes("unlink key [key ...]", -2, "The same as DEL, which never waits to free memory.", KeyCommands::delete).fast().keys(1, -1, DELETE);
-        family.reads("exists key [key ...]", -2, "Counts the keys that exist.", call -> count(call, key -> call.db().inspect(key) != null)).fast().keys(1, -1, INSPECT);
-        family.reads("touch key [key ...]", -2, "Marks keys as just used.", call -> count(call, key -> call.db().readAny(key) != null)).fast().keys(1, -1, INSPECT);
-        family.reads("type key", 2, "Returns a key's type.", KeyCommands::type).fast().key(INSPECT);
-        family.removes("rename key newkey", 3, "Renames a key.", KeyCommands::rename).key(TAKE).key(2, OVERWRITE);
-        family.removes("renamenx key newkey", 3, "Renames a key if the new name is free.", KeyCommands::renameIfFree).fast().key(TAKE).key(2, OVERWRITE);
-        family.removes("move key db", 3, "Moves a key to another database.", KeyCommands::move).fast().key(UPDATE);
-        family.writes("copy source destination [DB db] [REPLACE]", -3, "Copies a key.", KeyCommands::copy).key(READ).key(2, OVERWRITE);
+        family.removes("del key [key ...]", -2, "Deletes keys.", KeyCommands::delete)
+                .keys(1, -1, DELETE);
+        family.removes(
+                        "unlink key [key ...]",
+                        -2,
+                        "The same as DEL, which never waits to free memory.",
+                        KeyCommands::delete)
+                .fast()
+                .keys(1, -1, DELETE);
+        family.reads(
+                        "exists key [key ...]",
+                        -2,
+                        "Counts the keys that exist.",
+                        call -> count(call, key -> call.db().inspect(key) != null))
+                .fast()
+                .keys(1, -1, INSPECT);
+        family.reads(
+                        "touch key [key ...]",
+                        -2,
+                        "Marks keys as just used.",
+                        call -> count(call, key -> call.db().readAny(key) != null))
+                .fast()
+                .keys(1, -1, INSPECT);
+        family.reads("type key", 2, "Returns a key's type.", KeyCommands::type)
+                .fast()
+                .key(INSPECT);
+        family.removes("rename key newkey", 3, "Renames a key.", KeyCommands::rename)
+                .key(TAKE)
+                .key(2, OVERWRITE);
+        family.removes("renamenx key newkey", 3, "Renames a key if the new name is free.", KeyCommands::renameIfFree)
+                .fast()
+                .key(TAKE)
+                .key(2, OVERWRITE);
+        family.removes("move key db", 3, "Moves a key to another database.", KeyCommands::move)
+                .fast()
+                .key(UPDATE);
+        family.writes("copy source destination [DB db] [REPLACE]", -3, "Copies a key.", KeyCommands::copy)
+                .key(READ)
+                .key(2, OVERWRITE);
 
         Family object = family.container("object", "Tells how a key is held.");
-        object.reads("encoding key", 3, "Names the value's representation.", call -> describe(call, entry -> call.reply().bulk(entry.value().encoding()))).key(2, INSPECT);
-        object.reads("refcount key", 3, "Returns 1: no value is shared.", call -> describe(call, entry -> call.reply().integer(1))).key(2, INSPECT);
-        object.reads("idletime key", 3, "Returns the seconds since the key was used.", call -> describe(call, entry -> idleTime(call, entry))).key(2, INSPECT);
-        object.reads("freq key", 3, "Returns the key's logarithmic access count.", call -> describe(call, entry -> frequency(call, entry))).key(2, INSPECT);
+        object.reads(
+                        "encoding key",
+                        3,
+                        "Names the value's representation.",
+                        call -> describe(
+                                call, entry -> call.reply().bulk(entry.value().encoding())))
+                .key(2, INSPECT);
+        object.reads(
+                        "refcount key",
+                        3,
+                        "Returns 1: no value is shared.",
+                        call -> describe(call, entry -> call.reply().integer(1)))
+                .key(2, INSPECT);
+        object.reads(
+                        "idletime key",
+                        3,
+                        "Returns the seconds since the key was used.",
+                        call -> describe(call, entry -> idleTime(call, entry)))
+                .key(2, INSPECT);
+        object.reads(
+                        "freq key",
+                        3,
+                        "Returns the key's logarithmic access count.",
+                        call -> describe(call, entry -> frequency(call, entry)))
+                .key(2, INSPECT);
     }
 
     private static void delete(Call call) {

@@ -18,7 +18,13 @@ public final class DebugCommands {
     public static void declare(CommandTable table) {
         table.family(Group.SERVER).container("debug", "Controls for tests and experiments.");
         add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
-        add(table, "populate count [prefix [size]]", -3, "Fills the database with numbered strings.", DebugCommands::populate).with(Flag.WRITE, Flag.DENYOOM);
+        add(
+                        table,
+                        "populate count [prefix [size]]",
+                        -3,
+                        "Fills the database with numbered strings.",
+                        DebugCommands::populate)
+                .with(Flag.WRITE, Flag.DENYOOM);
     }
 
     /** Declares a subcommand of {@code DEBUG}. */

@@ -23,12 +23,23 @@ public final class InfoCommands {
 
     public static void install(Engine engine) {
         Family family = engine.commands().family(Group.SERVER);
-        family.add("info [section ...]", -1, "Reports on the server.", InfoCommands::info).anyTime().in(Category.DANGEROUS);
-        family.add("time", 1, "Returns the time, which on a replica is its primary's.", InfoCommands::time).fast().anyTime();
-        engine.info().add(Section.SERVER, fields -> fields.add("redis_version", Version.REDIS).add("lapse_version", Version.LAPSE).add("redis_mode", "standalone").add("run_id", engine.runId()));
+        family.add("info [section ...]", -1, "Reports on the server.", InfoCommands::info)
+                .anyTime()
+                .in(Category.DANGEROUS);
+        family.add("time", 1, "Returns the time, which on a replica is its primary's.", InfoCommands::time)
+                .fast()
+                .anyTime();
+        engine.info()
+                .add(
+                        Section.SERVER,
+                        fields -> fields.add("redis_version", Version.REDIS)
+                                .add("lapse_version", Version.LAPSE)
+                                .add("redis_mode", "standalone")
+                                .add("run_id", engine.runId()));
         engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
         engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
-        engine.info().add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
+        engine.info()
+                .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
     }
 
     private static void info(Call call) {
@@ -40,12 +51,16 @@ public final class InfoCommands {
     }
 
     private static boolean selects(Bytes name, Section section) {
-        return name.is(section.name()) || name.is("ALL") || name.is("EVERYTHING") || (name.is("DEFAULT") && section.isDefault());
+        return name.is(section.name())
+                || name.is("ALL")
+                || name.is("EVERYTHING")
+                || (name.is("DEFAULT") && section.isDefault());
     }
 
     private static void time(Call call) {
         // Within the command's own millisecond, so that a script's time stands still with its keys'.
-        long micros = Math.max(call.now() * 1000, Math.min(call.keyspace().timeline().micros(), call.now() * 1000 + 999));
+        long micros =
+                Math.max(call.now() * 1000, Math.min(call.keyspace().timeline().micros(), call.now() * 1000 + 999));
         call.reply().array(2).bulk(micros / 1_000_000).bulk(micros % 1_000_000);
     }
 
@@ -58,13 +73,23 @@ public final class InfoCommands {
     }
 
     private static void describeExpiry(Engine engine, Info.Fields fields) {
-        List<Counts> counts = engine.keyspace().databases().map(Database::counts).toList();
+        List<Counts> counts =
+                engine.keyspace().databases().map(Database::counts).toList();
         Histogram lag = engine.keyspace().stats().expiryLagMillis;
-        fields.add("expiry_mode", engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
+        fields.add(
+                        "expiry_mode",
+                        engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
                 .add("live_keys", counts.stream().mapToLong(Counts::live).sum())
                 .add("ghost_keys", counts.stream().mapToLong(Counts::ghosts).sum())
-                .add("ghost_bytes", counts.stream().mapToLong(Counts::ghostBytes).sum())
-                .add("oldest_ghost_age_ms", counts.stream().mapToLong(Counts::oldestGhostAgeMillis).max().orElse(0))
+                .add(
+                        "ghost_bytes",
+                        counts.stream().mapToLong(Counts::ghostBytes).sum())
+                .add(
+                        "oldest_ghost_age_ms",
+                        counts.stream()
+                                .mapToLong(Counts::oldestGhostAgeMillis)
+                                .max()
+                                .orElse(0))
                 .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
                 .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))
                 .add("expiry_lag_p999_ms", lag.getValueAtPercentile(99.9))
@@ -75,7 +100,10 @@ public final class InfoCommands {
     private static void describe(Database db, Info.Fields fields) {
         Counts counts = db.counts();
         if (counts.reported() > 0) {
-            fields.add("db" + db.index(), "keys=" + counts.reported() + ",expires=" + counts.reportedWithDeadline() + ",avg_ttl=" + counts.averageTimeLeftMillis());
+            fields.add(
+                    "db" + db.index(),
+                    "keys=" + counts.reported() + ",expires=" + counts.reportedWithDeadline() + ",avg_ttl="
+                            + counts.averageTimeLeftMillis());
         }
     }
 }

@@ -28,20 +28,63 @@ public final class PubSubCommands {
         declareKind(family, "", "channel", PubSub::channels);
         declareKind(family, "p", "pattern", PubSub::patterns);
         declareKind(family, "s", "shardchannel", PubSub::shardChannels);
-        open(family.add("publish channel message", 3, "Sends a message to a channel.", call -> published(call, call.engine().pubSub().publish(call.arg(1), call.arg(2))))).fast().with(MAY_REPLICATE);
-        open(family.add("spublish shardchannel message", 3, "Sends a message to a shard channel.", call -> published(call, call.engine().pubSub().publishToShard(call.arg(1), call.arg(2))))).fast().with(MAY_REPLICATE);
+        open(family.add(
+                        "publish channel message",
+                        3,
+                        "Sends a message to a channel.",
+                        call -> published(call, call.engine().pubSub().publish(call.arg(1), call.arg(2)))))
+                .fast()
+                .with(MAY_REPLICATE);
+        open(family.add(
+                        "spublish shardchannel message",
+                        3,
+                        "Sends a message to a shard channel.",
+                        call -> published(call, call.engine().pubSub().publishToShard(call.arg(1), call.arg(2)))))
+                .fast()
+                .with(MAY_REPLICATE);
 
         Family pubsub = family.container("pubsub", "Tells who is subscribed.");
-        open(pubsub.add("channels [pattern]", -2, "Lists the channels that have subscribers.", call -> list(call, call.engine().pubSub().channels())));
-        open(pubsub.add("shardchannels [pattern]", -2, "Lists the shard channels that have subscribers.", call -> list(call, call.engine().pubSub().shardChannels())));
-        open(pubsub.add("numsub [channel ...]", -2, "Counts each channel's subscribers.", call -> count(call, call.engine().pubSub().channels())));
-        open(pubsub.add("shardnumsub [shardchannel ...]", -2, "Counts each shard channel's subscribers.", call -> count(call, call.engine().pubSub().shardChannels())));
-        open(pubsub.add("numpat", 2, "Counts the patterns that have subscribers.", call -> call.reply().integer(call.engine().pubSub().patterns().all().size())));
+        open(pubsub.add(
+                "channels [pattern]",
+                -2,
+                "Lists the channels that have subscribers.",
+                call -> list(call, call.engine().pubSub().channels())));
+        open(pubsub.add(
+                "shardchannels [pattern]",
+                -2,
+                "Lists the shard channels that have subscribers.",
+                call -> list(call, call.engine().pubSub().shardChannels())));
+        open(pubsub.add(
+                "numsub [channel ...]",
+                -2,
+                "Counts each channel's subscribers.",
+                call -> count(call, call.engine().pubSub().channels())));
+        open(pubsub.add(
+                "shardnumsub [shardchannel ...]",
+                -2,
+                "Counts each shard channel's subscribers.",
+                call -> count(call, call.engine().pubSub().shardChannels())));
+        open(pubsub.add(
+                "numpat",
+                2,
+                "Counts the patterns that have subscribers.",
+                call -> call.reply()
+                        .integer(call.engine().pubSub().patterns().all().size())));
     }
 
     private static void declareKind(Family family, String prefix, String noun, Function<PubSub, Topics> kind) {
-        open(family.add(prefix + "subscribe " + noun + " [" + noun + " ...]", -2, "Listens to each " + noun + ".", call -> subscribe(call, kind.apply(call.engine().pubSub())))).with(NOSCRIPT, WHILE_SUBSCRIBED);
-        open(family.add(prefix + "unsubscribe [" + noun + " ...]", -1, "Stops listening to each " + noun + ", or to all.", call -> unsubscribe(call, kind.apply(call.engine().pubSub())))).with(NOSCRIPT, WHILE_SUBSCRIBED);
+        open(family.add(
+                        prefix + "subscribe " + noun + " [" + noun + " ...]",
+                        -2,
+                        "Listens to each " + noun + ".",
+                        call -> subscribe(call, kind.apply(call.engine().pubSub()))))
+                .with(NOSCRIPT, WHILE_SUBSCRIBED);
+        open(family.add(
+                        prefix + "unsubscribe [" + noun + " ...]",
+                        -1,
+                        "Stops listening to each " + noun + ", or to all.",
+                        call -> unsubscribe(call, kind.apply(call.engine().pubSub()))))
+                .with(NOSCRIPT, WHILE_SUBSCRIBED);
     }
 
     private static Command open(Command command) {
@@ -70,7 +113,8 @@ public final class PubSubCommands {
         PubSub pubSub = call.engine().pubSub();
         int remaining = topics.equals(pubSub.shardChannels())
                 ? topics.of(call.client()).size()
-                : pubSub.channels().of(call.client()).size() + pubSub.patterns().of(call.client()).size();
+                : pubSub.channels().of(call.client()).size()
+                        + pubSub.patterns().of(call.client()).size();
         call.confirm(out -> out.push(3).bulk(call.command().name()).bulk(topic).integer(remaining));
     }
 
@@ -84,11 +128,17 @@ public final class PubSubCommands {
         if (call.count() > 3) {
             throw call.subcommandSyntaxError();
         }
-        call.reply().bulks(topics.all().stream().filter(topic -> call.count() == 2 || Glob.matches(call.arg(2), topic)).toList());
+        call.reply()
+                .bulks(topics.all().stream()
+                        .filter(topic -> call.count() == 2 || Glob.matches(call.arg(2), topic))
+                        .toList());
     }
 
     private static void count(Call call, Topics topics) {
         call.reply().array(2L * (call.count() - 2));
-        call.args(2).forEach(topic -> call.reply().bulk(topic).integer(topics.subscribersOf(topic).size()));
+        call.args(2)
+                .forEach(topic -> call.reply()
+                        .bulk(topic)
+                        .integer(topics.subscribersOf(topic).size()));
     }
 }

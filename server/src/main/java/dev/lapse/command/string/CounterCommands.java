@@ -21,11 +21,21 @@ public final class CounterCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.STRING);
-        family.writes("incr key", 2, "Adds one to an integer.", call -> add(call, 1)).fast().key(UPDATE);
-        family.writes("decr key", 2, "Takes one from an integer.", call -> add(call, -1)).fast().key(UPDATE);
-        family.writes("incrby key amount", 3, "Adds to an integer.", call -> add(call, call.integer(2))).fast().key(UPDATE);
-        family.writes("decrby key amount", 3, "Takes from an integer.", CounterCommands::subtract).fast().key(UPDATE);
-        family.writes("incrbyfloat key amount", 3, "Adds to a decimal number.", CounterCommands::addFloat).fast().key(UPDATE);
+        family.writes("incr key", 2, "Adds one to an integer.", call -> add(call, 1))
+                .fast()
+                .key(UPDATE);
+        family.writes("decr key", 2, "Takes one from an integer.", call -> add(call, -1))
+                .fast()
+                .key(UPDATE);
+        family.writes("incrby key amount", 3, "Adds to an integer.", call -> add(call, call.integer(2)))
+                .fast()
+                .key(UPDATE);
+        family.writes("decrby key amount", 3, "Takes from an integer.", CounterCommands::subtract)
+                .fast()
+                .key(UPDATE);
+        family.writes("incrbyfloat key amount", 3, "Adds to a decimal number.", CounterCommands::addFloat)
+                .fast()
+                .key(UPDATE);
     }
 
     /** The sum, or Redis's error if it does not fit in 64 bits. */

@@ -28,7 +28,8 @@ record Expectation(Bytes operand, boolean byDigest, boolean equal) {
     }
 
     static String digestOf(Bytes value) {
-        return HexFormat.of().toHexDigits(Hashing.xxh3_64().hashBytesToLong(value.array(), value.offset(), value.length()));
+        return HexFormat.of()
+                .toHexDigits(Hashing.xxh3_64().hashBytesToLong(value.array(), value.offset(), value.length()));
     }
 
     /** A key that is absent equals nothing. */

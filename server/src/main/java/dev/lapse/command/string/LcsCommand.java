@@ -38,7 +38,11 @@ public final class LcsCommand {
 
     public static void declare(CommandTable table) {
         table.family(Group.STRING)
-                .reads("lcs key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]", -3, "Finds the longest common subsequence of two strings.", LcsCommand::run)
+                .reads(
+                        "lcs key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",
+                        -3,
+                        "Finds the longest common subsequence of two strings.",
+                        LcsCommand::run)
                 .keys(1, 2, KeyUse.READ);
     }
 
@@ -132,7 +136,8 @@ public final class LcsCommand {
     }
 
     private void replyWithRuns(Reply reply, long minLength, boolean withLengths) {
-        List<Run> runs = runs().stream().filter(run -> run.length() >= minLength).toList();
+        List<Run> runs =
+                runs().stream().filter(run -> run.length() >= minLength).toList();
         reply.map(2).bulk("matches").array(runs.size());
         for (Run run : runs) {
             reply.array(withLengths ? 3 : 2);

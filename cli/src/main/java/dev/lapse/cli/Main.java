@@ -1,0 +1,38 @@
+package dev.lapse.cli;
+
+import dev.lapse.engine.Version;
+import java.util.Arrays;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code lapse} command. */
+@Command(
+        name = "lapse",
+        description = "A Redis-compatible server for data that expires.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.VersionText.class,
+        subcommands = {ServeCommand.class})
+public final class Main {
+    private static final List<String> ABOUT_OPTIONS = List.of("-h", "--help", "-V", "--version");
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        List<String> words = Arrays.asList(arguments);
+        // The server reads its own arguments, as redis-server does, and starts sooner without picocli's classes.
+        if (words.indexOf("serve") == 0 && (words.size() == 1 || !ABOUT_OPTIONS.contains(words.get(1)))) {
+            System.exit(ServeCommand.serve(words.subList(1, words.size())));
+        }
+        System.exit(new CommandLine(new Main()).execute(arguments));
+    }
+
+    static final class VersionText implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"lapse " + Version.LAPSE + " (behaves as Redis " + Version.REDIS + ")"};
+        }
+    }
+}

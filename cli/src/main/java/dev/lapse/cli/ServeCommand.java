@@ -1,0 +1,55 @@
+package dev.lapse.cli;
+
+import dev.lapse.Lapse;
+import dev.lapse.config.Config;
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.ServerSettings;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/** {@code lapse serve}. */
+@Command(
+        name = "serve",
+        description = "Runs the server. Directives are spelled as for redis-server, and a later one wins.",
+        customSynopsis = "lapse serve [redis.conf] [--directive value...]",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  lapse serve",
+            "  lapse serve /etc/redis/redis.conf --port 6380",
+            "  lapse serve --port 6380 --replicaof 127.0.0.1 6379 --counted-prefixes job:"
+        })
+final class ServeCommand {
+    private ServeCommand() {}
+
+    static int serve(List<String> arguments) {
+        try {
+            Config config = Config.fromArguments(arguments);
+            configureLogging(config);
+            Lapse.standalone(config).awaitStop();
+            return 0;
+        } catch (ConfigException e) {
+            System.err.println("lapse: " + e.getMessage());
+            return 1;
+        }
+    }
+
+    private static void configureLogging(Config config) {
+        String level = switch (config.get(ServerSettings.LOGLEVEL)) {
+            case DEBUG, VERBOSE -> "debug";
+            case NOTICE -> "info";
+            case WARNING -> "warn";
+            case NOTHING -> "off";
+        };
+        setLogging("defaultLogLevel", level);
+        setLogging("log.io.netty", "error");
+        setLogging("logFile", "System.out");
+        setLogging("showDateTime", "true");
+        setLogging("dateTimeFormat", "yyyy-MM-dd HH:mm:ss.SSS");
+        setLogging("showThreadName", "false");
+        setLogging("showLogName", "false");
+    }
+
+    private static void setLogging(String name, String value) {
+        System.setProperty("org.slf4j.simpleLogger." + name, value);
+    }
+}

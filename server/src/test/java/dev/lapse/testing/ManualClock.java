@@ -1,0 +1,30 @@
+package dev.lapse.testing;
+
+import dev.lapse.host.Clock;
+
+/** A clock that moves only when it is told to. */
+public final class ManualClock implements Clock {
+    public static final long START_MILLIS = 1_800_000_000_000L;
+
+    private long nanos;
+    private long wallOffsetMillis;
+
+    @Override
+    public long micros() {
+        return (START_MILLIS + wallOffsetMillis) * 1000 + nanos / 1000;
+    }
+
+    @Override
+    public long nanos() {
+        return nanos;
+    }
+
+    public void advanceNanos(long elapsed) {
+        nanos += elapsed;
+    }
+
+    /** Steps the wall time alone, either way. */
+    public void step(long millis) {
+        wallOffsetMillis += millis;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.lapse.testing;
+
+import dev.lapse.Node;
+import dev.lapse.config.Config;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Host;
+import dev.lapse.host.Connection;
+import dev.lapse.host.Endpoint;
+import dev.lapse.host.Network;
+import dev.lapse.host.Workers;
+import dev.lapse.keyspace.Slice;
+import dev.lapse.store.PageSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/** One server in a {@link World}, with a clock of its own. Its workers' tasks run just before each turn. */
+public final class TestNode implements Network, Workers {
+    private final World world;
+    private final int port;
+    private final RandomGenerator random;
+    private final List<String> arguments = new ArrayList<>();
+    private final ManualClock clock = new ManualClock();
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final List<Wire> wires = new ArrayList<>();
+    private Node node;
+
+    TestNode(World world, int port, RandomGenerator random, String... directives) {
+        this.world = world;
+        this.port = port;
+        this.random = random;
+        arguments.addAll(List.of("--port", String.valueOf(port), "--appendonly", "no", "--save", ""));
+        arguments.addAll(List.of("--enable-debug-command", "yes"));
+        arguments.addAll(List.of(directives));
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public ManualClock clock() {
+        return clock;
+    }
+
+    public Engine engine() {
+        return node.engine();
+    }
+
+    public TestClient connect() {
+        return connectFrom("127.0.0.1");
+    }
+
+    public TestClient connectFrom(String host) {
+        return new TestClient(world, host, new Endpoint("127.0.0.1", port));
+    }
+
+    public boolean isRunning() {
+        return node != null;
+    }
+
+    /** Starts the node, or starts it again after {@link #stop()}. */
+    public void boot() {
+        node = new Node(Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP));
+    }
+
+    /** Closes the node in good order. */
+    public void stop() {
+        if (node != null) {
+            node.engine().close();
+            runTasks();
+            wires.forEach(Wire::close);
+            wires.clear();
+            node = null;
+        }
+    }
+
+    /** Gives the node one turn, and returns the nanoseconds until it wants another. */
+    public long turn() {
+        if (node == null) {
+            return Slice.IDLE;
+        }
+        runTasks();
+        long idleNanos = node.engine().turn();
+        if (node.engine().isStopped()) {
+            stop();
+        }
+        return tasks.isEmpty() ? idleNanos : 0;
+    }
+
+    @Override
+    public Connection connect(Endpoint peer, Connection.Listener listener) {
+        return own(world.connect("127.0.0.1", peer, listener));
+    }
+
+    @Override
+    public void poll(long timeoutNanos) {
+        if (!world.deliver()) {
+            clock.advanceNanos(timeoutNanos);
+        }
+    }
+
+    @Override
+    public Executor lane(String name) {
+        return tasks::add;
+    }
+
+    @Override
+    public void post(Runnable task) {
+        tasks.add(task);
+    }
+
+    Connection.Listener accept(Wire wire) {
+        return node.engine().clients().accept(own(wire));
+    }
+
+    private Wire own(Wire wire) {
+        wires.removeIf(Wire::isClosed);
+        wires.add(wire);
+        return wire;
+    }
+
+    private void runTasks() {
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.lapse.testing;
+
+import dev.lapse.host.Connection;
+import dev.lapse.host.Endpoint;
+import dev.lapse.keyspace.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+
+/** Production nodes and their clients in one thread, with no sockets and no real time. Nothing happens by itself. */
+public final class World implements AutoCloseable {
+    private static final int MAX_ROUNDS = 1_000_000;
+
+    private final List<TestNode> nodes = new ArrayList<>();
+    private final List<Wire> wires = new ArrayList<>();
+    private final SplittableRandom random;
+    private long elapsedNanos;
+    private int lastPort = 7000;
+
+    public World() {
+        this(1);
+    }
+
+    public World(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    /** Starts a node that keeps nothing on disk and allows DEBUG. Directives are as on the command line. */
+    public TestNode start(String... directives) {
+        TestNode node = new TestNode(this, ++lastPort, random.split(), directives);
+        node.clock().advanceNanos(elapsedNanos);
+        nodes.add(node);
+        node.boot();
+        settle();
+        return node;
+    }
+
+    /** Delivers and turns until nothing is left to do at this instant. Returns the nanoseconds until something is. */
+    public long settle() {
+        for (int round = 0; round < MAX_ROUNDS; round++) {
+            boolean delivered = deliver();
+            long idleNanos = Slice.IDLE;
+            for (TestNode node : nodes) {
+                idleNanos = Math.min(idleNanos, node.turn());
+            }
+            if (!delivered && idleNanos > 0 && !deliver()) {
+                return idleNanos;
+            }
+        }
+        throw new AssertionError("the nodes never came to rest");
+    }
+
+    /** Lets time pass, stopping wherever a node has something to do. */
+    public void advance(long millis) {
+        for (long left = TimeUnit.MILLISECONDS.toNanos(millis); left > 0; ) {
+            long step = Math.min(left, settle());
+            passNanos(step);
+            left -= step;
+        }
+        settle();
+    }
+
+    /** Moves every clock at once and gives no node a turn, so the next command comes before any background work. */
+    public void jump(long millis) {
+        passNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
+    /** The open connections' ends. */
+    public List<Wire> wires() {
+        return List.copyOf(wires);
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(TestNode::stop);
+    }
+
+    Wire connect(String fromHost, Endpoint to, Connection.Listener listener) {
+        Wire near = new Wire(new Endpoint(fromHost, 40_000 + ++lastPort));
+        Wire far = near.connectTo(to);
+        near.listen(listener);
+        wires.add(near);
+        wires.add(far);
+        nodes.stream()
+                .filter(node -> node.isRunning() && node.port() == to.port())
+                .findFirst()
+                .ifPresentOrElse(node -> far.listen(node.accept(far)), near::close);
+        return near;
+    }
+
+    boolean deliver() {
+        boolean any = false;
+        for (Wire wire : wires()) {
+            any |= wire.deliver(Integer.MAX_VALUE);
+        }
+        wires.removeIf(Wire::isDone);
+        return any;
+    }
+
+    private void passNanos(long nanos) {
+        elapsedNanos += nanos;
+        nodes.forEach(node -> node.clock().advanceNanos(nanos));
+    }
+}
