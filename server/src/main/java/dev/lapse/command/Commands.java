@@ -1,5 +1,7 @@
 package dev.lapse.command;
 
+import dev.lapse.command.bits.BitmapCommands;
+import dev.lapse.command.bits.HyperLogLogCommands;
 import dev.lapse.command.keys.DatabaseCommands;
 import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.command.keys.KeyCommands;
@@ -8,6 +10,8 @@ import dev.lapse.command.server.DebugCommands;
 import dev.lapse.command.server.InfoCommands;
 import dev.lapse.command.server.PubSubCommands;
 import dev.lapse.command.server.TransactionCommands;
+import dev.lapse.command.stream.ExpiryFeed;
+import dev.lapse.command.stream.StreamCommands;
 import dev.lapse.command.string.CounterCommands;
 import dev.lapse.command.string.LcsCommand;
 import dev.lapse.command.string.SetStringCommands;
@@ -25,6 +29,11 @@ public final class Commands {
         SetStringCommands.declare(table);
         CounterCommands.declare(table);
         LcsCommand.declare(table);
+
+        BitmapCommands.declare(table);
+        HyperLogLogCommands.declare(table);
+        StreamCommands.declare(table);
+        ExpiryFeed.install(engine);
 
         KeyCommands.declare(table);
         ExpireCommands.declare(table);

@@ -2,6 +2,8 @@ package dev.lapse.command;
 
 import dev.lapse.engine.Call;
 import dev.lapse.resp.ErrorReply;
+import java.util.Arrays;
+import java.util.Optional;
 
 /** Walks over the optional words at the end of a request. */
 public final class Options {
@@ -32,6 +34,11 @@ public final class Options {
         boolean matches = next + values < call.count() && call.arg(next).is(keyword);
         next += matches ? 1 : 0;
         return matches;
+    }
+
+    /** Takes the next word if it is the name of one of these constants. */
+    public <E extends Enum<E>> Optional<E> takeOneOf(E[] choices) {
+        return Arrays.stream(choices).filter(choice -> take(choice.name())).findFirst();
     }
 
     /** Takes the next word and returns its index. It is a syntax error if there is none. */

@@ -82,6 +82,11 @@ public final class Database {
         return ref == NONE || isDead(ref) ? null : shelf.type(ref);
     }
 
+    /** As {@link #peekType}, for the value, to read only. */
+    public @Nullable Value peek(Bytes key) {
+        return peekType(key) == null ? null : gate.open(this, shelf.store.find(key));
+    }
+
     // Looking before a write.
 
     public boolean existsForWrite(Bytes key) {
@@ -139,6 +144,13 @@ public final class Database {
         shelf.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
         written(old, key);
         return false;
+    }
+
+    /** Stores a change to the bookkeeping of an existing value, which wakes no one and disturbs no watch or cache. */
+    public void storeUnnoticed(Bytes key, Value value) {
+        int old = shelf.store.find(key);
+        shelf.put(old, key, value, shelf.ownDeadline(old, key), marksAfterEdit(old), recencyOf(old));
+        keyspace.countChange();
     }
 
     /** Replaces whatever the key holds with a string. */

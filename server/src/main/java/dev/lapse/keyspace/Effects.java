@@ -4,6 +4,7 @@ import dev.lapse.bytes.Buffer;
 import dev.lapse.resp.Reply;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way out for changes. Each is encoded once, as a command, and copied to the log and to the replicas.
@@ -24,6 +25,7 @@ public final class Effects {
     private final Reply encoder = new Reply();
     private final Effect unwanted = new Effect(encoder);
     private final List<Effect> unit = new ArrayList<>();
+    private @Nullable Runnable lastStep;
     private int count;
     private int depth;
     private int allowed = EVERYWHERE;
@@ -51,7 +53,16 @@ public final class Effects {
         depth++;
     }
 
+    /** Gives the running unit a last step, which may add effects to it. It replaces any that was given before. */
+    public void endUnitWith(Runnable step) {
+        lastStep = step;
+    }
+
     public void endUnit() {
+        if (lastStep != null && depth == 1) {
+            lastStep.run();
+            lastStep = null;
+        }
         if (--depth > 0) {
             return;
         }

@@ -165,8 +165,8 @@ public final class Keyspace {
     }
 
     /**
-     * Sets what runs just before a primary removes a dead key, in one unit with the removal. It may write other keys,
-     * with effects from {@link Effects#removalIn}. The entry holds until it does.
+     * Sets what runs just before a primary removes a dead key, in one unit with the removal. A command may be halfway
+     * through, so to write anything it has to use {@link Effects#endUnitWith}. The entry holds until it returns.
      */
     public void beforeExpiry(@Nullable Consumer<Entry> hook) {
         reaper.beforeExpiry(hook);
@@ -281,13 +281,6 @@ public final class Keyspace {
         }
         hasLocalWrites = true;
         return Store.LOCAL;
-    }
-
-    /** Runs a hook whose writes must not pass for those of the command that it interrupts. */
-    void asHousekeeping(Consumer<Entry> hook, Entry entry) {
-        long changesBefore = changes;
-        hook.accept(entry);
-        changes = changesBefore;
     }
 
     long nanosUntilPast(long deadline) {

@@ -34,7 +34,7 @@ final class Reaper {
         effects.beginUnit();
         try {
             if (beforeExpiry != null && !keyspace.isReplica()) {
-                keyspace.asHousekeeping(beforeExpiry, database.entry(ref));
+                beforeExpiry.accept(database.entry(ref));
             }
             boolean lazy = keyspace.config.get(ExpirySettings.LAZYFREE_LAZY_EXPIRE);
             removeDead(database, ref, key);

@@ -1,0 +1,185 @@
+package dev.lapse.command.bits;
+
+import static dev.lapse.value.ValueType.STRING;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
+import dev.lapse.command.Options;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.KeyUse;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.BitOperator;
+import dev.lapse.value.Bits;
+import dev.lapse.value.StringValue;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands on a string's bits. */
+public final class BitmapCommands {
+    /** Leaves room for the widest field at the last offset. */
+    private static final long MAX_STRING_BYTES = Buffer.MAX_BYTES - Long.BYTES;
+
+    /** A client's inclusive range, in units of one bit or eight. Negative positions count from the end. */
+    private record Range(long start, long end, int unitBits) {
+        static final Range WHOLE = new Range(0, -1, Byte.SIZE);
+
+        long firstBit(Bytes string) {
+            return Math.min(position(start, string), units(string)) * unitBits;
+        }
+
+        long bitAfter(Bytes string) {
+            return (Math.min(position(end, string), units(string) - 1) + 1) * unitBits;
+        }
+
+        private long position(long given, Bytes string) {
+            return given < 0 ? Math.max(0, given + units(string)) : given;
+        }
+
+        private long units(Bytes string) {
+            return (long) string.length() * Byte.SIZE / unitBits;
+        }
+    }
+
+    private BitmapCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.BITMAP);
+        family.writes("setbit key offset 0|1", 4, "Sets a bit and returns its old value.", BitmapCommands::set)
+                .key(KeyUse.UPDATE);
+        family.reads("getbit key offset", 3, "Returns a bit.", BitmapCommands::get)
+                .fast()
+                .key(KeyUse.READ);
+        family.reads("bitcount key [start end [BYTE|BIT]]", -2, "Counts the bits that are set.", BitmapCommands::count)
+                .key(KeyUse.READ);
+        family.reads(
+                        "bitpos key 0|1 [start [end [BYTE|BIT]]]",
+                        -3,
+                        "Finds the first bit with a value.",
+                        BitmapCommands::find)
+                .key(KeyUse.READ);
+        family.writes(
+                        "bitop AND|OR|XOR|NOT destination key [key ...]",
+                        -4,
+                        "Combines strings bit by bit and stores the result.",
+                        BitmapCommands::combine)
+                .key(2, KeyUse.OVERWRITE)
+                .keys(3, -1, KeyUse.READ);
+        BitFieldCommands.declare(family);
+    }
+
+    /** Reads a bit offset that is given in steps of so many bits. */
+    static long offset(Call call, Bytes word, int stepBits) {
+        boolean decidedElsewhere = call.keyspace().actor() == Actor.REPLAY;
+        long configured = call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN);
+        long maxBytes = decidedElsewhere ? MAX_STRING_BYTES : Math.min(configured, MAX_STRING_BYTES);
+        long steps = Numbers.parseLong(word);
+        if (steps < 0 || steps > (maxBytes * Byte.SIZE - 1) / stepBits) {
+            throw new ErrorReply("ERR bit offset is not an integer or out of range");
+        }
+        return steps * stepBits;
+    }
+
+    /** Pads the string to hold this bit, and returns whether it had to. */
+    static boolean growToHold(StringValue string, long offset) {
+        int before = string.length();
+        string.growTo((int) Bits.bytesToHold(offset));
+        return string.length() > before;
+    }
+
+    private static void set(Call call) {
+        long offset = offset(call, call.arg(2), 1);
+        boolean bit = call.integer(3, 0, 1, "ERR bit is not an integer or out of range") == 1;
+        StringValue string = call.db().editOrCreate(call.key(), STRING);
+        boolean old = Bits.get(string.view(), offset);
+        if (growToHold(string, offset) || old != bit) {
+            Bits.set(string, offset, bit);
+            call.db().save(call.key(), string, EventClass.STRING, "setbit");
+        }
+        call.reply().integer(old);
+    }
+
+    private static void get(Call call) {
+        long offset = offset(call, call.arg(2), 1);
+        Bytes string = call.db().readString(call.key());
+        call.reply().integer(string != null && Bits.get(string, offset));
+    }
+
+    private static void count(Call call) {
+        if (call.count() == 3 || call.count() > 5) {
+            throw ErrorReply.syntax();
+        }
+        Range range = call.count() == 2 ? Range.WHOLE : new Range(call.integer(2), call.integer(3), unitBits(call, 4));
+        Bytes string = call.db().readString(call.key());
+        // Two positions that lie before the string would both be moved to its start.
+        boolean empty = range.start() < 0 && range.start() > range.end();
+        call.reply()
+                .integer(
+                        string == null || empty
+                                ? 0
+                                : Bits.count(string, range.firstBit(string), range.bitAfter(string)));
+    }
+
+    private static void find(Call call) {
+        long bit = call.integer(2);
+        if (bit != 0 && bit != 1) {
+            throw new ErrorReply("ERR The bit argument must be 1 or 0.");
+        }
+        if (call.count() > 6) {
+            throw ErrorReply.syntax();
+        }
+        boolean hasEnd = call.count() > 4;
+        long start = call.count() > 3 ? call.integer(3) : 0;
+        int unitBits = unitBits(call, 5);
+        Range range = new Range(start, hasEnd ? call.integer(4) : -1, unitBits);
+        Bytes string = call.db().readString(call.key());
+        if (string == null) {
+            call.reply().integer(bit == 1 ? Bits.NOT_FOUND : 0);
+            return;
+        }
+        long from = range.firstBit(string);
+        long to = range.bitAfter(string);
+        long found = Bits.find(string, bit == 1, from, to);
+        // With no end given, the zeros that pad the string count.
+        call.reply().integer(found == Bits.NOT_FOUND && bit == 0 && !hasEnd && from < to ? to : found);
+    }
+
+    private static int unitBits(Call call, int at) {
+        if (at >= call.count() || call.arg(at).is("BYTE")) {
+            return Byte.SIZE;
+        }
+        if (call.arg(at).is("BIT")) {
+            return 1;
+        }
+        throw ErrorReply.syntax();
+    }
+
+    private static void combine(Call call) {
+        BitOperator operator =
+                new Options(call, 1).takeOneOf(BitOperator.values()).orElseThrow(ErrorReply::syntax);
+        if (operator == BitOperator.NOT && call.count() != 4) {
+            throw new ErrorReply("ERR BITOP NOT must be called with a single source key.");
+        }
+        List<Bytes> sources = new ArrayList<>();
+        for (Bytes key : call.args(3)) {
+            StringValue source = call.db().read(key, STRING);
+            sources.add(source == null ? Bytes.EMPTY : source.view());
+        }
+        byte[] result = operator.apply(sources);
+        Bytes destination = call.arg(2);
+        if (result.length == 0) {
+            call.db().delete(destination);
+        } else {
+            call.db().put(destination, StringValue.unpack(result), Database.NEVER);
+            call.db().announce(EventClass.STRING, "set", destination);
+        }
+        call.reply().integer(result.length);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.lapse.command.stream;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.PendingEntry;
+import dev.lapse.value.StreamConsumer;
+import dev.lapse.value.StreamEntry;
+import dev.lapse.value.StreamId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+
+/** One run of {@code XCLAIM} or {@code XAUTOCLAIM}. */
+final class Claim {
+    private static final int DEFAULT_SCAN_COUNT = 100;
+    private static final int LOOKS_PER_CLAIM = 10;
+    private static final long MAX_SCAN_COUNT = Long.MAX_VALUE / 16;
+
+    private final Call call;
+    private final List<StreamEntry> claimed = new ArrayList<>();
+    private final List<StreamId> abandoned = new ArrayList<>();
+    private long minIdleMs;
+    private long deliveryTimeMs;
+    private long retryCount = -1;
+    private StreamId lastId = StreamId.MIN;
+    private boolean force;
+    private boolean justIds;
+
+    Claim(Call call) {
+        this.call = call;
+        this.deliveryTimeMs = call.now();
+    }
+
+    void byId() {
+        GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
+        minIdleMs = integer(4, "min-idle-time");
+        List<StreamId> ids = new ArrayList<>();
+        for (Bytes word : call.args(5)) {
+            StreamId id = StreamIds.exactOrNull(word);
+            if (id == null) {
+                break;
+            }
+            ids.add(id);
+        }
+        for (Options options = new Options(call, 5 + ids.size()); options.hasMore(); ) {
+            takeOption(options);
+        }
+        edit.skipTo(lastId);
+        StreamConsumer consumer = edit.visitAs(call.arg(3));
+        ids.forEach(id -> tryToClaim(edit, consumer, id));
+        edit.finish();
+        replyWithClaimed();
+    }
+
+    private void takeOption(Options options) {
+        if (options.take("FORCE")) {
+            force = true;
+        } else if (options.take("JUSTID")) {
+            justIds = true;
+        } else if (options.take("IDLE", 1)) {
+            deliverAt(call.now() - integer(options.value(), "IDLE option"));
+        } else if (options.take("TIME", 1)) {
+            deliverAt(integer(options.value(), "TIME option"));
+        } else if (options.take("RETRYCOUNT", 1)) {
+            retryCount = integer(options.value(), "RETRYCOUNT option");
+        } else if (options.take("LASTID", 1)) {
+            lastId = StreamIds.exact(call.arg(options.value()));
+        } else {
+            throw new ErrorReply("ERR Unrecognized XCLAIM option '" + call.arg(options.position()) + "'");
+        }
+    }
+
+    /** A client's clock may be off, so an impossible time becomes now. The primary's is taken as it is. */
+    private void deliverAt(long timeMs) {
+        boolean possible = timeMs <= call.now() || call.keyspace().actor() == Actor.REPLAY;
+        deliveryTimeMs = timeMs >= 0 && possible ? timeMs : call.now();
+    }
+
+    private long integer(int at, String name) {
+        try {
+            return call.integer(at);
+        } catch (ErrorReply notAnInteger) {
+            throw new ErrorReply("ERR Invalid " + name + " argument for "
+                    + call.command().name().toUpperCase(Locale.ROOT));
+        }
+    }
+
+    void byScan() {
+        minIdleMs = integer(4, "min-idle-time");
+        StreamId start = StreamIds.start(call.arg(5));
+        long count = readScanOptions();
+        GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
+        StreamConsumer consumer = edit.visitAs(call.arg(3));
+        NavigableMap<StreamId, PendingEntry> pending = edit.group().pending();
+        StreamId next = pending.ceilingKey(start);
+        long looks = count * LOOKS_PER_CLAIM;
+        for (; next != null && looks > 0 && claimed.size() + abandoned.size() < count; looks--) {
+            tryToClaim(edit, consumer, next);
+            next = pending.higherKey(next);
+        }
+        edit.finish();
+        call.reply().array(3).bulk((next == null ? StreamId.MIN : next).toBytes());
+        replyWithClaimed();
+        StreamReplies.ids(call.reply(), abandoned);
+    }
+
+    /** Returns the count. */
+    private long readScanOptions() {
+        long count = DEFAULT_SCAN_COUNT;
+        for (Options options = new Options(call, 6); options.hasMore(); ) {
+            if (options.take("COUNT", 1)) {
+                count = call.integer(options.value(), 1, MAX_SCAN_COUNT, "ERR COUNT must be > 0");
+            } else if (options.take("JUSTID")) {
+                justIds = true;
+            } else {
+                throw ErrorReply.syntax();
+            }
+        }
+        return count;
+    }
+
+    private void tryToClaim(GroupEdit edit, StreamConsumer consumer, StreamId id) {
+        StreamEntry entry = edit.stream().get(id);
+        PendingEntry pending = edit.group().pending().get(id);
+        if (entry == null) {
+            edit.abandon(id);
+            abandoned.add(id);
+        } else if (pending == null ? force : pending.idleMs(call.now()) >= minIdleMs) {
+            long deliveries = (pending == null ? 1 : pending.deliveryCount()) + (justIds ? 0 : 1);
+            edit.claim(id, consumer, deliveryTimeMs, retryCount >= 0 ? retryCount : deliveries);
+            claimed.add(entry);
+        }
+    }
+
+    private void replyWithClaimed() {
+        if (justIds) {
+            StreamReplies.ids(
+                    call.reply(), claimed.stream().map(StreamEntry::id).toList());
+        } else {
+            StreamReplies.entries(call.reply(), claimed);
+        }
+    }
+}

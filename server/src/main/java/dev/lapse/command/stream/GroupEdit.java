@@ -1,0 +1,168 @@
+package dev.lapse.command.stream;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Effect;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.PendingEntry;
+import dev.lapse.value.StreamConsumer;
+import dev.lapse.value.StreamEntry;
+import dev.lapse.value.StreamId;
+import dev.lapse.value.StreamValue;
+import dev.lapse.value.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command's deliveries and claims in a consumer group.
+ *
+ * <p>They depend on the clock, so they go to the log and the replicas as their outcomes: a forced {@code XCLAIM} with
+ * the time and count for each entry that became pending, {@code XACK} for each that ceased to be, and {@code XGROUP}
+ * for a position or a new consumer that no claim has carried.
+ */
+final class GroupEdit {
+    private final Call call;
+    private final Bytes key;
+    private final StreamValue stream;
+    private final ConsumerGroup group;
+    private @Nullable StreamConsumer unsentConsumer;
+    private boolean unsentPosition;
+    private boolean changed;
+
+    private GroupEdit(Call call, Bytes key, StreamValue stream, ConsumerGroup group) {
+        this.call = call;
+        this.key = key;
+        this.stream = stream;
+        this.group = group;
+    }
+
+    static GroupEdit open(Call call, Bytes key, Bytes name, String errorContext) {
+        StreamValue stream = call.db().editOrCreate(key, ValueType.STREAM);
+        ConsumerGroup group = stream.group(name);
+        if (group == null) {
+            throw noKeyOrGroup(key, name, errorContext);
+        }
+        call.noEffect();
+        return new GroupEdit(call, key, stream, group);
+    }
+
+    static ErrorReply noKeyOrGroup(Bytes key, Bytes group, String context) {
+        return new ErrorReply("NOGROUP No such key '" + key + "' or consumer group '" + group + "'" + context);
+    }
+
+    StreamValue stream() {
+        return stream;
+    }
+
+    ConsumerGroup group() {
+        return group;
+    }
+
+    /** The consumer, which is created if need be and counts as seen now. */
+    StreamConsumer visitAs(Bytes name) {
+        StreamConsumer consumer = group.consumer(name);
+        if (consumer == null) {
+            consumer = group.createConsumer(name, call.now());
+            unsentConsumer = consumer;
+            changed = true;
+            call.db().announce(EventClass.STREAM, "xgroup-createconsumer", key);
+        }
+        consumer.setSeenTimeMs(call.now());
+        return consumer;
+    }
+
+    List<StreamEntry> deliverNew(Bytes name, long limit, boolean needsAcknowledgement) {
+        StreamConsumer consumer = visitAs(name);
+        List<StreamEntry> entries = stream.after(group.lastDeliveredId(), limit);
+        for (StreamEntry entry : entries) {
+            group.advanceTo(entry.id());
+            if (needsAcknowledgement) {
+                claim(entry.id(), consumer, call.now(), 1);
+            }
+            // A claim carries the id but not the count of entries read.
+            unsentPosition = true;
+            changed = true;
+        }
+        return entries;
+    }
+
+    /** The consumer's pending entries after the id. Those that are no longer in the stream have no fields. */
+    List<StreamEntry> redeliver(Bytes name, StreamId after, long limit) {
+        StreamConsumer consumer = visitAs(name);
+        List<StreamEntry> entries = new ArrayList<>();
+        PendingEntry pending = next(consumer, after);
+        for (; pending != null && entries.size() < limit; pending = next(consumer, pending.id())) {
+            StreamEntry entry = stream.get(pending.id());
+            if (entry != null) {
+                send(group.assign(pending.id(), consumer, call.now(), pending.deliveryCount() + 1));
+            }
+            entries.add(entry == null ? new StreamEntry(pending.id(), List.of()) : entry);
+        }
+        return entries;
+    }
+
+    private static @Nullable PendingEntry next(StreamConsumer consumer, StreamId after) {
+        Map.Entry<StreamId, PendingEntry> next = consumer.pending().higherEntry(after);
+        return next == null ? null : next.getValue();
+    }
+
+    void claim(StreamId id, StreamConsumer consumer, long deliveryTimeMs, long deliveryCount) {
+        consumer.setActiveTimeMs(call.now());
+        send(group.assign(id, consumer, deliveryTimeMs, deliveryCount));
+        changed = true;
+    }
+
+    /** Forgets a pending entry that is no longer in the stream. */
+    void abandon(StreamId id) {
+        if (group.acknowledge(id)) {
+            inGroup(call.effect("XACK")).add(id.toBytes());
+            changed = true;
+        }
+    }
+
+    /** Moves the group's position, but never backwards. */
+    void skipTo(StreamId id) {
+        if (id.isAfter(group.lastDeliveredId())) {
+            group.moveTo(id, group.entriesRead());
+            unsentPosition = true;
+            changed = true;
+        }
+    }
+
+    void finish() {
+        if (unsentConsumer != null) {
+            inGroup(call.effect("XGROUP").add("CREATECONSUMER")).add(unsentConsumer.name());
+        }
+        if (unsentPosition) {
+            inGroup(call.effect("XGROUP").add("SETID"))
+                    .add(group.lastDeliveredId().toBytes())
+                    .add("ENTRIESREAD")
+                    .add(group.entriesRead());
+        }
+        if (changed) {
+            call.db().storeUnnoticed(key, stream);
+        }
+    }
+
+    private void send(PendingEntry entry) {
+        unsentConsumer = null;
+        unsentPosition = false;
+        if (call.keyspace().effects().areWanted()) {
+            Effect claim = inGroup(call.effect("XCLAIM")).add(entry.owner().name());
+            claim.add(0).add(entry.id().toBytes());
+            claim.add("TIME").add(entry.deliveryTimeMs()).add("RETRYCOUNT").add(entry.deliveryCount());
+            claim.add("FORCE")
+                    .add("JUSTID")
+                    .add("LASTID")
+                    .add(group.lastDeliveredId().toBytes());
+        }
+    }
+
+    private Effect inGroup(Effect effect) {
+        return effect.add(key).add(group.name());
+    }
+}

@@ -1,0 +1,136 @@
+package dev.lapse.command.stream;
+
+import static dev.lapse.value.ValueType.STREAM;
+
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.KeyUse;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.PendingEntry;
+import dev.lapse.value.StreamConsumer;
+import dev.lapse.value.StreamId;
+import dev.lapse.value.StreamValue;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+
+/** The commands on entries that were delivered and not yet acknowledged. */
+final class PendingCommands {
+    private PendingCommands() {}
+
+    static void declare(Family family) {
+        family.removes("xack key group id [id ...]", -4, "Acknowledges pending entries.", PendingCommands::acknowledge)
+                .fast()
+                .key(KeyUse.MODIFY);
+        family.reads(
+                        "xpending key group [[IDLE milliseconds] start end count [consumer]]",
+                        -3,
+                        "Sums up or lists a group's pending entries.",
+                        PendingCommands::pending)
+                .key(KeyUse.READ);
+        family.removes(
+                        "xclaim key group consumer min-idle id [id ...] [IDLE milliseconds] [TIME unix-milliseconds] [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID id]",
+                        -6,
+                        "Gives the named pending entries to a consumer.",
+                        call -> new Claim(call).byId())
+                .fast()
+                .key(KeyUse.MODIFY);
+        family.removes(
+                        "xautoclaim key group consumer min-idle start [COUNT count] [JUSTID]",
+                        -6,
+                        "Scans for idle pending entries and gives them to a consumer.",
+                        call -> new Claim(call).byScan())
+                .fast()
+                .key(KeyUse.REMOVE);
+    }
+
+    private static void acknowledge(Call call) {
+        StreamValue stream = call.db().editOrCreate(call.key(), STREAM);
+        ConsumerGroup group = stream.group(call.arg(2));
+        int acknowledged = 0;
+        if (group != null) {
+            for (StreamId id : StreamIds.exact(call.args(3))) {
+                acknowledged += group.acknowledge(id) ? 1 : 0;
+            }
+        }
+        if (acknowledged > 0) {
+            call.db().storeUnnoticed(call.key(), stream);
+        }
+        call.reply().integer(acknowledged);
+    }
+
+    private static void pending(Call call) {
+        if (call.count() == 3) {
+            summarize(call.reply(), group(call));
+            return;
+        }
+        if (call.count() < 6 || call.count() > 9) {
+            throw ErrorReply.syntax();
+        }
+        boolean filtersIdle = call.arg(3).is("IDLE");
+        long minIdleMs = filtersIdle ? call.integer(4) : 0;
+        int startAt = filtersIdle ? 5 : 3;
+        if (call.count() < startAt + 3) {
+            throw ErrorReply.syntax();
+        }
+        long limit = call.integer(startAt + 2);
+        StreamId start = StreamIds.start(call.arg(startAt));
+        StreamId end = StreamIds.end(call.arg(startAt + 1));
+        list(call, pendingOf(call, startAt + 3).tailMap(start, true).values(), end, minIdleMs, limit);
+    }
+
+    /** A plain loop, because a stream over part of a tree map first counts all of that part. */
+    private static void list(Call call, Iterable<PendingEntry> entries, StreamId end, long minIdleMs, long limit) {
+        Reply reply = call.reply();
+        int mark = reply.beginArray();
+        long listed = 0;
+        for (PendingEntry entry : entries) {
+            if (listed >= limit || entry.id().isAfter(end)) {
+                break;
+            }
+            if (entry.idleMs(call.now()) >= minIdleMs) {
+                reply.array(4).bulk(entry.id().toBytes()).bulk(entry.owner().name());
+                reply.integer(entry.idleMs(call.now())).integer(entry.deliveryCount());
+                listed++;
+            }
+        }
+        reply.endArray(mark, listed);
+    }
+
+    private static NavigableMap<StreamId, PendingEntry> pendingOf(Call call, int consumerAt) {
+        ConsumerGroup group = group(call);
+        if (consumerAt >= call.count()) {
+            return group.pending();
+        }
+        StreamConsumer consumer = group.consumer(call.arg(consumerAt));
+        return consumer == null ? Collections.emptyNavigableMap() : consumer.pending();
+    }
+
+    private static ConsumerGroup group(Call call) {
+        StreamValue stream = call.db().read(call.key(), STREAM);
+        ConsumerGroup group = stream == null ? null : stream.group(call.arg(2));
+        if (group == null) {
+            throw GroupEdit.noKeyOrGroup(call.key(), call.arg(2), "");
+        }
+        return group;
+    }
+
+    private static void summarize(Reply reply, ConsumerGroup group) {
+        NavigableMap<StreamId, PendingEntry> pending = group.pending();
+        reply.array(4).integer(pending.size());
+        if (pending.isEmpty()) {
+            reply.nil().nil().nilArray();
+            return;
+        }
+        List<StreamConsumer> owners = group.consumers().stream()
+                .filter(consumer -> !consumer.pending().isEmpty())
+                .toList();
+        reply.bulk(pending.firstKey().toBytes())
+                .bulk(pending.lastKey().toBytes())
+                .array(owners.size());
+        owners.forEach(
+                owner -> reply.array(2).bulk(owner.name()).bulk(owner.pending().size()));
+    }
+}

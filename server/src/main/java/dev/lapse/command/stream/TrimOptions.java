@@ -1,0 +1,95 @@
+package dev.lapse.command.stream;
+
+import dev.lapse.command.Options;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.StreamId;
+import dev.lapse.value.StreamValue;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code MAXLEN}, {@code MINID} and {@code LIMIT} options of {@code XADD} and {@code XTRIM}. */
+final class TrimOptions {
+    private static final long ABSENT = -1;
+    private static final long DEFAULT_LIMIT_BLOCKS = 100;
+    private static final long MAX_DEFAULT_LIMIT = 1_000_000;
+
+    private final Call call;
+    private long maxLength = ABSENT;
+    private @Nullable StreamId minId;
+    private long limit = ABSENT;
+    private boolean approximate;
+
+    TrimOptions(Call call) {
+        this.call = call;
+    }
+
+    /** Takes the next option if it is one of these. */
+    boolean take(Options options) {
+        if (options.take("LIMIT", 1)) {
+            limit = notNegative(options.value(), "LIMIT");
+        } else if (options.take("MAXLEN", 1)) {
+            maxLength = notNegative(takeThreshold(options), "MAXLEN");
+        } else if (options.take("MINID", 1)) {
+            minId = StreamIds.exact(call.arg(takeThreshold(options)));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private int takeThreshold(Options options) {
+        if (hasThreshold()) {
+            throw new ErrorReply("ERR syntax error, MAXLEN and MINID options at the same time are not compatible");
+        }
+        approximate = !options.take("=", 1) && options.take("~", 1);
+        return options.value();
+    }
+
+    private long notNegative(int at, String option) {
+        long value = call.integer(at);
+        if (value < 0) {
+            throw new ErrorReply("ERR The " + option + " argument must be >= 0.");
+        }
+        return value;
+    }
+
+    /** Checks that the options which were read go together. */
+    void check(boolean thresholdRequired) {
+        if (limit > 0 && !hasThreshold()) {
+            throw new ErrorReply("ERR syntax error, LIMIT cannot be used without specifying a trimming strategy");
+        }
+        if (thresholdRequired && !hasThreshold()) {
+            throw new ErrorReply("ERR syntax error, XTRIM must be called with a trimming strategy");
+        }
+        // Redis leaves the LIMIT in when it turns an approximate trim into an exact one for its replicas.
+        if (limit != ABSENT && !approximate && call.keyspace().actor() != Actor.REPLAY) {
+            throw new ErrorReply("ERR syntax error, LIMIT cannot be used without the special ~ option");
+        }
+    }
+
+    /** Returns how many entries went. */
+    long trim(StreamValue stream) {
+        if (minId != null) {
+            return stream.trimBefore(minId, approximate, entryLimit());
+        }
+        return maxLength == ABSENT ? 0 : stream.trimToLength(maxLength, approximate, entryLimit());
+    }
+
+    private boolean hasThreshold() {
+        return maxLength != ABSENT || minId != null;
+    }
+
+    private long entryLimit() {
+        if (!approximate || limit == 0) {
+            return StreamValue.NO_LIMIT;
+        }
+        if (limit != ABSENT) {
+            return limit;
+        }
+        long configured = call.engine().config().get(ServerSettings.STREAM_NODE_MAX_ENTRIES);
+        long blockEntries = configured == 0 ? StreamValue.BlockLimits.DEFAULT.entries() : configured;
+        return DEFAULT_LIMIT_BLOCKS * Math.min(blockEntries, MAX_DEFAULT_LIMIT / DEFAULT_LIMIT_BLOCKS);
+    }
+}
