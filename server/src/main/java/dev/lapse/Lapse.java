@@ -1,18 +1,24 @@
 package dev.lapse;
 
 import dev.lapse.config.Config;
+import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ServerSettings;
+import dev.lapse.config.Setting;
+import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Clock;
+import dev.lapse.host.FolderDisk;
 import dev.lapse.net.DirectPages;
 import dev.lapse.net.EventLoop;
 import dev.lapse.net.Listeners;
 import dev.lapse.store.PageSource;
+import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -92,31 +98,51 @@ public final class Lapse implements AutoCloseable {
         join(ended);
     }
 
+    /** Begins a shutdown with the options that this setting gives. It is called off if the data cannot be saved. */
+    public void shutDownAs(Setting<Set<ShutdownFlag>> options) {
+        Node node = running.node();
+        running.loop()
+                .post(() -> node.persistence().shutDown(node.engine().config().get(options)));
+    }
+
+    /** Stops as {@code SHUTDOWN NOW FORCE} does, and waits for that. */
     @Override
     public void close() {
-        running.loop().post(running.node().engine()::stop);
+        running.loop().post(() -> running.node().persistence().shutDown(Set.of(ShutdownFlag.NOW, ShutdownFlag.FORCE)));
         awaitStop();
     }
 
     private void run(Config config, Clock clock, boolean embedded, CompletableFuture<Running> started) {
-        try (EventLoop loop = new EventLoop()) {
+        // The files stay locked until the loop's workers are through with them.
+        try (FolderDisk disk = new FolderDisk(config.get(PersistenceSettings.DIR));
+                EventLoop loop = new EventLoop()) {
             PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
-            Node node = new Node(
-                    config, new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages));
+            Host host = new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages);
+            Node node = new Node(config, host, embedded && !asksForFiles(config) ? null : disk);
             Engine engine = node.engine();
             try {
                 new Listeners(loop, config).serve(engine, embedded);
+                node.start();
+                while (embedded && node.persistence().isLoading()) {
+                    engine.turn();
+                }
                 LOG.info("Ready to accept connections on port {}", config.get(ServerSettings.PORT));
                 started.complete(new Running(loop, node, config.get(ServerSettings.PORT)));
                 loop.run(engine);
             } finally {
                 engine.close();
             }
-        } catch (RuntimeException | Error fault) {
+        } catch (IOException | RuntimeException | Error fault) {
             started.completeExceptionally(fault);
             ended.completeExceptionally(fault);
         }
         ended.complete(null);
+    }
+
+    private static boolean asksForFiles(Config config) {
+        return config.get(PersistenceSettings.APPENDONLY)
+                || !config.get(PersistenceSettings.SAVE).isEmpty()
+                || !config.get(PersistenceSettings.DIR).equals(PersistenceSettings.DIR.defaultValue());
     }
 
     private static <T> T join(CompletableFuture<T> future) {

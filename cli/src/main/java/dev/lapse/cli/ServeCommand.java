@@ -3,6 +3,7 @@ package dev.lapse.cli;
 import dev.lapse.Lapse;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
+import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ServerSettings;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -25,7 +26,10 @@ final class ServeCommand {
         try {
             Config config = Config.fromArguments(arguments);
             configureLogging(config);
-            Lapse.standalone(config).awaitStop();
+            Lapse server = Lapse.standalone(config);
+            Signals.handle("TERM", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
+            Signals.handle("INT", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));
+            server.awaitStop();
             return 0;
         } catch (ConfigException e) {
             System.err.println("lapse: " + e.getMessage());

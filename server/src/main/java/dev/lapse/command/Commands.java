@@ -3,8 +3,10 @@ package dev.lapse.command;
 import dev.lapse.command.bits.BitmapCommands;
 import dev.lapse.command.bits.HyperLogLogCommands;
 import dev.lapse.command.keys.DatabaseCommands;
+import dev.lapse.command.keys.DumpCommands;
 import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.command.keys.KeyCommands;
+import dev.lapse.command.keys.MigrateCommand;
 import dev.lapse.command.server.ConnectionCommands;
 import dev.lapse.command.server.DebugCommands;
 import dev.lapse.command.server.InfoCommands;
@@ -37,6 +39,8 @@ public final class Commands {
 
         KeyCommands.declare(table);
         ExpireCommands.declare(table);
+        DumpCommands.declare(table);
+        MigrateCommand.install(engine);
         DatabaseCommands.install(engine);
 
         ConnectionCommands.declare(table);

@@ -49,9 +49,8 @@ public interface Disk {
 
     void syncFolder(String folder) throws IOException;
 
-    /** Takes a lock that lasts until it is closed or the process ends, or returns null if another server has it. */
-    @Nullable
-    Closeable tryLock(String path) throws IOException;
+    /** Takes a lock for as long as this server runs, or returns false if another server has it. */
+    boolean tryLock(String path) throws IOException;
 
     /** The path as an operator would type it. */
     String describe(String path);

@@ -14,14 +14,16 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real folder. */
-public final class FolderDisk implements Disk {
+public final class FolderDisk implements Disk, Closeable {
     /** The JDK passes each write through a direct buffer of its size, which the thread then keeps. */
     private static final int MAX_WRITE_BYTES = 1 << 20;
 
@@ -32,6 +34,7 @@ public final class FolderDisk implements Disk {
     private static final Set<Path> LOCKED_BY_THIS_PROCESS = ConcurrentHashMap.newKeySet();
 
     private final Path root;
+    private final Map<Path, FileChannel> locks = new HashMap<>();
 
     public FolderDisk(Path root) {
         this.root = root.toAbsolutePath().normalize();
@@ -89,25 +92,41 @@ public final class FolderDisk implements Disk {
     }
 
     @Override
-    public @Nullable Closeable tryLock(String path) throws IOException {
+    public synchronized boolean tryLock(String path) throws IOException {
         Path file = root.toRealPath().resolve(path);
         if (!LOCKED_BY_THIS_PROCESS.add(file)) {
-            return null;
+            return locks.containsKey(file);
         }
-        Closeable release = () -> LOCKED_BY_THIS_PROCESS.remove(file);
-        boolean locked = false;
         try {
             FileChannel channel = FileChannel.open(file, CREATE, WRITE);
-            release = () -> {
-                channel.close();
-                LOCKED_BY_THIS_PROCESS.remove(file);
-            };
-            locked = channel.tryLock() != null;
-            return locked ? release : null;
-        } finally {
-            if (!locked) {
-                release.close();
+            locks.put(file, channel);
+            if (channel.tryLock() != null) {
+                return true;
             }
+        } catch (IOException e) {
+            unlock(file);
+            throw e;
+        }
+        unlock(file);
+        return false;
+    }
+
+    /** Gives up the locks. */
+    @Override
+    public synchronized void close() throws IOException {
+        for (Path file : List.copyOf(locks.keySet())) {
+            unlock(file);
+        }
+    }
+
+    private void unlock(Path file) throws IOException {
+        FileChannel channel = locks.remove(file);
+        try {
+            if (channel != null) {
+                channel.close();
+            }
+        } finally {
+            LOCKED_BY_THIS_PROCESS.remove(file);
         }
     }
 

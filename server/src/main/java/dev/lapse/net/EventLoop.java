@@ -77,7 +77,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
         // Looking a name up can take seconds.
         resolver.execute(() -> {
             InetSocketAddress address = new InetSocketAddress(peer.host(), peer.port());
-            post(() -> channel.connect(address).addListener(attempt -> {
+            io.execute(() -> channel.connect(address).addListener(attempt -> {
                 if (!attempt.isSuccess()) {
                     connection.fail(
                             address.isUnresolved()

@@ -49,6 +49,11 @@ public final class DumpPayload {
                         == Crc64.update(0, payload.array(), payload.offset(), payload.length() - 8);
     }
 
+    /** Whether Redis 7.0 takes this {@linkplain #isSealed sealed} payload as it is. */
+    public static boolean isPortable(Bytes payload) {
+        return version(payload) <= Format.PORTABLE_VERSION;
+    }
+
     /** The value, which is never an empty collection. No string in it is longer than {@code maxStringBytes}. */
     public static Value value(Bytes payload, long maxStringBytes) throws RdbFormatException {
         return open(payload, maxStringBytes, input -> {

@@ -6,7 +6,7 @@ import dev.lapse.bytes.Bytes;
 /** Builds listpacks, the only form in which the format takes a stream's entries. */
 final class ListpackWriter {
     private final Buffer entries = new Buffer();
-    private final RdbOutput output = new RdbOutput(entries, false);
+    private final RdbOutput output = new RdbOutput(entries);
     private int count;
 
     void add(long number) {
@@ -46,7 +46,7 @@ final class ListpackWriter {
         count++;
     }
 
-    int bytes() {
+    private int bytes() {
         return entries.length();
     }
 
@@ -54,7 +54,7 @@ final class ListpackWriter {
     Bytes followedBy(ListpackWriter rest) {
         int totalBytes = 6 + bytes() + rest.bytes() + 1;
         Buffer listpack = new Buffer(totalBytes);
-        RdbOutput header = new RdbOutput(listpack, false);
+        RdbOutput header = new RdbOutput(listpack);
         header.littleEndian(totalBytes, 4);
         header.littleEndian(Math.min(count + rest.count, PackedElements.UNKNOWN_COUNT), 2);
         return listpack.put(entries.view())

@@ -4,7 +4,6 @@ import com.ning.compress.BufferRecycler;
 import com.ning.compress.lzf.impl.VanillaChunkEncoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Appends the format's numbers and strings to a buffer. */
@@ -17,9 +16,15 @@ final class RdbOutput {
 
     private final Buffer buffer;
     private final boolean compressing;
+    private final Runnable afterString;
     private @Nullable Compressor compressor;
 
-    RdbOutput(Buffer buffer, boolean compressing) {
+    RdbOutput(Buffer buffer) {
+        this(buffer, false, () -> {});
+    }
+
+    RdbOutput(Buffer buffer, boolean compressing, Runnable afterString) {
+        this.afterString = afterString;
         this.buffer = buffer;
         this.compressing = compressing;
     }
@@ -59,21 +64,13 @@ final class RdbOutput {
         }
     }
 
-    /** Leaves room for a count that is not known yet, and returns its place for {@link #fillCount}. */
-    int reserveCount() {
-        return buffer.put(Format.LENGTH_32_BITS).extend(4);
-    }
-
-    void fillCount(int place, int count) {
-        ByteBuffer.wrap(buffer.array()).putInt(place, count);
-    }
-
     void string(Bytes text) {
         int length = text.length();
         if (!compressing || length < MIN_COMPRESSED_BYTES || length > MAX_COMPRESSED_BYTES || !putCompressed(text)) {
             number(length);
             buffer.put(text);
         }
+        afterString.run();
     }
 
     private boolean putCompressed(Bytes text) {

@@ -26,7 +26,12 @@ public final class RdbWriter {
 
     /** Without {@code fieldDeadlines} the snapshot is one that Redis 7.0 loads, and no hash in it may have any. */
     public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing) {
-        this.output = new RdbOutput(buffer, compressing);
+        this(buffer, fieldDeadlines, compressing, () -> {});
+    }
+
+    /** Runs {@code drain} after each string. It may empty the buffer, which then never has to hold a whole collection. */
+    public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing, Runnable drain) {
+        this.output = new RdbOutput(buffer, compressing, drain);
         this.version = fieldDeadlines ? Format.FIELD_DEADLINES_VERSION : Format.PORTABLE_VERSION;
     }
 
@@ -99,7 +104,7 @@ public final class RdbWriter {
     /** The last bytes of a snapshot. */
     public static byte[] checksum(long crc) {
         Buffer bytes = new Buffer(8);
-        new RdbOutput(bytes, false).littleEndian(crc, 8);
+        new RdbOutput(bytes).littleEndian(crc, 8);
         return bytes.array();
     }
 

@@ -8,6 +8,7 @@ import dev.lapse.value.StreamEntry;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Writes one stream in the layout that {@link StreamReader} describes. */
 final class StreamWriter {
@@ -23,16 +24,8 @@ final class StreamWriter {
     }
 
     void write(StreamValue stream) {
-        int countAt = output.reserveCount();
-        int nodes = 0;
-        List<StreamEntry> page = stream.range(StreamId.MIN, StreamId.MAX, NODE_ENTRIES);
-        while (!page.isEmpty()) {
-            for (int done = 0; done < page.size(); nodes++) {
-                done += writeNode(page.subList(done, page.size()));
-            }
-            page = stream.after(page.get(page.size() - 1).id(), NODE_ENTRIES);
-        }
-        output.fillCount(countAt, nodes);
+        output.number(forEachNode(stream, entries -> {}));
+        forEachNode(stream, this::writeNode);
         output.number(stream.length());
         id(stream.lastId());
         id(stream.firstId());
@@ -42,16 +35,33 @@ final class StreamWriter {
         stream.groups().forEach(this::writeGroup);
     }
 
-    /** Returns how many of the entries the node took. */
-    private int writeNode(List<StreamEntry> entries) {
+    /** Returns how many nodes there are. */
+    private static int forEachNode(StreamValue stream, Consumer<List<StreamEntry>> visitor) {
+        int nodes = 0;
+        List<StreamEntry> page = stream.range(StreamId.MIN, StreamId.MAX, NODE_ENTRIES);
+        while (!page.isEmpty()) {
+            int from = 0;
+            long bytes = 0;
+            for (int to = 1; to <= page.size(); to++) {
+                bytes += StreamValue.entryBytes(page.get(to - 1).fieldsAndValues());
+                if (bytes >= NODE_BYTES || to == page.size()) {
+                    visitor.accept(page.subList(from, to));
+                    nodes++;
+                    from = to;
+                    bytes = 0;
+                }
+            }
+            page = stream.after(page.get(page.size() - 1).id(), NODE_ENTRIES);
+        }
+        return nodes;
+    }
+
+    private void writeNode(List<StreamEntry> entries) {
         StreamEntry first = entries.get(0);
         ListpackWriter body = new ListpackWriter();
-        int count = 0;
-        while (count < entries.size() && body.bytes() < NODE_BYTES) {
-            addEntry(entries.get(count++), first, body);
-        }
+        entries.forEach(entry -> addEntry(entry, first, body));
         ListpackWriter header = new ListpackWriter();
-        header.add(count);
+        header.add(entries.size());
         header.add(0);
         header.add(first.fieldsAndValues().size() / 2);
         for (int at = 0; at < first.fieldsAndValues().size(); at += 2) {
@@ -61,7 +71,6 @@ final class StreamWriter {
         output.number(StreamReader.ID_BYTES);
         rawId(first.id());
         output.string(header.followedBy(body));
-        return count;
     }
 
     private static void addEntry(StreamEntry entry, StreamEntry first, ListpackWriter body) {

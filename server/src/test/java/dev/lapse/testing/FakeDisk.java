@@ -4,13 +4,11 @@ import dev.lapse.bytes.Buffer;
 import dev.lapse.host.Clock;
 import dev.lapse.host.Disk;
 import java.io.ByteArrayInputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +32,6 @@ public final class FakeDisk implements Disk {
     private final Map<String, File> syncedNames = new TreeMap<>();
     private final List<NameChange> unsyncedNames = new ArrayList<>();
     private final Set<String> folders = new TreeSet<>(Set.of(""));
-    private final Set<String> locks = new HashSet<>();
     private long freeBytes = Long.MAX_VALUE;
     private long changesBeforeFailure = Long.MAX_VALUE;
     private boolean syncFails;
@@ -170,8 +167,11 @@ public final class FakeDisk implements Disk {
     }
 
     @Override
-    public Closeable tryLock(String path) {
-        return locks.add(path) ? () -> locks.remove(path) : null;
+    public boolean tryLock(String path) {
+        if (!files.containsKey(path)) {
+            put(path, new byte[0]);
+        }
+        return true;
     }
 
     @Override

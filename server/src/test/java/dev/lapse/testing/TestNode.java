@@ -26,9 +26,11 @@ public final class TestNode implements Network, Workers {
     private final ManualClock clock = new ManualClock();
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final List<Wire> wires = new ArrayList<>();
+    private FakeDisk disk;
     private Node node;
 
-    TestNode(World world, int port, RandomGenerator random, String... directives) {
+    TestNode(World world, int port, RandomGenerator random, FakeDisk disk, String... directives) {
+        this.disk = disk;
         this.world = world;
         this.port = port;
         this.random = random;
@@ -63,7 +65,26 @@ public final class TestNode implements Network, Workers {
 
     /** Starts the node, or starts it again after {@link #stop()}. */
     public void boot() {
-        node = new Node(Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP));
+        node = new Node(Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP), disk);
+        node.start();
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    /** Null for a node that has none. */
+    public FakeDisk disk() {
+        return disk;
+    }
+
+    /** Ends the node without warning. It boots next from {@code remains}, such as {@link FakeDisk#afterKill()}. */
+    public void crash(FakeDisk remains) {
+        tasks.clear();
+        wires.forEach(Wire::close);
+        wires.clear();
+        node = null;
+        disk = remains;
     }
 
     /** Closes the node in good order. */

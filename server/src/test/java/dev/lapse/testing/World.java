@@ -28,7 +28,12 @@ public final class World implements AutoCloseable {
 
     /** Starts a node that keeps nothing on disk and allows DEBUG. Directives are as on the command line. */
     public TestNode start(String... directives) {
-        TestNode node = new TestNode(this, ++lastPort, random.split(), directives);
+        return startOn(null, directives);
+    }
+
+    /** Starts a node with a disk, which it loads from. It keeps a log or saves only if the directives say so. */
+    public TestNode startOn(FakeDisk disk, String... directives) {
+        TestNode node = new TestNode(this, ++lastPort, random.split(), disk, directives);
         node.clock().advanceNanos(elapsedNanos);
         nodes.add(node);
         node.boot();

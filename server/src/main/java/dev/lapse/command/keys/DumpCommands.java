@@ -1,0 +1,144 @@
+package dev.lapse.command.keys;
+
+import static dev.lapse.engine.KeyUse.OVERWRITE;
+import static dev.lapse.engine.KeyUse.READ;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.command.TimeForm;
+import dev.lapse.config.EventClass;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Effect;
+import dev.lapse.keyspace.Recency;
+import dev.lapse.rdb.DumpPayload;
+import dev.lapse.rdb.RdbFormatException;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Value;
+import java.util.List;
+
+/** Turns a key into bytes that any server can take, and back. */
+public final class DumpCommands {
+    private static final long NOT_GIVEN = -1;
+
+    private record RestoreOptions(boolean replace, boolean absolute, long idleSeconds, long frequency) {}
+
+    private DumpCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.GENERIC);
+        family.reads("dump key", 2, "Returns a key's value in the form that RESTORE takes.", DumpCommands::dump)
+                .key(READ);
+        for (String name : List.of("restore", "restore-asking")) {
+            family.writes(
+                            name + " key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]",
+                            -4,
+                            "Makes a key from what DUMP returned.",
+                            DumpCommands::restore)
+                    .key(OVERWRITE)
+                    .in(Category.DANGEROUS);
+        }
+    }
+
+    private static void dump(Call call) {
+        Value value = call.db().readAny(call.key());
+        call.reply().bulk(value == null ? null : DumpPayload.of(value));
+    }
+
+    private static void restore(Call call) {
+        RestoreOptions options = restoreOptions(call);
+        Bytes key = call.key();
+        if (!options.replace && call.db().existsForWrite(key)) {
+            throw new ErrorReply("BUSYKEY Target key name already exists.");
+        }
+        long ttl = call.integer(2);
+        if (ttl < 0) {
+            throw new ErrorReply("ERR Invalid TTL value, must be >= 0");
+        }
+        Value value = decode(call, call.arg(3));
+        long deadline =
+                ttl == 0 ? Database.NEVER : (options.absolute ? TimeForm.PXAT : TimeForm.PX).deadline(call, ttl);
+        if (!call.keyspace().isAlreadyOver(deadline)) {
+            // A replica may be too old for the version that the payload came in.
+            Bytes portable = DumpPayload.isPortable(call.arg(3)) ? call.arg(3) : DumpPayload.of(value);
+            call.db().put(key, value, deadline);
+            setRecency(call, options);
+            call.db().announce(EventClass.GENERIC, "restore", key);
+            addEffect(call, ttl == 0 ? 0 : deadline, portable, options);
+        } else if (call.db().delete(key)) {
+            call.effect("DEL").add(key);
+        }
+        call.reply().ok();
+    }
+
+    private static RestoreOptions restoreOptions(Call call) {
+        boolean replace = false;
+        boolean absolute = false;
+        long idleSeconds = NOT_GIVEN;
+        long frequency = NOT_GIVEN;
+        for (Options options = new Options(call, 4); options.hasMore(); ) {
+            if (options.take("REPLACE")) {
+                replace = true;
+            } else if (options.take("ABSTTL")) {
+                absolute = true;
+            } else if (frequency == NOT_GIVEN && options.take("IDLETIME", 1)) {
+                idleSeconds = call.integer(options.value());
+                if (idleSeconds < 0) {
+                    throw new ErrorReply("ERR Invalid IDLETIME value, must be >= 0");
+                }
+            } else if (idleSeconds == NOT_GIVEN && options.take("FREQ", 1)) {
+                frequency = call.integer(options.value());
+                if (frequency < 0 || frequency > 255) {
+                    throw new ErrorReply("ERR Invalid FREQ value, must be >= 0 and <= 255");
+                }
+            } else {
+                throw ErrorReply.syntax();
+            }
+        }
+        return new RestoreOptions(replace, absolute, idleSeconds, frequency);
+    }
+
+    private static Value decode(Call call, Bytes payload) {
+        if (!DumpPayload.isSealed(payload)) {
+            throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
+        }
+        boolean decided = call.keyspace().actor() == Actor.REPLAY;
+        try {
+            return DumpPayload.value(
+                    payload, decided ? Long.MAX_VALUE : call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN));
+        } catch (RdbFormatException e) {
+            throw new ErrorReply("ERR Bad data format: " + e.getMessage());
+        }
+    }
+
+    private static void setRecency(Call call, RestoreOptions options) {
+        Recency recency = call.keyspace().recency();
+        if (recency.isByFrequency() && options.frequency != NOT_GIVEN) {
+            call.db().setRecency(call.key(), recency.ofFrequency((int) options.frequency));
+        } else if (!recency.isByFrequency() && options.idleSeconds != NOT_GIVEN) {
+            call.db().setRecency(call.key(), recency.ofIdleSeconds(options.idleSeconds));
+        }
+    }
+
+    private static void addEffect(Call call, long deadline, Bytes payload, RestoreOptions options) {
+        Effect effect = call.effect("RESTORE").add(call.key()).add(deadline).add(payload);
+        if (options.replace) {
+            effect.add("REPLACE");
+        }
+        if (deadline != 0) {
+            effect.add("ABSTTL");
+        }
+        if (options.idleSeconds != NOT_GIVEN) {
+            effect.add("IDLETIME").add(options.idleSeconds);
+        }
+        if (options.frequency != NOT_GIVEN) {
+            effect.add("FREQ").add(options.frequency);
+        }
+    }
+}

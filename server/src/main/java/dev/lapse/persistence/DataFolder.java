@@ -1,0 +1,68 @@
+package dev.lapse.persistence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lapse.config.Config;
+import dev.lapse.config.PersistenceSettings;
+import dev.lapse.host.Disk;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The server's files, and its claim on them. The dump and the log each have a lock, so servers that name theirs
+ * differently can share a folder. A lock's file stays behind, and tells the next run what names were in use.
+ */
+final class DataFolder {
+    private static final String LOCK_SUFFIX = ".lapse-lock";
+
+    private final Disk disk;
+    private final Config config;
+    private final LogFolder log;
+
+    DataFolder(Disk disk, Config config) {
+        this.disk = disk;
+        this.config = config;
+        this.log = new LogFolder(
+                disk, config.get(PersistenceSettings.APPENDDIRNAME), config.get(PersistenceSettings.APPENDFILENAME));
+    }
+
+    Disk disk() {
+        return disk;
+    }
+
+    LogFolder log() {
+        return log;
+    }
+
+    String dumpPath() {
+        return config.get(PersistenceSettings.DBFILENAME);
+    }
+
+    void lockLog() throws IOException {
+        lock(log.manifestPath());
+    }
+
+    void lock(String path) throws IOException {
+        if (!disk.tryLock("." + URLEncoder.encode(path, UTF_8) + LOCK_SUFFIX)) {
+            throw new DataException(
+                    "Another server is using " + disk.describe(path) + ". Give each server a dir of its own.");
+        }
+    }
+
+    /** The dumps and manifests that were written here under other settings. */
+    List<String> filesUnderOtherNames() throws IOException {
+        List<String> paths = new ArrayList<>();
+        for (String name : disk.list("")) {
+            if (name.startsWith(".") && name.endsWith(LOCK_SUFFIX) && !name.equals(LOCK_SUFFIX)) {
+                String path = URLDecoder.decode(name.substring(1, name.length() - LOCK_SUFFIX.length()), UTF_8);
+                if (!path.equals(dumpPath()) && !path.equals(log.manifestPath()) && disk.info(path) != null) {
+                    paths.add(path);
+                }
+            }
+        }
+        return paths;
+    }
+}

@@ -1,0 +1,153 @@
+package dev.lapse.persistence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lapse.host.Disk;
+import dev.lapse.persistence.Manifest.Part;
+import dev.lapse.rdb.Crc64;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The names of the log's files, and the steps that change them safely. It holds no state, so any thread may use it. */
+record LogFolder(Disk disk, String folder, String stem) {
+    /** Ends the name of a file that a newer dump has made unneeded. Nothing deletes it. */
+    static final String SET_ASIDE = ".superseded";
+
+    private static final int FINGERPRINT_BYTES = 4096;
+
+    String manifestPath() {
+        return path(stem + ".manifest");
+    }
+
+    String path(Part part) {
+        return path(part.name());
+    }
+
+    /** In the order of replay. */
+    List<String> paths(Manifest manifest) {
+        return manifest.parts().stream().map(this::path).toList();
+    }
+
+    private String path(String name) {
+        return folder + "/" + name;
+    }
+
+    /** Before Redis 7 the log was one file, outside the folder. */
+    String singleFilePath() {
+        return stem;
+    }
+
+    /** It is there while the first files are made, and so tells a manifest not yet written from one that was lost. */
+    private String firstFilesMarker() {
+        return path(stem + ".starting");
+    }
+
+    Part base(long sequence, boolean isSnapshot) {
+        return new Part(stem + "." + sequence + (isSnapshot ? ".base.rdb" : ".base.aof"), sequence);
+    }
+
+    Part increment(long sequence) {
+        return new Part(stem + "." + sequence + ".incr.aof", sequence);
+    }
+
+    /** {@link Manifest#NONE} if there is no log. */
+    Manifest readManifest() throws IOException {
+        if (disk.info(manifestPath()) == null) {
+            requireNoStrandedParts();
+            return Manifest.NONE;
+        }
+        try (InputStream file = disk.read(manifestPath())) {
+            return Manifest.parse(new String(file.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new DataException(
+                    "Cannot use " + disk.describe(manifestPath()) + ": " + e.getMessage()
+                            + ". Correct it, or restore the folder from a backup.",
+                    e);
+        }
+    }
+
+    private void requireNoStrandedParts() throws IOException {
+        for (String name : disk.info(firstFilesMarker()) == null ? partNames("") : List.<String>of()) {
+            if (size(path(name)) > 0) {
+                throw new DataException(disk.describe(manifestPath()) + " is missing, but the log's " + name
+                        + " is there. Restore the manifest, or move the folder away to start without the log.");
+            }
+        }
+    }
+
+    /** Creates an empty increment, and the folder if need be. */
+    Disk.Appender create(Part increment) throws IOException {
+        if (disk.info(manifestPath()) == null) {
+            disk.createFolder(folder);
+            disk.append(firstFilesMarker()).close();
+            disk.syncFolder(folder);
+            disk.syncFolder("");
+        }
+        return disk.create(path(increment));
+    }
+
+    void writeManifest(Manifest manifest) throws IOException {
+        // The files that it names have to outlast a power cut if it does.
+        disk.syncFolder(folder);
+        store(new ByteArrayInputStream(manifest.format().getBytes(UTF_8)), manifestPath());
+        disk.delete(firstFilesMarker());
+    }
+
+    void store(InputStream content, String path) throws IOException {
+        SnapshotFile file = SnapshotFile.durable(disk, path);
+        try {
+            byte[] chunk = new byte[1 << 16];
+            for (int length = content.read(chunk); length >= 0; length = content.read(chunk)) {
+                file.write(chunk, 0, length);
+            }
+            file.commit();
+        } catch (IOException e) {
+            file.discard();
+            throw e;
+        }
+    }
+
+    /** Deletes what a rewrite has replaced, and what earlier attempts left behind. */
+    void deleteAllBut(Manifest current, Manifest replaced) throws IOException {
+        for (Part part : replaced.parts()) {
+            disk.delete(path(part));
+        }
+        for (String name : partNames("")) {
+            if (current.parts().stream().noneMatch(part -> part.name().equals(name))) {
+                disk.delete(path(name));
+            }
+        }
+    }
+
+    void deleteUnfinished() throws IOException {
+        for (String name : partNames(SnapshotFile.UNFINISHED)) {
+            disk.delete(path(name));
+        }
+    }
+
+    private List<String> partNames(String suffix) throws IOException {
+        Pattern part =
+                Pattern.compile(Pattern.quote(stem) + "\\.\\d+\\.(base|incr)\\.(aof|rdb)" + Pattern.quote(suffix));
+        return disk.list(folder).stream().filter(part.asMatchPredicate()).toList();
+    }
+
+    /** Zero for a file that is not there. */
+    long size(String path) throws IOException {
+        Disk.FileInfo file = disk.info(path);
+        return file == null ? 0 : file.bytes();
+    }
+
+    /** Recognises a snapshot however it was copied: its head holds the time at which it was taken. */
+    String fingerprint(String path) throws IOException {
+        if (disk.info(path) == null) {
+            return "none";
+        }
+        try (InputStream file = disk.read(path)) {
+            byte[] head = file.readNBytes(FINGERPRINT_BYTES);
+            return size(path) + "-" + Long.toHexString(Crc64.update(0, head, 0, head.length));
+        }
+    }
+}

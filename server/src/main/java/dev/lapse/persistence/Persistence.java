@@ -1,0 +1,105 @@
+package dev.lapse.persistence;
+
+import dev.lapse.config.PersistenceSettings;
+import dev.lapse.config.ShutdownFlag;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Info;
+import dev.lapse.host.Disk;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way in to this package. Make it before anything else adds a commit step, so that the log comes first, and
+ * {@link #start()} it once the whole server is wired up.
+ */
+public final class Persistence {
+    private final Engine engine;
+    private final Snapshots snapshots;
+    private final @Nullable Storage storage;
+    private final Shutdown shutdown;
+    private ReplicationState replication = new ReplicationState() {};
+
+    /** Without a disk the server keeps nothing, whatever its settings say. */
+    public Persistence(Engine engine, @Nullable Disk disk) {
+        this.engine = engine;
+        this.snapshots = new Snapshots(engine);
+        this.storage = disk == null ? null : new Storage(engine, disk, snapshots, () -> replication);
+        this.shutdown = new Shutdown(engine, snapshots, storage, () -> replication);
+        new PersistenceCommands(storage, snapshots, shutdown).declare(engine.commands());
+        new DurabilityWaits(engine, this, () -> replication).install();
+        engine.info().add(Info.Section.PERSISTENCE, this::describe);
+        engine.onClose(snapshots::abandon);
+    }
+
+    public void useReplication(ReplicationState replication) {
+        this.replication = replication;
+    }
+
+    /** Locks the files and begins to load them. If they are unusable, this or a later turn throws ConfigException. */
+    public void start() {
+        if (storage == null) {
+            replication.loaded(null);
+        } else {
+            storage.start();
+        }
+    }
+
+    public boolean isLoading() {
+        return storage != null && storage.isLoading();
+    }
+
+    public @Nullable Disk disk() {
+        return storage == null ? null : storage.files().disk();
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    /** A loader for a snapshot that is to replace the data. Installing it makes the log start afresh. */
+    public SnapshotLoader load(InputStream snapshot) throws IOException {
+        return new SnapshotLoader(engine, snapshot, storage == null ? () -> {} : storage::beforeDataIsReplaced);
+    }
+
+    public boolean isLogOn() {
+        return storage != null && engine.config().get(PersistenceSettings.APPENDONLY);
+    }
+
+    /** Whether the log is synced up to this position of its effect stream. A sync that ends gives the engine a turn. */
+    public boolean isDurableAt(long logPosition) {
+        return storage != null && storage.log().isDurableAt(logPosition);
+    }
+
+    /** Syncs the log soon, in the background, whatever {@code appendfsync} says. */
+    public void requestSync() {
+        if (storage != null) {
+            storage.log().requestSync();
+        }
+    }
+
+    /** As {@code SHUTDOWN}. The engine stops in a later turn unless the data cannot be saved. */
+    public void shutDown(Set<ShutdownFlag> flags) {
+        shutdown.begin(flags, () -> {});
+    }
+
+    private void describe(Info.Fields fields) {
+        fields.add("loading", isLoading()).add("async_loading", false).add("aof_enabled", isLogOn());
+        snapshots.describe(fields);
+        if (storage == null) {
+            fields.add("rdb_bgsave_in_progress", false)
+                    .add("rdb_last_bgsave_status", "ok")
+                    .add("aof_rewrite_in_progress", false)
+                    .add("aof_rewrite_scheduled", false)
+                    .add("aof_last_write_status", "ok");
+        } else {
+            storage.describe(fields);
+        }
+        // Lapse never forks, but monitoring expects the fields.
+        fields.add("rdb_last_cow_size", 0)
+                .add("aof_last_cow_size", 0)
+                .add("module_fork_in_progress", 0)
+                .add("module_fork_last_cow_size", 0);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.lapse.persistence;
+
+import dev.lapse.command.Options;
+import dev.lapse.command.server.DebugCommands;
+import dev.lapse.config.ShutdownFlag;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.Suspension;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that save, reload and stop. */
+final class PersistenceCommands {
+    private final @Nullable Storage storage;
+    private final Snapshots snapshots;
+    private final Shutdown shutdown;
+
+    PersistenceCommands(@Nullable Storage storage, Snapshots snapshots, Shutdown shutdown) {
+        this.storage = storage;
+        this.snapshots = snapshots;
+        this.shutdown = shutdown;
+    }
+
+    void declare(CommandTable table) {
+        Family family = table.family(Group.SERVER);
+        family.administers("save", 1, "Saves the dump, and replies when it is on disk.", this::save)
+                .with(Flag.NO_MULTI);
+        family.administers("bgsave [SCHEDULE]", -1, "Starts to save the dump.", this::bgsave);
+        family.administers("bgrewriteaof", 1, "Starts to rewrite the log.", this::bgrewriteaof);
+        family.add("lastsave", 1, "Returns the Unix time of the last save.", this::lastsave)
+                .fast()
+                .anyTime()
+                .in(Category.ADMIN, Category.DANGEROUS);
+        family.administers(
+                        "shutdown [NOSAVE|SAVE] [NOW] [FORCE] [ABORT]",
+                        -1,
+                        "Stops the server once its data is safe.",
+                        this::shutdown)
+                .anyTime()
+                .with(Flag.NO_MULTI, Flag.ALLOW_BUSY);
+        DebugCommands.add(
+                table,
+                "reload [NOSAVE]",
+                -2,
+                "Saves the dump and loads it again.",
+                call -> reloads(call).dump(call));
+        DebugCommands.add(
+                table,
+                "loadaof",
+                2,
+                "Loads the log again.",
+                call -> reloads(call).log(call));
+    }
+
+    private void save(Call call) {
+        Saver saver = idleSaver();
+        requireMayWait(call);
+        Suspension waiting = Suspension.of(call);
+        saver.save(failure -> {
+            if (failure == null) {
+                waiting.resume(Reply::ok);
+            } else {
+                waiting.fail("ERR cannot save: " + DataException.reason(failure));
+            }
+        });
+    }
+
+    private void bgsave(Call call) {
+        Options options = new Options(call, 1);
+        boolean schedule = options.take("SCHEDULE");
+        options.end();
+        boolean later = (schedule && snapshots.isBusy()) || !call.mayWait();
+        idleSaver().save(failure -> {});
+        call.reply().status(later ? "Background saving scheduled" : "Background saving started");
+    }
+
+    private Saver idleSaver() {
+        Saver saver = storage().saver();
+        if (saver.isRunning()) {
+            throw new ErrorReply("ERR Background save already in progress");
+        }
+        return saver;
+    }
+
+    private void bgrewriteaof(Call call) {
+        if (storage().rewriter().isRunning()) {
+            throw new ErrorReply("ERR Background append only file rewriting already in progress");
+        }
+        try {
+            storage().files().lockLog();
+        } catch (IOException e) {
+            throw new ErrorReply("ERR cannot rewrite the log: " + DataException.reason(e));
+        }
+        boolean later = snapshots.isBusy() || !call.mayWait();
+        storage().rewriter().start();
+        call.reply().status("Background append only file rewriting " + (later ? "scheduled" : "started"));
+    }
+
+    private void lastsave(Call call) {
+        call.reply().integer(storage == null ? 0 : storage.saver().lastSaveSeconds());
+    }
+
+    private void shutdown(Call call) {
+        Set<ShutdownFlag> flags = EnumSet.noneOf(ShutdownFlag.class);
+        boolean abort = false;
+        for (Options options = new Options(call, 1); options.hasMore(); ) {
+            if (options.take("ABORT")) {
+                abort = true;
+            } else {
+                flags.add(takeFlag(options));
+            }
+        }
+        if (abort ? !flags.isEmpty() : flags.containsAll(Set.of(ShutdownFlag.SAVE, ShutdownFlag.NOSAVE))) {
+            throw ErrorReply.syntax();
+        }
+        if (!abort) {
+            beginShutdown(call, flags);
+        } else if (shutdown.abort()) {
+            call.reply().ok();
+        } else {
+            throw new ErrorReply("ERR No shutdown in progress.");
+        }
+    }
+
+    private static ShutdownFlag takeFlag(Options options) {
+        for (ShutdownFlag flag : ShutdownFlag.values()) {
+            if (flag != ShutdownFlag.DEFAULT && options.take(flag.name())) {
+                return flag;
+            }
+        }
+        throw ErrorReply.syntax();
+    }
+
+    private void beginShutdown(Call call, Set<ShutdownFlag> flags) {
+        String busy = call.engine().admission().errorOf(Obstacle.BUSY);
+        if (busy != null && !flags.contains(ShutdownFlag.NOSAVE)) {
+            throw new ErrorReply(busy);
+        }
+        if (busy != null) {
+            // There is no next turn while a script runs. What it has done so far is in no file.
+            call.engine().stop();
+            return;
+        }
+        requireMayWait(call);
+        Suspension waiting = Suspension.of(call);
+        shutdown.begin(flags, () -> waiting.fail("ERR Errors trying to SHUTDOWN. Check logs."));
+    }
+
+    private Reloads reloads(Call call) {
+        requireMayWait(call);
+        if (storage().isLoading()) {
+            throw new ErrorReply(Storage.LOADING);
+        }
+        return new Reloads(call.engine(), storage());
+    }
+
+    private static void requireMayWait(Call call) {
+        if (!call.mayWait()) {
+            throw new ErrorReply("ERR Command not allowed inside a transaction");
+        }
+    }
+
+    private Storage storage() {
+        if (storage == null) {
+            throw new ErrorReply("ERR this server keeps its data in memory only: start it with a dir to have files");
+        }
+        return storage;
+    }
+}

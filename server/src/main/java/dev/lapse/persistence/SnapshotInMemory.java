@@ -1,0 +1,33 @@
+package dev.lapse.persistence;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** A snapshot for a server that has no disk. */
+public final class SnapshotInMemory implements SnapshotTarget {
+    private final List<byte[]> chunks = new ArrayList<>();
+
+    @Override
+    public void write(byte[] data, int offset, int length) {
+        chunks.add(Arrays.copyOfRange(data, offset, offset + length));
+    }
+
+    @Override
+    public void commit() {}
+
+    @Override
+    public void discard() {
+        chunks.clear();
+    }
+
+    /** Reads it from the start, once it is finished. Any number of readers may. */
+    public InputStream open() {
+        return new SequenceInputStream(Collections.enumeration(
+                chunks.stream().map(ByteArrayInputStream::new).toList()));
+    }
+}

@@ -1,0 +1,16 @@
+package dev.lapse.persistence;
+
+import java.io.IOException;
+import java.util.function.BiConsumer;
+
+/** Follows one snapshot, on the engine's thread and between commands. It hears exactly one of the two outcomes. */
+public interface SnapshotListener {
+    /** This is the instant that the snapshot shows. Aux fields given now go into its head. */
+    void starting(BiConsumer<String, String> aux) throws IOException;
+
+    /** The target is committed. A cancellation that comes too late also ends here. */
+    void finished(long bytes);
+
+    /** The target is discarded. The snapshot may never have started. */
+    void failed(IOException cause);
+}

@@ -1,0 +1,119 @@
+package dev.lapse.persistence;
+
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.FunctionLibraries;
+import dev.lapse.engine.Info;
+import dev.lapse.keyspace.Slice;
+import dev.lapse.rdb.RdbWriter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Takes point-in-time snapshots while clients are served: one at a time, in the order of their requests. */
+public final class Snapshots {
+    private static final long WINDING_UP_NANOS = 10_000_000;
+
+    private final Engine engine;
+    private final Queue<SnapshotJob> jobs = new ArrayDeque<>();
+    private @Nullable Executor lane;
+    private boolean closingFirst;
+
+    Snapshots(Engine engine) {
+        this.engine = engine;
+        engine.addChore(this::work);
+    }
+
+    /** The snapshot starts between commands, once those before it are done. The listener is not called from here. */
+    public SnapshotJob request(SnapshotTarget target, SnapshotListener listener) {
+        if (lane == null) {
+            lane = engine.host().workers().lane("snapshot");
+        }
+        SnapshotPipe pipe = new SnapshotPipe(target, lane, engine.host().workers());
+        SnapshotJob job = new SnapshotJob(engine.keyspace(), pipe, listener);
+        jobs.add(job);
+        // The request may come from a chore or a commit step that follows this one's in the turn.
+        engine.host().workers().post(() -> {});
+        return job;
+    }
+
+    boolean isBusy() {
+        return !jobs.isEmpty();
+    }
+
+    void cancelAll() {
+        jobs.forEach(SnapshotJob::cancel);
+    }
+
+    /** For a server that is closing. No listener hears of it. */
+    void abandon() {
+        cancelAll();
+        if (!jobs.isEmpty() && !closingFirst) {
+            jobs.element().pipe().close(outcome -> {});
+        }
+        jobs.clear();
+    }
+
+    void describe(Info.Fields fields) {
+        SnapshotJob job = jobs.peek();
+        long saved = job == null ? 0 : job.savedKeys();
+        long total = job == null ? 0 : job.totalKeys();
+        fields.add("current_fork_perc", total == 0 ? 0 : 100.0 * saved / total, 2)
+                .add("current_save_keys_processed", saved)
+                .add("current_save_keys_total", total);
+    }
+
+    private long work(Slice slice) {
+        SnapshotJob job = jobs.peek();
+        if (job == null || closingFirst) {
+            return Slice.IDLE;
+        }
+        if (!job.hasStarted() && !job.pipe().hasFailed()) {
+            if (engine.keyspace().isSnapshotting()) {
+                return engine.keyspace().tidy(slice) ? 0 : WINDING_UP_NANOS;
+            }
+            start(job);
+        }
+        if (job.advance(slice)) {
+            closingFirst = true;
+            job.pipe().close(failure -> finish(job, failure));
+            return Slice.IDLE;
+        }
+        return job.pipe().isFull() ? Slice.IDLE : 0;
+    }
+
+    private void start(SnapshotJob job) {
+        Map<String, String> aux = new LinkedHashMap<>();
+        aux.put("redis-ver", "7.4.0");
+        aux.put("redis-bits", "64");
+        aux.put("ctime", String.valueOf(engine.host().clock().millis() / 1000));
+        aux.put("used-mem", String.valueOf(engine.keyspace().memory().usedBytes()));
+        try {
+            job.listener().starting(aux::put);
+        } catch (IOException e) {
+            job.pipe().fail(e);
+            return;
+        }
+        RdbWriter writer = job.start(engine.config());
+        aux.forEach(writer::aux);
+        FunctionLibraries libraries = engine.functionLibraries();
+        if (libraries != null) {
+            libraries.sources().forEach(writer::function);
+        }
+        job.addSizes(writer);
+    }
+
+    private void finish(SnapshotJob job, @Nullable IOException failure) {
+        if (jobs.remove(job)) {
+            closingFirst = false;
+            if (failure == null) {
+                job.listener().finished(job.pipe().sentBytes() + Long.BYTES);
+            } else {
+                job.listener().failed(failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+package dev.lapse.persistence;
+
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.FsyncPolicy;
+import dev.lapse.config.PersistenceSettings;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Obstacle;
+import dev.lapse.host.Disk;
+import dev.lapse.keyspace.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the dump and the log of a server that has a disk: from loading, through its timers and settings, to closing. */
+final class Storage {
+    static final String LOADING = "LOADING Redis is loading the dataset in memory";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
+    private static final long TICK_MILLIS = 100;
+
+    /** Little data is in before the first client can connect, which spares most of them {@code -LOADING}. */
+    private static final long EARLY_LOAD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private static final int EARLY_LOAD_SLICES = 16;
+
+    private static final String DUMP_FAILING = "MISCONF Lapse is configured to save RDB snapshots, but it's currently"
+            + " unable to persist to disk. Writes are refused until a save succeeds (stop-writes-on-bgsave-error)."
+            + " The server's log has the cause.";
+
+    private final Engine engine;
+    private final Supplier<ReplicationState> replication;
+    private final DataFolder files;
+    private final AppendLog log;
+    private final LogRewriter rewriter;
+    private final Saver saver;
+    private @Nullable Startup startup;
+    private boolean loaded;
+    private long loadedKeys;
+
+    Storage(Engine engine, Disk disk, Snapshots snapshots, Supplier<ReplicationState> replication) {
+        this.engine = engine;
+        this.replication = replication;
+        DiskLane lane = new DiskLane(engine.host().workers());
+        files = new DataFolder(disk, engine.config());
+        log = new AppendLog(engine, lane, this::replicationPosition, this::admitWritesIfSound);
+        rewriter = new LogRewriter(engine, files, lane, snapshots, log, this::replicationPosition);
+        saver = new Saver(engine, files, snapshots, log, this::replicationPosition, this::admitWritesIfSound);
+        engine.addChore(this::loadSome);
+        engine.onCommit(() -> {
+            log.commit();
+            return true;
+        });
+        engine.onClose(this::close);
+    }
+
+    DataFolder files() {
+        return files;
+    }
+
+    AppendLog log() {
+        return log;
+    }
+
+    LogRewriter rewriter() {
+        return rewriter;
+    }
+
+    Saver saver() {
+        return saver;
+    }
+
+    boolean isLoading() {
+        return !loaded;
+    }
+
+    void start() {
+        try {
+            Startup loading = new Startup(engine, files);
+            startup = loading;
+            engine.admission().set(Obstacle.LOADING, LOADING);
+            engine.keyspace().holdRemovals();
+            Slice slice = new Slice(engine.host().clock()).lasting(EARLY_LOAD_NANOS);
+            for (int i = 0; i < EARLY_LOAD_SLICES && !loaded && !slice.isOver(); i++) {
+                load(loading, slice);
+            }
+        } catch (IOException e) {
+            throw explained(e);
+        }
+    }
+
+    private long loadSome(Slice slice) {
+        if (startup == null) {
+            return Slice.IDLE;
+        }
+        try {
+            load(startup, slice);
+        } catch (IOException e) {
+            throw explained(e);
+        }
+        return 0;
+    }
+
+    /** Thrown out of a turn, it stops the server. */
+    ConfigException explained(IOException cause) {
+        String reason = DataException.reason(cause);
+        return new ConfigException(
+                cause instanceof DataException
+                        ? reason
+                        : "Cannot use the data in " + files.disk().describe("") + ": " + reason,
+                cause);
+    }
+
+    private void load(Startup loading, Slice slice) throws IOException {
+        if (!loading.advance(slice)) {
+            return;
+        }
+        loading.finish(log, rewriter);
+        startup = null;
+        loaded = true;
+        loadedKeys = loading.replay().snapshotKeys();
+        saver.noteSaved(engine.keyspace().changes());
+        watchSettings();
+        engine.timers().every(TICK_MILLIS, this::tick);
+        engine.timers().every(1000, this::syncIfEverySecond);
+        engine.admission().set(Obstacle.LOADING, null);
+        replication.get().loaded(loading.replay().position());
+        engine.keyspace().releaseRemovals();
+    }
+
+    private void watchSettings() {
+        Path dir = engine.config().get(PersistenceSettings.DIR);
+        engine.config().watch(PersistenceSettings.DIR, wanted -> {
+            if (!wanted.equals(dir)) {
+                throw new ConfigException("dir cannot change while the server runs");
+            }
+        });
+        engine.config().watch(PersistenceSettings.APPENDONLY, this::switchLog);
+        engine.config().watch(PersistenceSettings.SAVE, points -> admitWritesIfSound());
+        engine.config().watch(PersistenceSettings.STOP_WRITES_ON_BGSAVE_ERROR, stop -> admitWritesIfSound());
+    }
+
+    private void switchLog(boolean on) {
+        if (on) {
+            try {
+                files.lockLog();
+            } catch (IOException e) {
+                throw new ConfigException(DataException.reason(e), e);
+            }
+            rewriter.startIfDue();
+        } else {
+            rewriter.cancel();
+            log.detach();
+            log.forgetFailure();
+        }
+    }
+
+    void beforeDataIsReplaced() {
+        rewriter.cancel();
+        log.detach();
+        engine.keyspace().countChange();
+        rewriter.startIfDue();
+    }
+
+    private void tick() {
+        log.retry();
+        rewriter.startIfDue();
+        saver.saveIfDue();
+    }
+
+    private void syncIfEverySecond() {
+        if (engine.config().get(PersistenceSettings.APPENDFSYNC) == FsyncPolicy.EVERYSEC) {
+            log.requestSync();
+        }
+    }
+
+    /** What a replica's own clients wrote is in no stream. */
+    private @Nullable ReplicationPosition replicationPosition() {
+        return engine.keyspace().hasLocalWrites() ? null : replication.get().position();
+    }
+
+    private void admitWritesIfSound() {
+        String failure = log.failure();
+        String refusal = failure != null ? AppendLog.refusal(failure) : saver.isFailing() ? DUMP_FAILING : null;
+        engine.admission().set(Obstacle.DISK_FAILING, refusal);
+    }
+
+    void describe(Info.Fields fields) {
+        saver.describe(fields);
+        fields.add("rdb_last_load_keys_loaded", loadedKeys);
+        rewriter.describe(fields);
+        fields.add("aof_last_write_status", log.failure() == null ? "ok" : "err")
+                .add("aof_buffer_length", log.backlogBytes())
+                .add("aof_pending_bio_fsync", log.isSyncing());
+        if (startup != null) {
+            startup.describe(fields);
+        }
+    }
+
+    private void close() {
+        log.settle();
+        log.detach();
+        try {
+            if (startup != null) {
+                startup.replay().close();
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot close a file that was being loaded: {}", DataException.reason(e));
+        }
+    }
+}
