@@ -108,6 +108,7 @@ public final class Lapse implements AutoCloseable {
     /** Stops as {@code SHUTDOWN NOW FORCE} does, and waits for that. */
     @Override
     public void close() {
+        running.node().engine().stopWhenBusy();
         running.loop().post(() -> running.node().persistence().shutDown(Set.of(ShutdownFlag.NOW, ShutdownFlag.FORCE)));
         awaitStop();
     }

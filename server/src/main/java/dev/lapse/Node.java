@@ -6,6 +6,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Disk;
 import dev.lapse.persistence.Persistence;
+import dev.lapse.script.Scripting;
 import org.jspecify.annotations.Nullable;
 
 /** One server with all of its features wired in, on whatever host it is given. Internal: use {@link Lapse}. */
@@ -17,6 +18,7 @@ public final class Node {
     public Node(Config config, Host host, @Nullable Disk disk) {
         engine = new Engine(config, host);
         Commands.install(engine);
+        Scripting.install(engine);
         persistence = new Persistence(engine, disk);
     }
 

@@ -12,6 +12,16 @@ public interface Access {
 
         /** Throws if the client may not make this request. It is called for every command, so it has to be quick. */
         void authorize(Client client, Command command, Request request);
+
+        /** The same question, asked by a script that only wants to know. A refusal here belongs in no log. */
+        default boolean permits(Client client, Command command, Request request) {
+            try {
+                authorize(client, command, request);
+                return true;
+            } catch (ErrorReply denied) {
+                return false;
+            }
+        }
     }
 
     /** May do anything: the primary's stream and the log run as this. */

@@ -29,6 +29,7 @@ public final class Call {
     Request request;
     boolean nested;
     boolean gaveEffects;
+    boolean failed;
 
     /** One bit for each of the first 64 words that must not be shown, the last bit standing for all the rest. */
     long secretWords;
@@ -159,6 +160,11 @@ public final class Call {
     public ErrorReply subcommandSyntaxError() {
         return new ErrorReply("ERR unknown subcommand or wrong number of arguments for '" + arg(1) + "'. Try "
                 + arg(0).toString().toUpperCase(Locale.ROOT) + " HELP.");
+    }
+
+    /** Counts the call as failed, for a handler that has written its error itself. */
+    public void markFailed() {
+        failed = true;
     }
 
     /** Keeps a password out of {@code MONITOR} and the slow log. */

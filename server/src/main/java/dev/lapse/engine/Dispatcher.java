@@ -208,7 +208,7 @@ public final class Dispatcher {
             String error = runHandler(call);
             lastNanos = clock.nanos();
             if (!engine.blocking().isWaiting(client)) {
-                record(call, error != null, lastNanos - startNanos);
+                record(call, error != null || call.failed, lastNanos - startNanos);
             }
             return error;
         } finally {
@@ -257,6 +257,7 @@ public final class Dispatcher {
         call.request = request;
         call.nested = nested;
         call.gaveEffects = false;
+        call.failed = false;
         call.secretWords = 0;
         return call;
     }

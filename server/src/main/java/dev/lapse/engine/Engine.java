@@ -49,6 +49,7 @@ public final class Engine {
     private @Nullable FunctionLibraries functionLibraries;
     private boolean untidy;
     private boolean stopped;
+    private volatile boolean stopWhenBusy;
 
     public Engine(Config config, Host host) {
         this.config = config;
@@ -102,6 +103,12 @@ public final class Engine {
         host.network().poll(0);
         requests.serveOthers();
         commit();
+        stopped |= stopWhenBusy;
+    }
+
+    /** From any thread: a shutdown is on its way, and is not to wait for ever behind a runaway script. */
+    public void stopWhenBusy() {
+        stopWhenBusy = true;
     }
 
     public boolean isBusy() {

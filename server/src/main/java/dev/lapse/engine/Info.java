@@ -61,6 +61,13 @@ public final class Info {
             return add(name, fixed(value, decimals));
         }
 
+        /** A size, and beside it the same for people, as {@code name_human}. */
+        public Fields addBytes(String name, long bytes) {
+            int unit = bytes < 1024 ? 0 : (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+            String human = fixed(bytes / Math.pow(1024, unit), unit == 0 ? 0 : 2) + "BKMGTPE".charAt(unit);
+            return add(name, bytes).add(name + "_human", human);
+        }
+
         private static String oneLine(String value) {
             return value.replace('\r', ' ').replace('\n', ' ');
         }

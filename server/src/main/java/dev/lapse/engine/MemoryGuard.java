@@ -17,6 +17,7 @@ public final class MemoryGuard {
     private final Eviction eviction;
     private final Slice commandSlice;
     private long limitBytes;
+    private boolean exhausted;
 
     MemoryGuard(Engine engine) {
         this.engine = engine;
@@ -44,7 +45,13 @@ public final class MemoryGuard {
 
     /** Evicts for a moment if need be. Returns false if memory is over the limit and nothing more may go. */
     boolean makeRoom() {
-        return !isOverLimit() || engine.isBusy() || evict(commandSlice.lasting(EVICTION_NANOS));
+        exhausted = isOverLimit() && !engine.isBusy() && !evict(commandSlice.lasting(EVICTION_NANOS));
+        return !exhausted;
+    }
+
+    /** Whether no room could be made for the request that was admitted last. */
+    public boolean isExhausted() {
+        return exhausted;
     }
 
     /** Goes on with an eviction that was too long for one command to wait for. */

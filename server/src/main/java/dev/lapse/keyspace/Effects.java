@@ -48,6 +48,13 @@ public final class Effects {
         allowed = targets;
     }
 
+    /** Drops the unit's effects, past and to come, when the server stops in the middle of it. */
+    public void abandonUnit() {
+        count = 0;
+        allowed = 0;
+        encoder.buffer().clear(KEPT_BYTES);
+    }
+
     /** Units nest, and only the outermost counts. */
     public void beginUnit() {
         depth++;

@@ -7,6 +7,7 @@ public final class ManualClock implements Clock {
     public static final long START_MILLIS = 1_800_000_000_000L;
 
     private long nanos;
+    private long nanosPerReading;
     private long wallOffsetMillis;
 
     @Override
@@ -16,7 +17,13 @@ public final class ManualClock implements Clock {
 
     @Override
     public long nanos() {
+        nanos += nanosPerReading;
         return nanos;
+    }
+
+    /** Lets time pass inside a command that watches the clock. */
+    public void advanceOnEachReading(long elapsedNanos) {
+        nanosPerReading = elapsedNanos;
     }
 
     public void advanceNanos(long elapsed) {

@@ -119,8 +119,8 @@ final class ResultWriter {
 
     private boolean special(Marker marker, int depth) {
         switch (marker) {
-            case ERR -> line('-');
-            case OK -> line('+');
+            case ERR -> line(draft, '-', stack.bytes(-1));
+            case OK -> line(draft, '+', stack.bytes(-1));
             case DOUBLE -> draft.decimal(stack.number(-1));
             case BIG_NUMBER ->
                 draft.bigNumber(stack.bytes(-1).toString().replace('\r', ' ').replace('\n', ' '));
@@ -132,10 +132,10 @@ final class ResultWriter {
         return true;
     }
 
-    private void line(char type) {
-        Bytes text = stack.bytes(-1);
-        Buffer out = draft.buffer().put(type);
-        for (int i = 0; i < text.length() && text.at(i) != 0; i++) {
+    /** Writes a status or an error whose text need not be UTF-8. */
+    static void line(Reply reply, char type, Bytes text) {
+        Buffer out = reply.buffer().put(type);
+        for (int i = 0; i < text.length(); i++) {
             out.put(text.at(i) == '\r' || text.at(i) == '\n' ? ' ' : text.at(i));
         }
         out.put('\r').put('\n');

@@ -2,6 +2,7 @@ package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.Reply;
 
 /** An error that a script returned or raised. It is {@code counted} if a command's failure already was. */
 public record ScriptFailure(Bytes text, boolean counted) {
@@ -16,6 +17,10 @@ public record ScriptFailure(Bytes text, boolean counted) {
         boolean counted = stack.pushField(COUNTED_FIELD) == LuaType.BOOLEAN && stack.bool(-1);
         stack.pop(1);
         return new ScriptFailure(text, counted);
+    }
+
+    public void writeTo(Reply reply) {
+        ResultWriter.line(reply, '-', text);
     }
 
     ScriptFailure followedBy(String suffix) {

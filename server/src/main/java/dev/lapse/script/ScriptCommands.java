@@ -1,0 +1,108 @@
+package dev.lapse.script;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Request;
+import dev.lapse.script.lua.ScriptFlag;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code EVAL}, {@code EVALSHA} and {@code SCRIPT}. */
+final class ScriptCommands {
+    private final ScriptCache cache;
+    private final ScriptRunner runner;
+
+    ScriptCommands(ScriptCache cache, ScriptRunner runner) {
+        this.cache = cache;
+        this.runner = runner;
+    }
+
+    void declare(Family family) {
+        ScriptRunner.declare(family, "eval", "script", "Runs a Lua script", this::eval, ScriptCommands::sourceFlags);
+        ScriptRunner.declare(family, "evalsha", "sha1", "Runs a cached Lua script", this::evalSha, this::cachedFlags);
+        Family script = family.container("script", "Manages the cache of Lua scripts.");
+        script.add("load script", 3, "Caches a script and returns its SHA-1 digest.", this::load)
+                .with(Flag.NOSCRIPT, Flag.STALE);
+        script.add("exists sha1 [sha1 ...]", -3, "Tells which scripts are cached.", this::exists)
+                .with(Flag.NOSCRIPT);
+        script.add("show sha1", 3, "Returns the source of a cached script.", this::show)
+                .with(Flag.NOSCRIPT);
+        script.add("flush [ASYNC|SYNC]", -2, "Empties the cache.", this::flush).with(Flag.NOSCRIPT);
+        script.add("kill", 2, "Ends a slow script that has not written.", call -> runner.kill(call, false))
+                .with(Flag.NOSCRIPT, Flag.ALLOW_BUSY);
+        script.add("debug NO", 3, "Confirms that scripts run without a debugger.", ScriptCommands::debug)
+                .with(Flag.NOSCRIPT);
+    }
+
+    private static @Nullable Set<ScriptFlag> sourceFlags(Request request) {
+        try {
+            return Shebang.scriptFlags(request.word(1));
+        } catch (ErrorReply reportedWhenTheCommandRuns) {
+            return null;
+        }
+    }
+
+    private @Nullable Set<ScriptFlag> cachedFlags(Request request) {
+        ScriptCache.Script script = cache.find(request.word(1));
+        return script == null ? null : script.program().flags();
+    }
+
+    private void eval(Call call) {
+        int keyCount = ScriptRunner.checkedKeyCount(call, call.integer(2));
+        runner.run(call, cache.add(call.arg(1), false).program(), keyCount);
+    }
+
+    private void evalSha(Call call) {
+        if (call.arg(1).length() != ScriptCache.DIGEST_LENGTH) {
+            throw noScript();
+        }
+        int keyCount = ScriptRunner.checkedKeyCount(call, call.integer(2));
+        runner.run(call, cached(call.arg(1)).program(), keyCount);
+    }
+
+    private ScriptCache.Script cached(Bytes digest) {
+        ScriptCache.Script script = cache.find(digest);
+        if (script == null) {
+            throw noScript();
+        }
+        return script;
+    }
+
+    private static ErrorReply noScript() {
+        return new ErrorReply("NOSCRIPT No matching script. Please use EVAL.");
+    }
+
+    private void load(Call call) {
+        call.reply().bulk(cache.add(call.arg(2), true).digest());
+    }
+
+    private void exists(Call call) {
+        call.reply().array(call.count() - 2L);
+        call.args(2).forEach(digest -> call.reply().integer(cache.contains(digest)));
+    }
+
+    private void show(Call call) {
+        call.reply().bulk(cached(call.arg(2)).source());
+    }
+
+    private void flush(Call call) {
+        if (!Scripting.hasValidFlushMode(call)) {
+            throw new ErrorReply("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+        }
+        cache.flush();
+        call.reply().ok();
+    }
+
+    private static void debug(Call call) {
+        if (call.arg(2).is("YES") || call.arg(2).is("SYNC")) {
+            throw new ErrorReply("ERR Lapse has no Lua debugger");
+        }
+        if (!call.arg(2).is("NO")) {
+            throw new ErrorReply("ERR Use SCRIPT DEBUG YES/SYNC/NO");
+        }
+        call.reply().ok();
+    }
+}
