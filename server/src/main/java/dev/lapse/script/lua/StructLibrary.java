@@ -146,7 +146,7 @@ final class StructLibrary {
         }
         int base = stack.top();
         while (nextField()) {
-            stack.makeRoom(2);
+            stack.makeRoom(8);
             offset += padding(offset);
             if (option == 'c' && size == 0) {
                 size = popSize(base);

@@ -241,7 +241,12 @@ end
 
 -- What hardened source calls. They are methods of strings because no local variable can hide those.
 local methods = copyOf(strings)
-local joint = setmetatable({}, { __concat = function(_, right) return right end })
+local joint = newproxy(true)
+getmetatable(joint).__concat = function(_, right)
+  if type(right) == 'string' and #right > 65536 then host.reserve(#right) end
+  return right
+end
+getmetatable(joint).__metatable = false
 function methods.__joint() return joint end
 function methods.__padded(count, ...)
   if select('#', ...) >= count then return ... end

@@ -56,6 +56,24 @@ class SandboxTest {
     }
 
     @Test
+    void handsOutNoTableThatAScriptCouldWriteTo() {
+        String script = """
+                local seen, writable = {}, {}
+                local function visit(value, path)
+                  if type(value) ~= 'table' and type(value) ~= 'userdata' or seen[value] then return end
+                  seen[value] = true
+                  if pcall(rawset, value, 'leak', 1) then writable[#writable + 1] = path end
+                  visit(getmetatable(value), path .. '/metatable')
+                  if type(value) == 'table' then for name, member in pairs(value) do visit(member, name) end end
+                end
+                visit(_G, '_G') visit(getmetatable(''), 'strings') visit((''):__joint(), 'joint')
+                table.sort(writable)
+                return table.concat(writable, ' ')""";
+
+        assertThat(lua.run(script)).isEqualTo(bulk("ARGV KEYS"));
+    }
+
+    @Test
     void forgetsSettingsAndSeedsBetweenScripts() {
         String seeded = lua.run(
                 "cjson.encode_number_precision(2) math.randomseed(1) local n = math.random(1e9) math.randomseed(1) return n");
