@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class Config {
     private final Object[] values = new Object[Settings.SECTIONS.size() * Section.SLOTS];
     private final List<Watcher<?>> watchers = new ArrayList<>();
+    private final List<Watcher<?>> followers = new ArrayList<>();
     private final List<Directive> declarations = new ArrayList<>();
     private final @Nullable Path file;
 
@@ -90,6 +91,11 @@ public final class Config {
                 }
             }
         }
+        for (Watcher<?> follower : followers) {
+            if (previous.containsKey(follower.setting())) {
+                follower.call(this);
+            }
+        }
         return null;
     }
 
@@ -116,6 +122,11 @@ public final class Config {
     public <T> void watch(Setting<T> setting, Consumer<T> watcher) {
         watcher.accept(get(setting));
         watchers.add(new Watcher<>(setting, watcher));
+    }
+
+    /** For an action that cannot be undone: calls it after each change that no watcher has refused. */
+    public <T> void afterChange(Setting<T> setting, Consumer<T> action) {
+        followers.add(new Watcher<>(setting, action));
     }
 
     /** The value as {@code CONFIG GET} shows it. */

@@ -13,15 +13,14 @@ public interface Access {
         /** Throws if the client may not make this request. It is called for every command, so it has to be quick. */
         void authorize(Client client, Command command, Request request);
 
+        /** The same check once more at {@code EXEC}, since rights may have changed while the request was queued. */
+        void authorizeQueued(Client client, Command command, Request request);
+
         /** The same question, asked by a script that only wants to know. A refusal here belongs in no log. */
-        default boolean permits(Client client, Command command, Request request) {
-            try {
-                authorize(client, command, request);
-                return true;
-            } catch (ErrorReply denied) {
-                return false;
-            }
-        }
+        boolean permits(Command command, Request request);
+
+        /** Whether it may make this request and read any key while doing so, as the patterns of {@code SORT} do. */
+        boolean mayReadEveryKey(Command command, Request request);
     }
 
     /** May do anything: the primary's stream and the log run as this. */
@@ -33,6 +32,19 @@ public interface Access {
 
         @Override
         public void authorize(Client client, Command command, Request request) {}
+
+        @Override
+        public void authorizeQueued(Client client, Command command, Request request) {}
+
+        @Override
+        public boolean permits(Command command, Request request) {
+            return true;
+        }
+
+        @Override
+        public boolean mayReadEveryKey(Command command, Request request) {
+            return true;
+        }
     };
 
     /** Who a new client runs as. */

@@ -172,6 +172,11 @@ public final class Call {
         secretWords |= 1L << Math.min(index, Long.SIZE - 1);
     }
 
+    /** The same for this word and all that follow. */
+    public void keepSecretFrom(int index) {
+        secretWords |= -1L << Math.min(index, Long.SIZE - 1);
+    }
+
     public boolean isSecret(int index) {
         return (secretWords >>> Math.min(index, Long.SIZE - 1) & 1) != 0;
     }

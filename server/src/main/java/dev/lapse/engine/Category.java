@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The ACL categories. */
 public enum Category {
@@ -25,6 +26,16 @@ public enum Category {
     CONNECTION,
     TRANSACTION,
     SCRIPTING;
+
+    /** By its name in any letter case. */
+    public static @Nullable Category named(String name) {
+        for (Category category : values()) {
+            if (category.name().equalsIgnoreCase(name)) {
+                return category;
+            }
+        }
+        return null;
+    }
 
     public String spelling() {
         return name().toLowerCase(Locale.ROOT);

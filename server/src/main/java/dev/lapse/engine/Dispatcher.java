@@ -75,7 +75,7 @@ public final class Dispatcher {
      */
     public @Nullable String replay(Client client, Request request) {
         client.failure = null;
-        Command command = engine.commands().find(request);
+        Command command = engine.commands().findForReplay(request);
         if (command == null) {
             reject(client, null, engine.commands().unknown(request));
         } else if (!command.accepts(request.count())) {
@@ -200,6 +200,7 @@ public final class Dispatcher {
     }
 
     private @Nullable String invoke(Client client, Command command, Request request, boolean nested) {
+        engine.commands().restoreName(command, request);
         Call call = push(client, command, request, nested);
         Actor outer = keyspace.actor();
         keyspace.actAs(actorOf(client, command));

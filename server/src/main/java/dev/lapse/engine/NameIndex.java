@@ -4,11 +4,12 @@ import dev.lapse.bytes.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a command by its name in any letter case, straight from the request's bytes. */
 final class NameIndex {
-    private static final int MAX_NAME_BYTES = 64;
+    static final int MAX_NAME_BYTES = 256;
 
     private record Slot(String upperCaseName, Command command) {}
 
@@ -49,12 +50,24 @@ final class NameIndex {
         }
     }
 
+    /** An index of the same commands under other names. */
+    static NameIndex of(Map<String, Command> byName) {
+        NameIndex index = new NameIndex();
+        index.slots = new Slot[8 * Integer.highestOneBit(byName.size() + 1)];
+        byName.forEach(index::place);
+        return index;
+    }
+
     private void place(Command command) {
-        int index = hash(Bytes.of(command.name()));
+        place(command.name(), command);
+    }
+
+    private void place(String name, Command command) {
+        int index = hash(Bytes.of(name));
         while (slots[index & (slots.length - 1)] != null) {
             index++;
         }
-        slots[index & (slots.length - 1)] = new Slot(command.name().toUpperCase(Locale.ROOT), command);
+        slots[index & (slots.length - 1)] = new Slot(name.toUpperCase(Locale.ROOT), command);
     }
 
     private static int hash(Bytes name) {

@@ -36,7 +36,11 @@ public final class TestNode implements Network, Workers {
         this.random = random;
         arguments.addAll(List.of("--port", String.valueOf(port), "--appendonly", "no", "--save", ""));
         arguments.addAll(List.of("--enable-debug-command", "yes"));
+        boolean startsWithFile = directives.length > 0 && !directives[0].startsWith("-");
         arguments.addAll(List.of(directives));
+        if (startsWithFile) {
+            arguments.add(0, arguments.remove(arguments.size() - directives.length));
+        }
     }
 
     public int port() {

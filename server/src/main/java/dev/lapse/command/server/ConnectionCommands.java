@@ -87,7 +87,7 @@ public final class ConnectionCommands {
     }
 
     private static void auth(Call call) {
-        keepArgumentsSecret(call, 1);
+        call.keepSecretFrom(1);
         if (call.count() > 3) {
             throw ErrorReply.syntax();
         }
@@ -99,12 +99,6 @@ public final class ConnectionCommands {
         call.reply().ok();
     }
 
-    private static void keepArgumentsSecret(Call call, int from) {
-        for (int i = from; i < call.count(); i++) {
-            call.keepSecret(i);
-        }
-    }
-
     private static void logIn(Call call, Bytes user, Bytes password) {
         call.client().runAs(call.engine().access().authenticate(call.client(), user, password), true);
     }
@@ -112,7 +106,7 @@ public final class ConnectionCommands {
     private static void hello(Call call) {
         for (int i = 1; i < call.count(); i++) {
             if (call.arg(i).is("AUTH")) {
-                keepArgumentsSecret(call, i + 1);
+                call.keepSecretFrom(i + 1);
                 break;
             }
         }

@@ -89,8 +89,7 @@ public final class TransactionCommands {
 
     private static void run(Dispatcher dispatcher, Client client, Transaction.Queued queued) {
         try {
-            // The user's rights may have changed since the command was queued.
-            client.principal().authorize(client, queued.command(), queued.request());
+            client.principal().authorizeQueued(client, queued.command(), queued.request());
         } catch (ErrorReply refusal) {
             dispatcher.reject(client, queued.command(), refusal);
             return;

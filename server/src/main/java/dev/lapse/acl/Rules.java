@@ -1,0 +1,81 @@
+package dev.lapse.acl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.lapse.bytes.Bytes;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** The text of rules. A rule is held one character to a byte, since patterns and passwords may be binary. */
+final class Rules {
+    private Rules() {}
+
+    static String text(Bytes word) {
+        return new String(word.array(), word.offset(), word.length(), ISO_8859_1);
+    }
+
+    static Bytes bytes(String text) {
+        return Bytes.wrap(text.getBytes(ISO_8859_1));
+    }
+
+    /** The only case-insensitive parts of rules are ASCII, and the other bytes must stay as they are. */
+    static String lowerCase(String text) {
+        StringBuilder lower = new StringBuilder(text.length());
+        text.chars().forEach(letter -> lower.append((char) (letter < 0x80 ? Character.toLowerCase(letter) : letter)));
+        return lower.toString();
+    }
+
+    /** Whether the text would come back from a file as one word. */
+    static boolean isOneWord(String text) {
+        return !text.isEmpty() && text.chars().noneMatch(letter -> " \t\n\013\f\r\0".indexOf(letter) >= 0);
+    }
+
+    /** A selector may arrive as several words, from one that opens a parenthesis to one that closes it. */
+    static List<String> joinSelectors(List<Bytes> words) {
+        List<String> rules = new ArrayList<>();
+        for (Iterator<Bytes> rest = words.iterator(); rest.hasNext(); ) {
+            String first = text(rest.next());
+            StringBuilder rule = new StringBuilder(first);
+            while (first.startsWith("(") && rule.charAt(rule.length() - 1) != ')') {
+                if (!rest.hasNext()) {
+                    throw new RuleException(
+                            "Unmatched parenthesis in acl selector starting at '(" + redact(first.substring(1)) + "'.");
+                }
+                rule.append(' ').append(text(rest.next()));
+            }
+            rules.add(rule.toString());
+        }
+        return rules;
+    }
+
+    static boolean isSelector(String rule) {
+        return rule.startsWith("(") && rule.endsWith(")");
+    }
+
+    /**
+     * What an error may show of a rule: only the words that are plainly about commands, keys or channels. Any other may
+     * be a password, even without its {@code >}.
+     */
+    static String redact(String rule) {
+        if (isSelector(rule)) {
+            return "(" + redactWords(rule.substring(1, rule.length() - 1)) + ")";
+        }
+        return redactWords(rule);
+    }
+
+    private static String redactWords(String text) {
+        StringJoiner shown = new StringJoiner(" ");
+        boolean secret = false;
+        for (String word : text.split("\\s", -1)) {
+            // A password may hold spaces, so nothing after its first word is safe either.
+            secret |= !word.isEmpty() && "+-~%&".indexOf(word.charAt(0)) < 0;
+            if (secret) {
+                return shown.add("(redacted)").toString();
+            }
+            shown.add(bytes(word).toString());
+        }
+        return shown.toString();
+    }
+}

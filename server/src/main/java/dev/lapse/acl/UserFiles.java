@@ -1,0 +1,94 @@
+package dev.lapse.acl;
+
+import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.AccessSettings;
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.ConfigFiles;
+import dev.lapse.config.ConfigText;
+import dev.lapse.config.Directive;
+import dev.lapse.engine.Engine;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the users that an ACL file or a configuration declares, all of them or none, and writes the ACL file. */
+final class UserFiles {
+    private static final String DUPLICATE = "Duplicate user found. A user can only be defined once in config files";
+
+    private final Engine engine;
+
+    UserFiles(Engine engine) {
+        this.engine = engine;
+    }
+
+    boolean hasAclFile() {
+        return !engine.config().get(AccessSettings.ACLFILE).isEmpty();
+    }
+
+    Map<Bytes, Rights> read() {
+        List<Directive> declarations = engine.config().declarations(Directive.USER);
+        if (hasAclFile() && !declarations.isEmpty()) {
+            throw declarations.get(0).refuse("users come from aclfile or from user directives, not from both");
+        }
+        Map<Bytes, Rights> users = new HashMap<>();
+        for (Directive line : hasAclFile() ? aclFileLines() : declarations) {
+            List<Bytes> words = line.arguments();
+            try {
+                Users.checkName(words.get(0));
+                if (users.put(words.get(0), new Rights(engine).with(words.subList(1, words.size()))) != null) {
+                    throw line.refuse(DUPLICATE);
+                }
+            } catch (RuleException e) {
+                throw line.refuse(e.getMessage());
+            }
+        }
+        return users;
+    }
+
+    /** Unlike a configuration file, an ACL file has no quoting. */
+    private List<Directive> aclFileLines() {
+        ConfigText text;
+        try {
+            text = ConfigText.read(aclFile());
+        } catch (IOException e) {
+            throw new ConfigException(
+                    "Error loading ACLs, opening file '" + aclFile() + "': " + ConfigFiles.reason(e), e);
+        }
+        List<Directive> lines = new ArrayList<>();
+        for (int line = 1; line <= text.lines().size(); line++) {
+            Bytes content = text.content(line);
+            if (content != null) {
+                List<Bytes> words = Arrays.stream(Rules.text(content).split("[ \t]+", -1))
+                        .map(Rules::bytes)
+                        .toList();
+                Directive user = new Directive(text.source(), line, Directive.USER, words.subList(1, words.size()));
+                if (!words.get(0).is("USER") || words.size() < 2) {
+                    throw user.refuse("the line should start with user keyword followed by the username");
+                }
+                lines.add(user);
+            }
+        }
+        return lines;
+    }
+
+    void write(Collection<User> users) {
+        Buffer text = new Buffer();
+        users.forEach(user -> text.put(user.describe()).put('\n'));
+        try {
+            ConfigFiles.replace(aclFile(), text.view().toArray());
+        } catch (IOException e) {
+            throw new ConfigException(
+                    "There was an error trying to save the ACLs to '" + aclFile() + "': " + ConfigFiles.reason(e), e);
+        }
+    }
+
+    private Path aclFile() {
+        return engine.config().resolve(engine.config().get(AccessSettings.ACLFILE));
+    }
+}

@@ -1,0 +1,188 @@
+package dev.lapse.command.server;
+
+import dev.lapse.acl.User;
+import dev.lapse.acl.Users;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.Group;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Request;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.stream.Stream;
+
+/** {@code ACL}: manages users and shows what they were refused. */
+public final class AclCommands {
+    private static final int DEFAULT_LOG_ENTRIES = 10;
+    private static final int DEFAULT_PASSWORD_BITS = 256;
+    private static final int MAX_PASSWORD_BITS = 4096;
+    private static final int MAX_ECHOED_BYTES = 128;
+
+    private final Users users;
+
+    private AclCommands(Users users) {
+        this.users = users;
+    }
+
+    public static void declare(CommandTable table, Users users) {
+        new AclCommands(users).declare(table.family(Group.SERVER).container("acl", "Manages users and their rights."));
+    }
+
+    private void declare(Family acl) {
+        acl.administers("setuser username [rule ...]", -3, "Creates a user or changes its rights.", this::setUser)
+                .anyTime();
+        acl.administers("getuser username", 3, "Describes a user.", this::getUser)
+                .anyTime();
+        acl.administers(
+                        "deluser username [username ...]",
+                        -3,
+                        "Deletes users and closes their connections.",
+                        this::deleteUsers)
+                .anyTime();
+        acl.administers("list", 2, "Gives each user as a line of rules.", this::list)
+                .anyTime();
+        acl.administers("users", 2, "Lists the users' names.", this::names).anyTime();
+        acl.administers("load", 2, "Replaces all users with those in the ACL file.", this::load)
+                .anyTime();
+        acl.administers("save", 2, "Writes all users to the ACL file.", this::save)
+                .anyTime();
+        acl.administers("log [count | RESET]", -2, "Shows or clears the recent refusals.", this::log)
+                .anyTime();
+        acl.administers("dryrun username command [arg ...]", -4, "Says whether a user may run a command.", this::dryRun)
+                .anyTime();
+        acl.add("whoami", 2, "Names this connection's user.", AclCommands::whoAmI)
+                .anyTime()
+                .with(Flag.NOSCRIPT);
+        acl.add("cat [category]", -2, "Lists the categories, or the commands in one.", AclCommands::categories)
+                .anyTime()
+                .with(Flag.NOSCRIPT);
+        acl.add("genpass [bits]", -2, "Makes up a strong password.", AclCommands::generatePassword)
+                .anyTime()
+                .with(Flag.NOSCRIPT);
+    }
+
+    private void setUser(Call call) {
+        call.keepSecretFrom(2);
+        users.set(call.arg(2), call.args(3));
+        call.reply().ok();
+    }
+
+    private void getUser(Call call) {
+        call.keepSecretFrom(2);
+        User user = users.find(call.arg(2));
+        if (user == null) {
+            call.reply().nil();
+        } else {
+            user.report(call.reply());
+        }
+    }
+
+    private void deleteUsers(Call call) {
+        call.keepSecretFrom(2);
+        call.reply().integer(users.delete(call.args(2)));
+    }
+
+    private void list(Call call) {
+        call.reply().bulks(users.all().values().stream().map(User::describe).toList());
+    }
+
+    private void names(Call call) {
+        call.reply().bulks(users.all().keySet());
+    }
+
+    private void load(Call call) {
+        users.load();
+        call.reply().ok();
+    }
+
+    private void save(Call call) {
+        users.save();
+        call.reply().ok();
+    }
+
+    private void log(Call call) {
+        if (!hasArgument(call)) {
+            users.refusals().report(call.reply(), DEFAULT_LOG_ENTRIES);
+        } else if (call.arg(2).is("RESET")) {
+            users.refusals().clear();
+            call.reply().ok();
+        } else {
+            users.refusals().report(call.reply(), Math.max(0, call.integer(2)));
+        }
+    }
+
+    private void dryRun(Call call) {
+        // The command on trial may be one that carries a password.
+        call.keepSecretFrom(4);
+        User user = users.find(call.arg(2));
+        if (user == null) {
+            throw new ErrorReply("ERR User '" + echo(call.arg(2)) + "' not found");
+        }
+        Request request = Request.of(call.args(3));
+        Command command = call.engine().commands().find(request);
+        if (command == null) {
+            throw new ErrorReply("ERR Command '" + echo(call.arg(3)) + "' not found");
+        }
+        if (!command.accepts(request.count())) {
+            throw ErrorReply.wrongArity(command.fullName());
+        }
+        String objection = user.objection(command, request);
+        if (objection == null) {
+            call.reply().ok();
+        } else {
+            call.reply().bulk(objection);
+        }
+    }
+
+    private static void whoAmI(Call call) {
+        call.reply().bulk(call.client().principal().name());
+    }
+
+    private static void categories(Call call) {
+        Stream<String> names = Stream.of(Category.values()).map(Category::spelling);
+        if (hasArgument(call)) {
+            Category category = Category.named(call.arg(2).toString());
+            if (category == null) {
+                throw new ErrorReply("ERR Unknown category '" + echo(call.arg(2)) + "'");
+            }
+            names = call.engine()
+                    .commands()
+                    .withSubcommands()
+                    .filter(command -> command.categories().contains(category))
+                    .map(Command::fullName);
+        }
+        call.reply().bulks(names.map(Bytes::of).toList());
+    }
+
+    private static void generatePassword(Call call) {
+        long bits = hasArgument(call) ? call.integer(2) : DEFAULT_PASSWORD_BITS;
+        if (bits <= 0 || bits > MAX_PASSWORD_BITS) {
+            throw new ErrorReply(
+                    "ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to "
+                            + MAX_PASSWORD_BITS);
+        }
+        int digits = (int) (bits + 3) / 4;
+        byte[] random = new byte[(digits + 1) / 2];
+        // The engine's generator is fast and can be predicted from what it has given out.
+        new SecureRandom().nextBytes(random);
+        call.reply().bulk(HexFormat.of().formatHex(random).substring(0, digits));
+    }
+
+    /** For the subcommands that take one argument or none. */
+    private static boolean hasArgument(Call call) {
+        if (call.count() > 3) {
+            throw new ErrorReply(
+                    "ERR unknown subcommand or wrong number of arguments for '" + call.arg(1) + "'. Try ACL HELP.");
+        }
+        return call.count() == 3;
+    }
+
+    private static Bytes echo(Bytes word) {
+        return word.slice(0, Math.min(word.length(), MAX_ECHOED_BYTES));
+    }
+}
