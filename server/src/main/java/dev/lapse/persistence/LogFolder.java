@@ -9,6 +9,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** The names of the log's files, and the steps that change them safely. It holds no state, so any thread may use it. */
@@ -112,13 +114,11 @@ record LogFolder(Disk disk, String folder, String stem) {
 
     /** Deletes what a rewrite has replaced, and what earlier attempts left behind. */
     void deleteAllBut(Manifest current, Manifest replaced) throws IOException {
-        for (Part part : replaced.parts()) {
-            disk.delete(path(part));
-        }
-        for (String name : partNames("")) {
-            if (current.parts().stream().noneMatch(part -> part.name().equals(name))) {
-                disk.delete(path(name));
-            }
+        Set<String> unused = new TreeSet<>(partNames(""));
+        replaced.parts().forEach(part -> unused.add(part.name()));
+        current.parts().forEach(part -> unused.remove(part.name()));
+        for (String name : unused) {
+            disk.delete(path(name));
         }
     }
 

@@ -26,8 +26,6 @@ final class Storage {
     /** Little data is in before the first client can connect, which spares most of them {@code -LOADING}. */
     private static final long EARLY_LOAD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private static final int EARLY_LOAD_SLICES = 16;
-
     private static final String DUMP_FAILING = "MISCONF Lapse is configured to save RDB snapshots, but it's currently"
             + " unable to persist to disk. Writes are refused until a save succeeds (stop-writes-on-bgsave-error)."
             + " The server's log has the cause.";
@@ -85,9 +83,9 @@ final class Storage {
             engine.admission().set(Obstacle.LOADING, LOADING);
             engine.keyspace().holdRemovals();
             Slice slice = new Slice(engine.host().clock()).lasting(EARLY_LOAD_NANOS);
-            for (int i = 0; i < EARLY_LOAD_SLICES && !loaded && !slice.isOver(); i++) {
+            do {
                 load(loading, slice);
-            }
+            } while (!loaded && !slice.isOver());
         } catch (IOException e) {
             throw explained(e);
         }

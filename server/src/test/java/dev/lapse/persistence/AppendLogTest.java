@@ -1,0 +1,217 @@
+package dev.lapse.persistence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.testing.FakeDisk;
+import dev.lapse.testing.TestClient;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class AppendLogTest extends DiskTest {
+    private static final String MISCONF = "MISCONF Errors writing to the AOF file: ";
+
+    @Test
+    void acknowledgedWritesSurviveAKill() {
+        restart(LOG_ON).run("SET a 1", "SELECT 3", "SET b 2 PX 5000", "MULTI", "INCR b", "SET c 1", "EXEC", "DEL c");
+
+        restart(LOG_ON)
+                .expect("GET a", "1")
+                .run("SELECT 3")
+                .expect("GET b", "3")
+                .expect("PTTL b", 5000);
+        client.expect("DBSIZE", 1);
+    }
+
+    @Test
+    void replayDoesNotDependOnWhenItRuns() {
+        restart(LOG_ON).run("SET renewed 1 PX 100", "PEXPIRE renewed 9000", "SET dead 5 PX 100", "INCR dead");
+        kill();
+        world.advance(1000);
+
+        restart(LOG_ON).expect("GET renewed", "1").expect("EXISTS dead", 0);
+        assertThat(read(FIRST_INCREMENT)).endsWith(records("DEL dead"));
+    }
+
+    @Test
+    void powerCutLosesNothingThatThePolicyHasSynced() {
+        for (int seed = 0; seed < 10; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            restart("--appendonly", "yes", "--appendfsync", "always").run("SET always " + seed);
+            restartFrom(disk.afterPowerCut(random), LOG_ON).run("SET everysec " + seed);
+            world.advance(1000);
+            restartFrom(disk.afterPowerCut(random), "--appendonly", "yes", "--appendfsync", "no");
+            client.run("SET awaited " + seed).expect("WAITAOF 1 0 0", List.of(1, 0));
+            restartFrom(disk.afterPowerCut(random), LOG_ON);
+
+            client.expect("MGET always everysec awaited", List.of("" + seed, "" + seed, "" + seed));
+        }
+    }
+
+    @Test
+    void waitaofTimesOutOrIsRefused() {
+        restart().expectError("WAITAOF 1 0 0", "ERR WAITAOF cannot be used when numlocal is set");
+        restart(LOG_ON).run("SET k v").send("WAITAOF 1 1 50");
+
+        assertThat(client.replies()).isEmpty();
+        world.advance(50);
+        assertThat(client.replies()).containsExactly(List.of(1L, 0L));
+    }
+
+    @Test
+    void fullDiskRefusesWritesServesReadsAndRecovers() {
+        restart(LOG_ON).run("SET before 1");
+        TestClient pipeline = node.connect();
+        TestClient reader = node.connect();
+        disk.fillUp(10);
+
+        pipeline.send("SET p 1").send("GET p");
+        client.send("SET during 1");
+        reader.expect("GET before", "1");
+        assertThat(client.rawReplies()).isEqualTo("-" + MISCONF + "No space left on device\r\n");
+        assertThat(pipeline.rawReplies()).isEmpty();
+        assertThat(pipeline.isClosed()).isTrue();
+        client.expectError("SET refused 1", MISCONF).expect("GET before", "1");
+        assertThat(client.info()).containsEntry("aof_last_write_status", "err");
+
+        disk.repair();
+        world.advance(100);
+        client.run("SET after 1");
+        restart(LOG_ON).expect("MGET before during refused after", Arrays.asList("1", "1", null, "1"));
+    }
+
+    @Test
+    void failedSyncIsNotAcknowledgedAndOnlyARewriteEndsIt() {
+        restart("--appendonly", "yes", "--appendfsync", "always").run("SET before 1");
+        disk.failSyncs();
+
+        client.expectError("SET during 1", MISCONF);
+        world.advance(5000);
+        client.expectError("SET refused 1", MISCONF);
+        disk.repair();
+        world.advance(10_000);
+
+        client.run("SET after 1");
+        assertThat(files()).doesNotContainKey(FIRST_INCREMENT).hasSize(3);
+        restartFrom(disk.afterPowerCut(new SplittableRandom(1)), LOG_ON).expect("EXISTS before during after", 3);
+    }
+
+    @Test
+    void rewritesItselfOnceItHasOutgrownItsBase() {
+        restart("--appendonly", "yes", "--auto-aof-rewrite-min-size", "2kb");
+        for (int i = 0; i < 200; i++) {
+            client.run("INCR n");
+        }
+        world.advance(100);
+
+        assertThat(client.info()).containsEntry("aof_rewrites", "1");
+        assertThat(files().keySet())
+                .containsExactly(
+                        "appendonlydir/appendonly.aof.2.base.rdb", "appendonlydir/appendonly.aof.2.incr.aof", MANIFEST);
+        client.run("INCR n");
+        restart(LOG_ON).expect("GET n", "201");
+    }
+
+    /** Each turn adds one to a counter, so the value tells how much survived, and the keys that nothing was skipped. */
+    @Test
+    void crashAtAnyStepOfARewriteLeavesAPrefixOfTheWrites() {
+        for (int steps = 0; steps < 32; steps++) {
+            restartFrom(new FakeDisk(diskClock), LOG_ON).run("SET n 0", "WAITAOF 1 0 0");
+            disk.failAfter(steps);
+            client.send("BGREWRITEAOF");
+            for (int i = 1; i <= 8; i++) {
+                client.send("MSET n " + i + " key:" + i + " v");
+                node.poll(0);
+                node.turn();
+            }
+            long acknowledged = client.replies().stream().filter("OK"::equals).count();
+            FakeDisk crashed = disk;
+
+            assertThat(survivingWrites(crashed.afterKill())).isGreaterThanOrEqualTo(acknowledged);
+            for (int seed = 0; seed < 8; seed++) {
+                survivingWrites(crashed.afterPowerCut(new SplittableRandom(seed)));
+            }
+        }
+    }
+
+    private long survivingWrites(FakeDisk remains) {
+        long writes = Long.parseLong((String) restartFrom(remains, LOG_ON).call("GET n"));
+        client.expect("DBSIZE", writes + 1);
+        return writes;
+    }
+
+    @Test
+    void switchesOnAndOffWhileRunning() {
+        restart().run("SET a 1", "CONFIG SET appendonly yes", "SET b 1");
+        restart(LOG_ON).expect("DBSIZE", 2).run("CONFIG SET appendonly no", "DEL a", "SET c 1");
+        client.send("CONFIG SET appendonly yes")
+                .send("CONFIG SET appendonly no")
+                .send("CONFIG SET appendonly yes");
+        client.replies();
+        world.advance(100);
+        client.run("SET d 1");
+
+        restart(LOG_ON).expect("EXISTS a", 0).expect("EXISTS b c d", 3);
+        assertThat(files()).hasSize(3);
+    }
+
+    @Test
+    void startsAfreshWhenASnapshotReplacesTheData() throws IOException {
+        restart().run("SET theirs 1", "SAVE");
+        byte[] snapshot = disk.get("dump.rdb");
+        restartFrom(new FakeDisk(diskClock), LOG_ON).run("SET mine 1");
+
+        try (SnapshotLoader loader = node.node().persistence().load(new ByteArrayInputStream(snapshot))) {
+            assertThat(loader.advance(SnapshotsTest.slice(node))).isTrue();
+            loader.install();
+        }
+        client.run("SET later 1");
+
+        restart(LOG_ON).expect("EXISTS mine", 0).expect("EXISTS theirs later", 2);
+    }
+
+    @Test
+    void carriesTheReplicationPositionOnlyWhileItIsTrue() {
+        ReplicationPosition position = new ReplicationPosition("a".repeat(40), 77, 3);
+        ReplicationState replication = new ReplicationState() {
+            @Override
+            public ReplicationPosition position() {
+                return position;
+            }
+        };
+        restart(LOG_ON).run("SET k v");
+        node.node().persistence().useReplication(replication);
+        node.stop();
+        assertThat(positionInLog()).isEqualTo(position);
+
+        restart(LOG_ON).run("SET k w");
+        assertThat(positionInLog()).isNull();
+    }
+
+    private ReplicationPosition positionInLog() {
+        FakeDisk files = disk.afterKill();
+        LogFolder folder = new LogFolder(files, "appendonlydir", "appendonly.aof");
+        var blank = world.start();
+        try (Replay replay = new Replay(blank.engine(), folder, List.of(FIRST_INCREMENT), true)) {
+            while (!replay.advance(SnapshotsTest.slice(blank))) {
+                assertThat(replay.tear()).isNull();
+            }
+            return replay.position();
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    @Test
+    void debugReloadsTheDumpAndTheLog() {
+        restart(LOG_ON)
+                .run("SET a 1", "DEBUG RELOAD", "INCR a", "DEBUG LOADAOF")
+                .expect("GET a", "2");
+        client.run("DEBUG RELOAD NOSAVE").expect("INCRBY a 10", 11);
+
+        restart(LOG_ON).expect("GET a", "11");
+    }
+}
