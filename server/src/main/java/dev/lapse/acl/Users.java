@@ -68,6 +68,11 @@ public final class Users implements Access {
     }
 
     @Override
+    public boolean hasUser(String name) {
+        return byName.containsKey(Bytes.of(name));
+    }
+
+    @Override
     public Principal defaultPrincipal() {
         return defaultUser;
     }

@@ -2,6 +2,13 @@ package dev.lapse.command;
 
 import dev.lapse.command.bits.BitmapCommands;
 import dev.lapse.command.bits.HyperLogLogCommands;
+import dev.lapse.command.client.ClientCommands;
+import dev.lapse.command.insight.CommandCommands;
+import dev.lapse.command.insight.InfoCommands;
+import dev.lapse.command.insight.LatencyMonitor;
+import dev.lapse.command.insight.MemoryCommands;
+import dev.lapse.command.insight.Monitors;
+import dev.lapse.command.insight.SlowLog;
 import dev.lapse.command.keys.DatabaseCommands;
 import dev.lapse.command.keys.DumpCommands;
 import dev.lapse.command.keys.ExpireCommands;
@@ -9,7 +16,6 @@ import dev.lapse.command.keys.KeyCommands;
 import dev.lapse.command.keys.MigrateCommand;
 import dev.lapse.command.server.ConnectionCommands;
 import dev.lapse.command.server.DebugCommands;
-import dev.lapse.command.server.InfoCommands;
 import dev.lapse.command.server.PubSubCommands;
 import dev.lapse.command.server.TransactionCommands;
 import dev.lapse.command.stream.ExpiryFeed;
@@ -47,6 +53,12 @@ public final class Commands {
         TransactionCommands.declare(table);
         PubSubCommands.declare(table);
         InfoCommands.install(engine);
+        ClientCommands.install(engine);
+        CommandCommands.declare(table);
+        MemoryCommands.install(engine);
+        Monitors.install(engine);
+        SlowLog.install(engine);
+        LatencyMonitor.install(engine);
         DebugCommands.declare(table);
     }
 }

@@ -56,6 +56,8 @@ public interface Access {
     /** Unlike {@link #requiresPassword()}, it ignores whether that user is switched off. */
     boolean defaultUserHasNoPassword();
 
+    boolean hasUser(String name);
+
     /** Returns the user if the password is right, and otherwise throws an {@link ErrorReply}. */
     Principal authenticate(Client client, Bytes user, Bytes password);
 }

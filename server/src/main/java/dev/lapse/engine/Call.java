@@ -181,6 +181,16 @@ public final class Call {
         return (secretWords >>> Math.min(index, Long.SIZE - 1) & 1) != 0;
     }
 
+    /** An argument as it may be shown to others. */
+    public Bytes shownArg(int index) {
+        return isSecret(index) ? Bytes.of("(redacted)") : arg(index);
+    }
+
+    /** Whether it runs inside a transaction or a script. */
+    public boolean isNested() {
+        return nested;
+    }
+
     /** False inside a transaction or a script, and for the primary's stream and the log. */
     public boolean mayWait() {
         return !nested && client.kind() == Client.Kind.NORMAL;

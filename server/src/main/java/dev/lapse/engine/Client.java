@@ -166,6 +166,15 @@ public final class Client {
                 + (connection == null ? 0 : connection.pendingBytes());
     }
 
+    /** What its buffers and its queued commands hold. */
+    public long memoryBytes() {
+        return input.capacity()
+                + reply.buffer().array().length
+                - reply.buffer().length()
+                + outputBytes()
+                + (transaction == null ? 0 : transaction.bytes());
+    }
+
     /** Sends something that was not asked for. If the client's own command is running, it follows that reply. */
     public void push(Consumer<Reply> message) {
         if (closed) {

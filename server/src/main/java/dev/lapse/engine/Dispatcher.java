@@ -206,6 +206,11 @@ public final class Dispatcher {
         keyspace.actAs(actorOf(client, command));
         long startNanos = lastNanos;
         try {
+            if (command.has(Flag.SKIP_MONITOR)) {
+                for (CallObserver observer : observers) {
+                    observer.starting(call);
+                }
+            }
             String error = runHandler(call);
             lastNanos = clock.nanos();
             if (!engine.blocking().isWaiting(client)) {

@@ -6,6 +6,9 @@ import dev.lapse.keyspace.Eviction;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.resp.ErrorReply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
 
 /** Keeps the data within {@code maxmemory}, before a command changes anything. */
 public final class MemoryGuard {
@@ -16,6 +19,7 @@ public final class MemoryGuard {
     private final Keyspace keyspace;
     private final Eviction eviction;
     private final Slice commandSlice;
+    private final List<LongSupplier> buffers = new ArrayList<>();
     private long limitBytes;
     private boolean exhausted;
 
@@ -31,6 +35,16 @@ public final class MemoryGuard {
     /** What counts against {@code maxmemory}. */
     public long usedBytes() {
         return keyspace.memory().usedBytes() + Engine.BASE_BYTES;
+    }
+
+    /** Counts a feature's own buffers, such as the replication backlog, in {@code used_memory}. */
+    public void countBuffers(LongSupplier bytes) {
+        buffers.add(bytes);
+    }
+
+    /** They do not count against {@code maxmemory}: evicting keys would only fill them with deletes. */
+    public long bufferBytes() {
+        return buffers.stream().mapToLong(LongSupplier::getAsLong).sum();
     }
 
     public boolean isOverLimit() {

@@ -21,6 +21,11 @@ final class OpenAccess implements Access {
     }
 
     @Override
+    public boolean hasUser(String name) {
+        return false;
+    }
+
+    @Override
     public Principal authenticate(Client client, Bytes user, Bytes password) {
         throw new ErrorReply("WRONGPASS invalid username-password pair or user is disabled.");
     }

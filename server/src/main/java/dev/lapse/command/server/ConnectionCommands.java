@@ -49,7 +49,7 @@ public final class ConnectionCommands {
     }
 
     /** Names and library names go in {@code CLIENT LIST}, whose fields are split at spaces. */
-    static boolean isPrintableWord(Bytes text) {
+    public static boolean isPrintableWord(Bytes text) {
         for (int i = 0; i < text.length(); i++) {
             if (text.at(i) < '!' || text.at(i) > '~') {
                 return false;
@@ -58,13 +58,13 @@ public final class ConnectionCommands {
         return true;
     }
 
-    static void checkName(Bytes name) {
+    public static void checkName(Bytes name) {
         if (!isPrintableWord(name)) {
             throw new ErrorReply("ERR Client names cannot contain spaces, newlines or special characters.");
         }
     }
 
-    static void setName(Client client, Bytes name) {
+    public static void setName(Client client, Bytes name) {
         client.profile().name = name.isEmpty() ? null : name.copy();
     }
 

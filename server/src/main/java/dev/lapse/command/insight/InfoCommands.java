@@ -1,4 +1,4 @@
-package dev.lapse.command.server;
+package dev.lapse.command.insight;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ExpirySettings;
@@ -29,13 +29,14 @@ public final class InfoCommands {
         family.add("time", 1, "Returns the time, which on a replica is its primary's.", InfoCommands::time)
                 .fast()
                 .anyTime();
-        engine.info()
-                .add(
-                        Section.SERVER,
-                        fields -> fields.add("redis_version", Version.REDIS)
-                                .add("lapse_version", Version.LAPSE)
-                                .add("redis_mode", "standalone")
-                                .add("run_id", engine.runId()));
+        family.reads(
+                        "lolwut [VERSION version]",
+                        -1,
+                        "Returns the version.",
+                        call -> call.reply()
+                                .verbatim("Lapse " + Version.LAPSE + ", as Redis ver. " + Version.REDIS + "\n"))
+                .fast();
+        ServerInfo.install(engine);
         engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
         engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
         engine.info()

@@ -1,0 +1,201 @@
+package dev.lapse.command.client;
+
+import static dev.lapse.engine.Flag.ADMIN;
+import static dev.lapse.engine.Flag.NOSCRIPT;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.server.ConnectionCommands;
+import dev.lapse.engine.Blocking;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Pause;
+import dev.lapse.engine.Suspension;
+import dev.lapse.engine.Timers;
+import dev.lapse.resp.ErrorReply;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** {@code CLIENT}: what a connection says about itself, and what an operator does to connections. */
+public final class ClientCommands {
+    private final Engine engine;
+    private final Family family;
+    private Timers.@Nullable Timer pauseEnd;
+    private long pauseEndMillis;
+
+    private ClientCommands(Engine engine) {
+        this.engine = engine;
+        this.family =
+                engine.commands().family(Group.CONNECTION).container("client", "Inspects and controls connections.");
+    }
+
+    public static void install(Engine engine) {
+        new ClientCommands(engine).declare();
+    }
+
+    private void declare() {
+        add(
+                "id",
+                2,
+                "Returns the connection's id.",
+                call -> call.reply().integer(call.client().id()));
+        add(
+                "info",
+                2,
+                "Describes the connection.",
+                call -> call.reply().verbatim(ClientLine.of(engine, call.client()) + "\n"));
+        add(
+                "getname",
+                2,
+                "Returns the connection's name.",
+                call -> call.reply().bulk(call.client().profile().name));
+        add("setname name", 3, "Names the connection.", ClientCommands::setName);
+        add("setinfo LIB-NAME name | LIB-VER version", 4, "Records the client library.", ClientCommands::setInfo);
+        add("reply ON | OFF | SKIP", 3, "Switches replies off, for good or for one command.", ClientCommands::reply);
+        add(
+                "no-touch ON | OFF",
+                3,
+                "Keeps the connection's reads from counting as uses.",
+                call -> call.client().profile().noTouch = acknowledgeSwitch(call));
+        add(
+                        "no-evict ON | OFF",
+                        3,
+                        "Spares the connection when clients hold too much memory.",
+                        call -> call.client().profile().noEvict = acknowledgeSwitch(call))
+                .with(ADMIN);
+        add("list [TYPE type | ID id [id ...]]", -2, "Describes connections.", ClientSelection::list)
+                .with(ADMIN);
+        add(
+                        "kill ip:port | [ID id] [TYPE type] [USER name] [ADDR ip:port] [LADDR ip:port] [SKIPME YES|NO] [MAXAGE seconds]",
+                        -3,
+                        "Closes connections.",
+                        ClientSelection::kill)
+                .with(ADMIN);
+        add("unblock id [TIMEOUT | ERROR]", -3, "Ends a connection's blocking command.", this::unblock)
+                .with(ADMIN);
+        add("pause ms [WRITE | ALL]", -3, "Holds clients' commands back for a time.", this::pause)
+                .with(ADMIN);
+        add("unpause", 2, "Ends a pause.", this::unpause).with(ADMIN);
+
+        Tracking tracking = new Tracking(engine);
+        TrackingCommands caching = new TrackingCommands(engine, tracking);
+        add(
+                "tracking ON | OFF [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
+                -3,
+                "Asks to be told when cached keys change.",
+                caching::tracking);
+        add("caching YES | NO", 3, "Says whether the next command's keys are cached.", TrackingCommands::caching);
+        add(
+                "getredir",
+                2,
+                "Returns the id that invalidations go to.",
+                call -> call.reply().integer(TrackingState.redirectOf(call.client())));
+        add("trackinginfo", 2, "Describes the connection's caching.", TrackingCommands::describe);
+    }
+
+    private Command add(String usage, int arity, String summary, Consumer<Call> handler) {
+        return family.add(usage, arity, summary, handler).anyTime().with(NOSCRIPT);
+    }
+
+    private static void setName(Call call) {
+        ConnectionCommands.checkName(call.arg(2));
+        ConnectionCommands.setName(call.client(), call.arg(2));
+        call.reply().ok();
+    }
+
+    private static void setInfo(Call call) {
+        Bytes attribute = call.arg(2);
+        if (!attribute.is("LIB-NAME") && !attribute.is("LIB-VER")) {
+            throw new ErrorReply("ERR Unrecognized option '" + attribute + "'");
+        }
+        if (!ConnectionCommands.isPrintableWord(call.arg(3))) {
+            throw new ErrorReply("ERR " + attribute + " cannot contain spaces, newlines or special characters.");
+        }
+        if (attribute.is("LIB-NAME")) {
+            call.client().profile().libraryName = call.arg(3).copy();
+        } else {
+            call.client().profile().libraryVersion = call.arg(3).copy();
+        }
+        call.reply().ok();
+    }
+
+    private static void reply(Call call) {
+        Client.Profile profile = call.client().profile();
+        if (call.arg(2).is("SKIP")) {
+            profile.repliesToSkip = 2;
+        } else {
+            profile.repliesOff = !acknowledgeSwitch(call);
+            profile.repliesToSkip = 0;
+        }
+    }
+
+    private static boolean acknowledgeSwitch(Call call) {
+        if (!call.arg(2).is("ON") && !call.arg(2).is("OFF")) {
+            throw ErrorReply.syntax();
+        }
+        call.reply().ok();
+        return call.arg(2).is("ON");
+    }
+
+    private void unblock(Call call) {
+        if (call.count() > 4) {
+            throw call.subcommandSyntaxError();
+        }
+        boolean withError = call.count() == 4 && call.arg(3).is("ERROR");
+        if (call.count() == 4 && !withError && !call.arg(3).is("TIMEOUT")) {
+            throw new ErrorReply("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+        }
+        Client target = engine.clients().withId(call.integer(2));
+        Suspension waiting = target == null ? null : target.suspension();
+        if (waiting == null || !waiting.isInterruptible()) {
+            call.reply().integer(0);
+            return;
+        }
+        if (withError) {
+            waiting.fail("UNBLOCKED client unblocked via CLIENT UNBLOCK");
+        } else {
+            waiting.timeOut();
+        }
+        call.reply().integer(1);
+    }
+
+    private void pause(Call call) {
+        if (call.count() > 4) {
+            throw call.subcommandSyntaxError();
+        }
+        boolean writesOnly = call.count() == 4 && call.arg(3).is("WRITE");
+        if (call.count() == 4 && !writesOnly && !call.arg(3).is("ALL")) {
+            throw new ErrorReply("ERR CLIENT PAUSE mode must be WRITE or ALL");
+        }
+        long millis = Blocking.timeoutFromMillis(call, 2);
+        long endMillis = TimeUnit.NANOSECONDS.toMillis(engine.host().clock().nanos()) + millis;
+        engine.pause().begin(Pause.Reason.CLIENT_COMMAND, writesOnly ? Pause.Scope.WRITES : Pause.Scope.ALL);
+        if (pauseEnd == null || endMillis > pauseEndMillis) {
+            cancelPauseEnd();
+            pauseEndMillis = endMillis;
+            pauseEnd = engine.timers().after(millis, this::endPause);
+        }
+        call.reply().ok();
+    }
+
+    private void unpause(Call call) {
+        endPause();
+        call.reply().ok();
+    }
+
+    private void endPause() {
+        cancelPauseEnd();
+        engine.pause().end(Pause.Reason.CLIENT_COMMAND);
+    }
+
+    private void cancelPauseEnd() {
+        if (pauseEnd != null) {
+            pauseEnd.cancel();
+            pauseEnd = null;
+        }
+    }
+}

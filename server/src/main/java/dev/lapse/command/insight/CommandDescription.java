@@ -1,0 +1,141 @@
+package dev.lapse.command.insight;
+
+import dev.lapse.engine.Command;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.KeySpec;
+import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.Version;
+import dev.lapse.resp.Reply;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+
+/** Writes a row of the command table in the shapes of {@code COMMAND INFO} and {@code COMMAND DOCS}. */
+final class CommandDescription {
+    private CommandDescription() {}
+
+    static void writeInfo(Reply reply, Command command) {
+        List<KeySpec> specs =
+                command.keySpecs().stream().map(CommandDescription::plain).toList();
+        List<KeySpec.Range> ranges = specs.stream()
+                .filter(KeySpec.Range.class::isInstance)
+                .map(KeySpec.Range.class::cast)
+                .toList();
+        List<String> flags = new ArrayList<>(Arrays.stream(Flag.values())
+                .filter(flag -> flag.isListed() && command.has(flag))
+                .map(Flag::spelling)
+                .toList());
+        if (ranges.size() < specs.size()) {
+            flags.add("movablekeys");
+        }
+        reply.array(10).bulk(command.fullName()).integer(command.arity());
+        writeStatuses(reply, flags);
+        if (ranges.isEmpty()) {
+            reply.integer(0).integer(0).integer(0);
+        } else {
+            reply.integer(ranges.get(0).first())
+                    .integer(ranges.get(ranges.size() - 1).last())
+                    .integer(ranges.get(0).step());
+        }
+        writeStatuses(
+                reply,
+                command.categories().stream()
+                        .map(category -> "@" + category.spelling())
+                        .toList());
+        reply.set(0).set(specs.size());
+        specs.forEach(spec -> writeKeySpec(reply, spec));
+        reply.array(command.subcommands().size());
+        command.subcommands().forEach(subcommand -> writeInfo(reply, subcommand));
+    }
+
+    /** The arguments are one piece of text, which redis-cli shows as its hint. */
+    static void writeDocs(Reply reply, Collection<Command> commands) {
+        reply.map(commands.size());
+        for (Command command : commands) {
+            boolean hasArguments = !command.syntax().isEmpty();
+            boolean hasSubcommands = !command.subcommands().isEmpty();
+            reply.bulk(command.fullName()).map(3 + (hasArguments ? 1 : 0) + (hasSubcommands ? 1 : 0));
+            reply.bulk("summary").bulk(command.summary()).bulk("since").bulk(Version.REDIS);
+            reply.bulk("group").bulk(command.group().spelling());
+            if (hasArguments) {
+                reply.bulk("arguments")
+                        .array(1)
+                        .map(2)
+                        .bulk("name")
+                        .bulk(command.syntax())
+                        .bulk("type")
+                        .bulk("string");
+            }
+            if (hasSubcommands) {
+                writeDocs(reply.bulk("subcommands"), command.subcommands());
+            }
+        }
+    }
+
+    static void writeStatuses(Reply reply, List<String> words) {
+        reply.set(words.size());
+        words.forEach(reply::status);
+    }
+
+    private static KeySpec plain(KeySpec spec) {
+        return spec instanceof KeySpec.Varying key
+                ? new KeySpec.Range(key.index(), key.index(), 1, KeyUse.UPDATE)
+                : spec;
+    }
+
+    private static void writeKeySpec(Reply reply, KeySpec spec) {
+        reply.map(3).bulk("flags");
+        if (spec instanceof KeySpec.Range range) {
+            writeStart(reply, range.use(), range.first());
+            reply.bulk("find_keys")
+                    .map(2)
+                    .bulk("type")
+                    .bulk("range")
+                    .bulk("spec")
+                    .map(3);
+            reply.bulk("lastkey").integer(range.last() < 0 ? range.last() : range.last() - range.first());
+            reply.bulk("keystep").integer(range.step()).bulk("limit").integer(0);
+        } else if (spec instanceof KeySpec.Counted counted) {
+            writeStart(reply, counted.use(), counted.countAt());
+            reply.bulk("find_keys")
+                    .map(2)
+                    .bulk("type")
+                    .bulk("keynum")
+                    .bulk("spec")
+                    .map(3);
+            reply.bulk("keynumidx")
+                    .integer(0)
+                    .bulk("firstkey")
+                    .integer(1)
+                    .bulk("keystep")
+                    .integer(counted.step());
+        } else {
+            writeStatuses(reply, List.of("incomplete"));
+            reply.bulk("begin_search")
+                    .map(2)
+                    .bulk("type")
+                    .bulk("unknown")
+                    .bulk("spec")
+                    .map(0);
+            reply.bulk("find_keys")
+                    .map(2)
+                    .bulk("type")
+                    .bulk("unknown")
+                    .bulk("spec")
+                    .map(0);
+        }
+    }
+
+    private static void writeStart(Reply reply, KeyUse use, int index) {
+        writeStatuses(reply, use.flags());
+        reply.bulk("begin_search")
+                .map(2)
+                .bulk("type")
+                .bulk("index")
+                .bulk("spec")
+                .map(1)
+                .bulk("index")
+                .integer(index);
+    }
+}

@@ -1,0 +1,186 @@
+package dev.lapse.command.insight;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lapse.bytes.Numbers;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.CommandStats;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Info.Fields;
+import dev.lapse.engine.Info.Section;
+import dev.lapse.engine.Stats;
+import dev.lapse.engine.Suspension;
+import dev.lapse.engine.Version;
+import dev.lapse.host.ProcessFacts;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/** The fields of {@code INFO} on the process, its clients and their commands. */
+final class ServerInfo {
+    private record Totals(long commands, long inputBytes, long outputBytes) {}
+
+    private final Engine engine;
+    private final Stats stats;
+    private final long startNanos;
+    private Totals older = new Totals(0, 0, 0);
+    private Totals newer = older;
+
+    private ServerInfo(Engine engine) {
+        this.engine = engine;
+        this.stats = engine.stats();
+        this.startNanos = engine.host().clock().nanos();
+    }
+
+    static void install(Engine engine) {
+        ServerInfo server = new ServerInfo(engine);
+        engine.timers().every(1000, server::sample);
+        Info info = engine.info();
+        info.add(Section.SERVER, server::describeProcess);
+        info.add(Section.CLIENTS, server::describeClients);
+        info.add(Section.STATS, server::describeTraffic);
+        info.add(
+                Section.CPU,
+                fields -> fields.add("used_cpu_sys", ProcessFacts.systemSeconds(), 6)
+                        .add("used_cpu_user", ProcessFacts.userSeconds(), 6));
+        info.add(Section.COMMANDSTATS, server::describeCommands);
+        info.add(
+                Section.ERRORSTATS,
+                fields -> engine.stats()
+                        .errorsByCode()
+                        .forEach((code, count) -> fields.add("errorstat_" + code, "count=" + count)));
+        info.add(Section.LATENCYSTATS, server::describeLatencies);
+        info.add(Section.CLUSTER, fields -> fields.add("cluster_enabled", false));
+    }
+
+    private void sample() {
+        older = newer;
+        newer = new Totals(stats.commands, stats.inputBytes, stats.outputBytes);
+    }
+
+    private void describeProcess(Fields fields) {
+        long uptimeSeconds =
+                TimeUnit.NANOSECONDS.toSeconds(engine.host().clock().nanos() - startNanos);
+        fields.add("redis_version", Version.REDIS)
+                .add("lapse_version", Version.LAPSE)
+                .add("redis_build_id", "lapse-" + Version.LAPSE)
+                .add("redis_mode", "standalone")
+                .add(
+                        "os",
+                        System.getProperty("os.name") + " " + System.getProperty("os.version") + " "
+                                + System.getProperty("os.arch"))
+                .add("arch_bits", Long.SIZE)
+                .add("java_version", Runtime.version().toString())
+                .add("process_id", ProcessHandle.current().pid())
+                .add("run_id", engine.runId())
+                .add("tcp_port", engine.config().get(ServerSettings.PORT))
+                .add("server_time_usec", engine.keyspace().timeline().micros())
+                .add("uptime_in_seconds", uptimeSeconds)
+                .add("uptime_in_days", TimeUnit.SECONDS.toDays(uptimeSeconds))
+                .add("hz", engine.config().get(ServerSettings.HZ))
+                .add("configured_hz", engine.config().get(ServerSettings.HZ))
+                .add("config_file", engine.config().file().map(Path::toString).orElse(""))
+                .add("io_threads_active", false);
+    }
+
+    private void describeClients(Fields fields) {
+        List<Client> clients = engine.clients().all().stream()
+                .filter(client -> !client.isClosed() && client.kind() != Client.Kind.REPLICA)
+                .toList();
+        List<Suspension> waits = clients.stream()
+                .map(Client::suspension)
+                .filter(Objects::nonNull)
+                .toList();
+        fields.add("connected_clients", clients.size())
+                .add("maxclients", engine.config().get(ServerSettings.MAXCLIENTS))
+                .add(
+                        "client_recent_max_input_buffer",
+                        clients.stream()
+                                .mapToLong(client -> client.input().capacity())
+                                .max()
+                                .orElse(0))
+                .add(
+                        "client_recent_max_output_buffer",
+                        clients.stream().mapToLong(Client::outputBytes).max().orElse(0))
+                .add(
+                        "blocked_clients",
+                        waits.size()
+                                + clients.stream()
+                                        .filter(engine.pause()::isHolding)
+                                        .count())
+                .add(
+                        "pubsub_clients",
+                        clients.stream().filter(Client::isSubscribed).count())
+                .add(
+                        "watching_clients",
+                        clients.stream()
+                                .filter(client -> engine.watches().keysOf(client) > 0)
+                                .count())
+                .add(
+                        "clients_in_timeout_table",
+                        waits.stream().filter(Suspension::hasTimeout).count())
+                .add("total_watched_keys", engine.watches().watchedKeys())
+                .add("total_blocking_keys", engine.blocking().awaitedKeys())
+                .add("total_blocking_keys_on_nokey", engine.blocking().keysAwaitedForLoss());
+    }
+
+    private void describeTraffic(Fields fields) {
+        fields.add("total_connections_received", stats.connections)
+                .add("total_commands_processed", stats.commands)
+                .add("instantaneous_ops_per_sec", Math.max(0, newer.commands() - older.commands()))
+                .add("total_net_input_bytes", stats.inputBytes)
+                .add("total_net_output_bytes", stats.outputBytes)
+                .add(
+                        "instantaneous_input_kbps",
+                        (double) Math.max(0, newer.inputBytes() - older.inputBytes()) / 1024,
+                        2)
+                .add(
+                        "instantaneous_output_kbps",
+                        (double) Math.max(0, newer.outputBytes() - older.outputBytes()) / 1024,
+                        2)
+                .add("rejected_connections", stats.rejectedConnections)
+                .add("pubsub_channels", engine.pubSub().channels().all().size())
+                .add("pubsub_patterns", engine.pubSub().patterns().all().size())
+                .add(
+                        "pubsubshard_channels",
+                        engine.pubSub().shardChannels().all().size())
+                .add("total_error_replies", stats.errors)
+                .add("total_reads_processed", stats.reads)
+                .add("total_writes_processed", stats.writes)
+                .add("client_query_buffer_limit_disconnections", stats.queryLimitDisconnections)
+                .add("client_output_buffer_limit_disconnections", stats.outputLimitDisconnections);
+    }
+
+    private void describeCommands(Fields fields) {
+        engine.commands().withSubcommands().forEach(command -> {
+            CommandStats of = command.stats();
+            if (of.calls + of.rejectedCalls + of.failedCalls > 0) {
+                double microsPerCall = (double) of.nanos / 1000 / (double) Math.max(1, of.calls);
+                fields.add(
+                        "cmdstat_" + command.fullName(),
+                        "calls=" + of.calls + ",usec=" + of.nanos / 1000 + ",usec_per_call="
+                                + Info.fixed(microsPerCall, 2) + ",rejected_calls=" + of.rejectedCalls
+                                + ",failed_calls=" + of.failedCalls);
+            }
+        });
+    }
+
+    private void describeLatencies(Fields fields) {
+        List<Double> percentiles = engine.config().get(ServerSettings.LATENCY_TRACKING_INFO_PERCENTILES);
+        engine.commands().withSubcommands().forEach(command -> {
+            Histogram nanos = command.stats().latency;
+            if (nanos != null && !percentiles.isEmpty() && engine.config().get(ServerSettings.LATENCY_TRACKING)) {
+                fields.add(
+                        "latency_percentiles_usec_" + command.fullName(),
+                        percentiles.stream()
+                                .map(percentile -> "p" + Numbers.formatDouble(percentile) + "="
+                                        + Info.fixed((double) nanos.getValueAtPercentile(percentile) / 1000, 3))
+                                .collect(joining(",")));
+            }
+        });
+    }
+}

@@ -1,0 +1,63 @@
+package dev.lapse.command.insight;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.engine.Group;
+import dev.lapse.testing.NodeTest;
+import dev.lapse.testing.TestClient;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class InsightTest extends NodeTest {
+    @BeforeEach
+    void addASlowCommand() {
+        node.engine().commands().family(Group.SERVER).add("dawdle", -1, "Takes 25 ms.", call -> {
+            node.clock().advanceNanos(25_000_000);
+            call.reply().ok();
+        });
+    }
+
+    @Test
+    void slowCommandsAreLoggedInBrief() {
+        client.run("CONFIG SET latency-monitor-threshold 20", "PING", "DAWDLE " + "x".repeat(130))
+                .expect("SLOWLOG LEN", 1);
+        List<?> item = (List<?>) ((List<?>) client.call("SLOWLOG GET")).get(0);
+        assertThat(item.subList(2, 4))
+                .isEqualTo(List.of(25_000L, List.of("DAWDLE", "x".repeat(128) + "... (2 more bytes)")));
+        client.expect("LATENCY LATEST", List.of(List.of("command", NOW / 1000, 25, 25)));
+        assertThat(client.info().get("cmdstat_dawdle")).startsWith("calls=1,usec=25000,");
+    }
+
+    @Test
+    void passwordsAreNeitherMonitoredNorLogged() {
+        TestClient monitor = node.connect().run("MONITOR");
+        client.run("CONFIG SET slowlog-log-slower-than 0", "SET k \"a\\r\\n\"");
+        client.call("AUTH someone hunter2");
+        client.call("HELLO 9 AUTH someone hunter2");
+        assertThat(monitor.replies().toString())
+                .contains("\"SET\" \"k\" \"a\\r\\n\"", "\"AUTH\" \"(redacted)\"")
+                .doesNotContain("hunter2");
+        assertThat(client.call("SLOWLOG GET").toString()).contains("(redacted)").doesNotContain("hunter2");
+    }
+
+    @Test
+    void commandFindsKeys() {
+        client.expect("COMMAND GETKEYS MSETEX 2 a 1 b 2 NX", List.of("a", "b"));
+        client.expect("COMMAND GETKEYSANDFLAGS SET k v GET", List.of(List.of("k", List.of("RW", "access", "update"))));
+        List<?> info = (List<?>) ((List<?>) client.call("COMMAND INFO mset")).get(0);
+        assertThat(info.subList(0, 6)).isEqualTo(List.of("mset", -3L, List.of("write", "denyoom"), 1L, -1L, 2L));
+        assertThat(client.call("COMMAND DOCS").toString()).contains("keycount", "client|list");
+    }
+
+    @Test
+    void usedMemoryFollowsTheData() {
+        long empty = Long.parseLong(client.info().get("used_memory_dataset"));
+        client.run("DEBUG POPULATE 1000 key 1000");
+        assertThat(Long.parseLong(client.info().get("used_memory_dataset")) - empty)
+                .isBetween(1_000_000L, 1_200_000L);
+        assertThat((Long) client.call("MEMORY USAGE key:1")).isBetween(1000L, 1200L);
+        client.run("FLUSHALL");
+        assertThat(client.info()).containsEntry("used_memory_dataset", String.valueOf(empty));
+    }
+}

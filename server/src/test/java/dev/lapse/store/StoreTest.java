@@ -1,0 +1,242 @@
+package dev.lapse.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.bytes.Bytes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Test;
+
+/** Holds the table, the deadline index and the counts against a map. */
+class StoreTest {
+    private static final long EPOCH = 1_800_000_000_000L;
+    private static final List<Bytes> PREFIXES = List.of(Bytes.of("k1"), Bytes.of("k12"), Bytes.of("k7"));
+
+    private record Held(Bytes value, long deadline, int marks, boolean onHeap) {}
+
+    private final Memory memory = new Memory(PageSource.HEAP);
+    private final Store<Bytes> store = new Store<>(memory);
+    private final Census census = store.census();
+    private final Map<Bytes, Held> model = new HashMap<>();
+
+    StoreTest() {
+        census.countPrefixes(PREFIXES);
+    }
+
+    @Property(tries = 12, seed = "1", shrinking = ShrinkingMode.OFF)
+    void agreesWithAMap(@ForAll long seed) {
+        new StoreTest().compareWithMap(new SplittableRandom(seed));
+    }
+
+    private void compareWithMap(SplittableRandom random) {
+        int keys = random.nextBoolean() ? 300 : 12_000;
+        // From one crowded millisecond to deadlines that are years apart.
+        long spread = 1L << random.nextInt(40);
+        for (int step = 0; step < 40_000; step++) {
+            boolean draining = step / 10_000 == 2;
+            Bytes key = keyOf(random.nextInt(keys));
+            if (random.nextInt(10) < (draining ? 9 : 2)) {
+                remove(key);
+            } else {
+                put(key, randomHeld(random, spread));
+            }
+            maintain(random);
+            if (step % 2000 == 0) {
+                checkCounts(EPOCH + random.nextLong(spread + 1));
+            }
+        }
+        model.forEach(this::checkRecord);
+        checkCounts(0);
+        checkCounts(Store.NEVER);
+        drainInDeadlineOrder();
+        store.release();
+        assertThat(List.of(memory.pageBytes(), memory.slackBytes(), memory.heapBytes()))
+                .containsOnly(0L);
+    }
+
+    @Property(tries = 6, seed = "2", shrinking = ShrinkingMode.OFF)
+    void aScanMeetsEachLastingKeyOnceWhileTheTableGrowsAndShrinks(@ForAll long seed) {
+        new StoreTest().scanWhileResizing(new SplittableRandom(seed));
+    }
+
+    private void scanWhileResizing(SplittableRandom random) {
+        fill(2000, n -> Store.NEVER);
+        List<Bytes> seen = new ArrayList<>();
+        boolean grown = false;
+        for (long cursor = 0; cursor < Store.END; ) {
+            cursor = store.scan(
+                    cursor,
+                    1 + random.nextInt(300),
+                    ref -> seen.add(store.key(ref).copy()));
+            if (random.nextInt(8) == 0) {
+                grown = !grown;
+                for (int n = 2000; n < 20_000; n++) {
+                    if (grown) {
+                        put(Bytes.of("passing" + n), new Held(Bytes.EMPTY, Store.NEVER, 0, false));
+                    } else {
+                        remove(Bytes.of("passing" + n));
+                    }
+                }
+            }
+        }
+        assertThat(seen.stream().filter(key -> key.at(0) == 'k'))
+                .doesNotHaveDuplicates()
+                .hasSize(2000);
+    }
+
+    @Test
+    void renewalsLeaveNothingBehind() {
+        fill(5000, n -> EPOCH + n);
+        long used = memory.usedBytes();
+        for (int round = 1; round <= 20; round++) {
+            long base = EPOCH + round * 30_000L;
+            fill(5000, n -> base + n);
+        }
+        assertThat(memory.usedBytes()).isLessThan(used + used / 20);
+    }
+
+    @Test
+    void sparsePagesAreGivenBack() {
+        fill(100_000, n -> EPOCH + n);
+        long full = memory.pageBytes();
+        for (int n = 0; n < 100_000; n++) {
+            if (n % 50 != 0) {
+                remove(keyOf(n));
+            }
+        }
+        assertThat(store.compact(Integer.MAX_VALUE)).isFalse();
+        assertThat(memory.pageBytes()).isLessThan(full / 4);
+        model.forEach(this::checkRecord);
+        checkCounts(EPOCH + 50_000);
+    }
+
+    @Test
+    void aLockTakes56Bytes() {
+        Bytes key = Bytes.of("job:000000000001");
+        put(key, new Held(Bytes.of("worker-0123456789"), EPOCH, 0, false));
+        assertThat(store.weight(store.find(key))).isEqualTo(56);
+    }
+
+    @Test
+    void everySizeFindsASlotThatHoldsIt() {
+        for (int size = 0; size < 40_000; size += 1 + size / 50) {
+            put(keyOf(size), new Held(Bytes.wrap(new byte[size]), Store.NEVER, 0, false));
+            put(Bytes.of("x".repeat(size)), new Held(Bytes.of(size), EPOCH, 0, false));
+        }
+        model.forEach(this::checkRecord);
+    }
+
+    private static Bytes keyOf(int number) {
+        return Bytes.of("k" + number + (number % 97 == 0 ? "-".repeat(250) : ""));
+    }
+
+    private static Held randomHeld(SplittableRandom random, long spread) {
+        byte[] value = new byte[random.nextInt(random.nextInt(20) == 0 ? 3000 : 40)];
+        random.nextBytes(value);
+        long deadline = switch (random.nextInt(400)) {
+            case 0 -> 0;
+            case 1 -> Store.NEVER - 1;
+            default -> random.nextInt(5) == 0 ? Store.NEVER : EPOCH + random.nextLong(spread);
+        };
+        int marks = (random.nextInt(10) == 0 ? Store.LOCAL : 0) | (random.nextInt(10) == 0 ? Store.IMPLIED : 0);
+        return new Held(Bytes.wrap(value), deadline, marks, random.nextInt(10) == 0);
+    }
+
+    private void maintain(SplittableRandom random) {
+        if (random.nextInt(5000) == 0) {
+            census.countPrefixes(PREFIXES);
+        } else if (census.isRecounting()) {
+            census.recount(3);
+        } else if (random.nextInt(50) == 0) {
+            store.compact(20);
+        }
+    }
+
+    private void fill(int keys, LongUnaryOperator deadline) {
+        for (int n = 0; n < keys; n++) {
+            put(keyOf(n), new Held(Bytes.of("owner"), deadline.applyAsLong(n), 0, false));
+        }
+    }
+
+    private void put(Bytes key, Held held) {
+        int old = store.find(key);
+        assertThat(old != Store.NONE).isEqualTo(model.put(key, held) != null);
+        if (held.onHeap()) {
+            store.putOnHeap(
+                    old,
+                    key,
+                    1 | held.marks(),
+                    0,
+                    held.deadline(),
+                    held.value(),
+                    held.value().length());
+        } else {
+            store.put(old, key, 1 | held.marks(), 0, held.deadline(), held.value());
+        }
+    }
+
+    private void remove(Bytes key) {
+        int ref = store.find(key);
+        assertThat(ref != Store.NONE).isEqualTo(model.remove(key) != null);
+        if (ref != Store.NONE) {
+            store.remove(ref, key);
+        }
+    }
+
+    private void checkRecord(Bytes key, Held held) {
+        int ref = store.find(key);
+        Bytes value = store.isOnHeap(ref) ? store.heapValue(ref) : store.payload(ref);
+        assertThat(new Held(value, store.deadline(ref), store.kind(ref) & ~1, store.isOnHeap(ref)))
+                .isEqualTo(held);
+    }
+
+    private void checkCounts(long now) {
+        while (census.isRecounting()) {
+            census.recount(100);
+        }
+        assertThat(census.stored()).isEqualTo(model.size());
+        assertThat(census.dueBefore(now)).isEqualTo(count(held -> held.deadline() < now));
+        assertThat(census.expiringFrom(now))
+                .isEqualTo(count(held -> held.deadline() >= now
+                        && held.deadline() != Store.NEVER
+                        && (held.marks() & Store.IMPLIED) == 0));
+        assertThat(census.bytesDueBefore(now))
+                .isEqualTo(model.keySet().stream()
+                        .filter(key -> model.get(key).deadline() < now)
+                        .mapToLong(key -> store.weight(store.find(key)))
+                        .sum());
+        for (Bytes prefix : PREFIXES) {
+            assertThat(census.liveUnderPrefix(PREFIXES.indexOf(prefix), now))
+                    .isEqualTo(model.keySet().stream()
+                            .filter(key ->
+                                    key.startsWith(prefix) && model.get(key).deadline() >= now)
+                            .count());
+        }
+    }
+
+    private long count(Predicate<Held> test) {
+        return model.values().stream().filter(test).count();
+    }
+
+    private void drainInDeadlineOrder() {
+        List<Long> wanted = model.values().stream()
+                .map(Held::deadline)
+                .filter(at -> at != Store.NEVER)
+                .sorted()
+                .toList();
+        List<Long> drained = new ArrayList<>();
+        for (int ref = census.first(false); ref != Store.NONE; ref = census.first(false)) {
+            drained.add(store.deadline(ref));
+            remove(store.key(ref).copy());
+        }
+        assertThat(drained).isEqualTo(wanted);
+    }
+}
