@@ -6,6 +6,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EvictionPolicy;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.keyspace.Eviction;
+import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
@@ -131,7 +132,8 @@ class ExpiryFeedTest extends NodeTest {
 
     @Test
     void eachExpiryIsRecordedOnceAcrossCrashes() {
-        TestNode durable = world.start("--appendonly", "yes", "--expiry-feed-prefixes", "job:");
+        TestNode durable =
+                world.startOn(new FakeDisk(node.clock()), "--appendonly", "yes", "--expiry-feed-prefixes", "job:");
         durable.connect().run("SET job:before ann PX 10", "SET job:while-down bob PX 100");
         world.advance(11);
 
