@@ -2,6 +2,7 @@ package dev.lapse;
 
 import dev.lapse.acl.Users;
 import dev.lapse.command.Commands;
+import dev.lapse.command.client.ClientLine;
 import dev.lapse.command.server.AclCommands;
 import dev.lapse.command.server.ConfigCommands;
 import dev.lapse.config.Config;
@@ -25,7 +26,7 @@ public final class Node {
     public Node(Config config, Host host, @Nullable Disk disk) {
         engine = new Engine(config, host);
         Commands.install(engine);
-        users = new Users(engine, client -> "id=" + client.id());
+        users = new Users(engine, client -> ClientLine.of(engine, client));
         AclCommands.declare(engine.commands(), users);
         ConfigCommands.declare(engine.commands(), users);
         Scripting.install(engine);

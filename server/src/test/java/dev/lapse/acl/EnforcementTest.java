@@ -71,6 +71,7 @@ class EnforcementTest extends NodeTest {
                 "ERR ACL failure in script: No permissions to access a key");
         ann.expect("EVAL \"return redis.acl_check_cmd('SET', 'a', 1)\" 0", null);
         assertThat(refusals()).containsExactly("1 key lua b ann");
+        assertThat(client.call("ACL LOG").toString()).contains("cmd=eval user=ann");
     }
 
     @Test
@@ -103,6 +104,21 @@ class EnforcementTest extends NodeTest {
         TestClient pattern = node.connect().run("AUTH ann pw", "PSUBSCRIBE c*");
         client.run("ACL SETUSER ann resetchannels &a &c?");
         assertThat(List.of(stays, channel, pattern)).map(TestClient::isClosed).containsExactly(false, true, true);
+    }
+
+    @Test
+    void aMonitorSeesNoPasswordAndIsDroppedWithItsRight() {
+        TestClient monitor = logInWith("+monitor").run("MONITOR");
+        client.run(
+                "CONFIG SET slowlog-log-slower-than 0",
+                "CONFIG SET masterauth hunter2",
+                "ACL SETUSER bob >hunter2",
+                "ECHO seen");
+        assertThat(monitor.rawReplies()).contains("seen").doesNotContain("hunter2");
+        assertThat(client.call("SLOWLOG GET").toString()).contains("masterauth").doesNotContain("hunter2");
+
+        client.run("ACL SETUSER ann -monitor");
+        assertThat(monitor.isClosed()).isTrue();
     }
 
     @Test
