@@ -3,6 +3,7 @@ package dev.lapse.command;
 import dev.lapse.command.bits.BitmapCommands;
 import dev.lapse.command.bits.HyperLogLogCommands;
 import dev.lapse.command.client.ClientCommands;
+import dev.lapse.command.hash.HashCommands;
 import dev.lapse.command.insight.CommandCommands;
 import dev.lapse.command.insight.InfoCommands;
 import dev.lapse.command.insight.LatencyMonitor;
@@ -18,6 +19,8 @@ import dev.lapse.command.server.ConnectionCommands;
 import dev.lapse.command.server.DebugCommands;
 import dev.lapse.command.server.PubSubCommands;
 import dev.lapse.command.server.TransactionCommands;
+import dev.lapse.command.set.SetCommands;
+import dev.lapse.command.sort.SortCommand;
 import dev.lapse.command.stream.ExpiryFeed;
 import dev.lapse.command.stream.StreamCommands;
 import dev.lapse.command.string.CounterCommands;
@@ -38,6 +41,9 @@ public final class Commands {
         CounterCommands.declare(table);
         LcsCommand.declare(table);
 
+        HashCommands.declare(table);
+        SetCommands.declare(table);
+        SortCommand.declare(table);
         BitmapCommands.declare(table);
         HyperLogLogCommands.declare(table);
         StreamCommands.declare(table);

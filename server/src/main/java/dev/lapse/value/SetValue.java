@@ -7,6 +7,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A set: sorted integers at first, a packed list once it holds anything else, and a table when it outgrows either. */
@@ -88,7 +89,11 @@ public final class SetValue implements Value, Iterable<Bytes> {
 
     @Override
     public Iterator<Bytes> iterator() {
-        return IntStream.range(0, size()).mapToObj(members.indexed()).iterator();
+        return stream().iterator();
+    }
+
+    public Stream<Bytes> stream() {
+        return IntStream.range(0, size()).mapToObj(members.indexed());
     }
 
     @Override

@@ -1,0 +1,149 @@
+package dev.lapse.command.hash;
+
+import static dev.lapse.engine.KeyUse.MODIFY;
+import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.value.Perishable.NEVER;
+import static dev.lapse.value.ValueType.HASH;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.command.TimeForm;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Family;
+import dev.lapse.value.HashValue;
+import java.util.List;
+import java.util.function.LongPredicate;
+
+/** Sets, reads and removes the deadlines of hash fields. */
+final class FieldDeadlineCommands {
+    // The answers for one field.
+    private static final int NO_FIELD = -2;
+    private static final int NO_DEADLINE = -1;
+    private static final int CONDITION_NOT_MET = 0;
+    private static final int CHANGED = 1;
+    private static final int REMOVED = 2;
+
+    private static final int SECOND_MILLIS = 1000;
+
+    private FieldDeadlineCommands() {}
+
+    static void declare(Family family) {
+        declareSetter(family, "hexpire key seconds", "Gives fields some seconds to live.", TimeForm.EX);
+        declareSetter(family, "hpexpire key ms", "Gives fields some milliseconds to live.", TimeForm.PX);
+        declareSetter(family, "hexpireat key time", "Sets fields' deadlines in Unix seconds.", TimeForm.EXAT);
+        declareSetter(family, "hpexpireat key time-ms", "Sets fields' deadlines in Unix milliseconds.", TimeForm.PXAT);
+        declareGetter(family, "httl", "Returns the seconds that fields have left.", TimeForm.PX, SECOND_MILLIS);
+        declareGetter(family, "hpttl", "Returns the milliseconds that fields have left.", TimeForm.PX, 1);
+        declareGetter(
+                family, "hexpiretime", "Returns fields' deadlines in Unix seconds.", TimeForm.PXAT, SECOND_MILLIS);
+        declareGetter(family, "hpexpiretime", "Returns fields' deadlines in Unix milliseconds.", TimeForm.PXAT, 1);
+        family.removes(
+                        "hpersist key " + FieldList.USAGE,
+                        -5,
+                        "Removes fields' deadlines.",
+                        FieldDeadlineCommands::persist)
+                .fast()
+                .key(MODIFY);
+        family.removes(
+                        "hgetex key [EX seconds | PX ms | EXAT time | PXAT time-ms | PERSIST] " + FieldList.USAGE,
+                        -5,
+                        "Returns the values of fields and changes their deadlines.",
+                        FieldDeadlineCommands::getAndChange)
+                .fast()
+                .key(UPDATE);
+    }
+
+    private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
+        family.writes(usage + " [NX | XX | GT | LT] " + FieldList.USAGE, -6, summary, call -> expire(call, form))
+                .fast()
+                .key(MODIFY);
+    }
+
+    private static void declareGetter(Family family, String name, String summary, TimeForm millisForm, int unitMillis) {
+        family.reads(name + " key " + FieldList.USAGE, -5, summary, call -> tell(call, millisForm, unitMillis))
+                .fast()
+                .key(READ);
+    }
+
+    private static void expire(Call call, TimeForm form) {
+        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        long deadline = DeadlineChange.readDeadline(call, form, 2);
+        Options options = new Options(call, 3);
+        LongPredicate condition = takeCondition(options, deadline);
+        List<Bytes> fields =
+                FieldList.read(call, options.position(), "ERR Parameter `numFields` should be greater than 0");
+        changeWhere(call, hash, fields, deadline, condition);
+    }
+
+    /** The test of a field's present deadline. No deadline counts as the latest. */
+    private static LongPredicate takeCondition(Options options, long wanted) {
+        if (options.take("NX")) {
+            return current -> current == NEVER;
+        } else if (options.take("XX")) {
+            return current -> current != NEVER;
+        } else if (options.take("GT")) {
+            return current -> wanted > current;
+        } else if (options.take("LT")) {
+            return current -> wanted < current;
+        }
+        return current -> true;
+    }
+
+    private static void persist(Call call) {
+        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        changeWhere(call, hash, FieldList.read(call, 2), NEVER, current -> current != NEVER);
+    }
+
+    private static void changeWhere(
+            Call call, HashValue hash, List<Bytes> fields, long deadline, LongPredicate condition) {
+        DeadlineChange change = new DeadlineChange(call, hash, deadline);
+        call.reply().array(fields.size());
+        for (Bytes field : fields) {
+            long current = hash.deadline(field);
+            if (current == HashValue.NO_FIELD) {
+                call.reply().integer(NO_FIELD);
+            } else if (condition.test(current)) {
+                change.apply(field);
+                call.reply().integer(change.removesFields() ? REMOVED : CHANGED);
+            } else {
+                call.reply().integer(deadline == NEVER ? NO_DEADLINE : CONDITION_NOT_MET);
+            }
+        }
+        change.commit();
+    }
+
+    private static void getAndChange(Call call) {
+        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        Options options = new Options(call, 2);
+        TimeForm form = TimeForm.take(options);
+        long deadline = form == null ? NEVER : DeadlineChange.readDeadline(call, form, options.value());
+        boolean persist = form == null && options.take("PERSIST");
+        List<Bytes> fields = FieldList.read(call, options.position());
+        DeadlineChange change = new DeadlineChange(call, hash, deadline);
+        call.reply().array(fields.size());
+        for (Bytes field : fields) {
+            Bytes value = hash.get(field);
+            call.reply().bulk(value);
+            if (value != null && (form != null || (persist && hash.deadline(field) != NEVER))) {
+                change.apply(field);
+            }
+        }
+        change.commit();
+    }
+
+    private static void tell(Call call, TimeForm millisForm, int unitMillis) {
+        HashValue hash = HashReadCommands.readOrEmpty(call);
+        List<Bytes> fields = FieldList.read(call, 2);
+        call.reply().array(fields.size());
+        for (Bytes field : fields) {
+            long deadline = hash.deadline(field);
+            if (deadline == HashValue.NO_FIELD || deadline == NEVER) {
+                call.reply().integer(deadline == NEVER ? NO_DEADLINE : NO_FIELD);
+            } else {
+                // Redis rounds a field's seconds up, though it rounds a key's to the nearest.
+                call.reply().integer((millisForm.amount(call, deadline) + unitMillis - 1) / unitMillis);
+            }
+        }
+    }
+}

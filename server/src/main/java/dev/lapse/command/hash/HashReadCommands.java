@@ -1,0 +1,152 @@
+package dev.lapse.command.hash;
+
+import static dev.lapse.engine.KeyUse.INSPECT;
+import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.value.ValueType.HASH;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.command.SampleRequest;
+import dev.lapse.command.ScanRequest;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Family;
+import dev.lapse.resp.Reply;
+import dev.lapse.value.HashValue;
+
+/** Reads the fields of hashes. */
+final class HashReadCommands {
+    private HashReadCommands() {}
+
+    static void declare(Family family) {
+        family.reads("hget key field", 3, "Returns a field's value.", HashReadCommands::get)
+                .fast()
+                .key(READ);
+        family.reads("hmget key field [field ...]", -3, "Returns the values of fields.", HashReadCommands::getMany)
+                .fast()
+                .key(READ);
+        family.reads("hexists key field", 3, "Tells whether a field exists.", HashReadCommands::exists)
+                .fast()
+                .key(INSPECT);
+        family.reads("hstrlen key field", 3, "Returns the length of a field's value.", HashReadCommands::valueLength)
+                .fast()
+                .key(INSPECT);
+        family.reads(
+                        "hlen key",
+                        2,
+                        "Counts the live fields.",
+                        call -> call.reply().integer(readOrEmpty(call).size()))
+                .fast()
+                .key(INSPECT);
+        family.reads("hgetall key", 2, "Returns every field with its value.", HashReadCommands::pairs)
+                .key(READ);
+        family.reads("hkeys key", 2, "Returns the name of every field.", HashReadCommands::names)
+                .key(READ);
+        family.reads("hvals key", 2, "Returns the value of every field.", HashReadCommands::values)
+                .key(READ);
+        family.reads("hrandfield key [count [WITHVALUES]]", -2, "Returns random fields.", HashReadCommands::sample)
+                .key(READ);
+        family.reads(
+                        "hscan key cursor [MATCH pattern] [COUNT count] [NOVALUES]",
+                        -3,
+                        "Goes through the fields, some at a time.",
+                        HashReadCommands::scan)
+                .key(READ);
+    }
+
+    static HashValue readOrEmpty(Call call) {
+        HashValue hash = call.db().read(call.key(), HASH);
+        return hash == null ? new HashValue() : hash;
+    }
+
+    private static void get(Call call) {
+        call.reply().bulk(readOrEmpty(call).get(call.arg(2)));
+    }
+
+    private static void getMany(Call call) {
+        HashValue hash = readOrEmpty(call);
+        Reply reply = call.reply().array(call.count() - 2L);
+        call.args(2).forEach(field -> reply.bulk(hash.get(field)));
+    }
+
+    private static void exists(Call call) {
+        call.reply().integer(readOrEmpty(call).get(call.arg(2)) != null);
+    }
+
+    private static void valueLength(Call call) {
+        Bytes value = readOrEmpty(call).get(call.arg(2));
+        call.reply().integer(value == null ? 0 : value.length());
+    }
+
+    private static void pairs(Call call) {
+        HashValue hash = readOrEmpty(call);
+        Reply reply = call.reply().map(hash.size());
+        hash.forEach((field, value) -> reply.bulk(field).bulk(value));
+    }
+
+    private static void names(Call call) {
+        HashValue hash = readOrEmpty(call);
+        Reply reply = call.reply().array(hash.size());
+        hash.forEach((field, value) -> reply.bulk(field));
+    }
+
+    private static void values(Call call) {
+        HashValue hash = readOrEmpty(call);
+        Reply reply = call.reply().array(hash.size());
+        hash.forEach((field, value) -> reply.bulk(value));
+    }
+
+    private static void sample(Call call) {
+        if (call.count() == 2) {
+            pickOne(call);
+            return;
+        }
+        SampleRequest request = new SampleRequest(call, "WITHVALUES");
+        HashValue hash = readOrEmpty(call);
+        if (request.begin(hash.size())) {
+            hash.sample(request.count(), call.random(), (field, value) -> {
+                request.add(field);
+                if (request.isPaired()) {
+                    call.reply().bulk(value);
+                }
+            });
+        }
+    }
+
+    private static void pickOne(Call call) {
+        HashValue hash = readOrEmpty(call);
+        if (hash.size() == 0) {
+            call.reply().nil();
+        } else {
+            hash.sample(-1, call.random(), (field, value) -> call.reply().bulk(field));
+        }
+    }
+
+    private static void scan(Call call) {
+        long cursor = ScanRequest.cursor(call, 2);
+        HashValue hash = call.db().read(call.key(), HASH);
+        if (hash == null) {
+            call.reply().array(2).bulk(0).array(0);
+            return;
+        }
+        ScanOptions options = new ScanOptions();
+        ScanRequest request = new ScanRequest(call, 3, options::take);
+        request.reply(hash.scan(cursor, request.count(), (field, value) -> {
+            if (request.matches(field)) {
+                request.add(field);
+                if (!options.noValues) {
+                    request.add(value);
+                }
+            }
+        }));
+    }
+
+    private static final class ScanOptions {
+        boolean noValues;
+
+        boolean take(Options options) {
+            boolean taken = options.take("NOVALUES");
+            noValues |= taken;
+            return taken;
+        }
+    }
+}

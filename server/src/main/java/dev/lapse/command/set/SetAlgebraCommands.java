@@ -1,0 +1,112 @@
+package dev.lapse.command.set;
+
+import static dev.lapse.engine.KeyUse.OVERWRITE;
+import static dev.lapse.engine.KeyUse.READ;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Family;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.SetValue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Unions, intersections and differences. A key that is absent counts as an empty set. */
+final class SetAlgebraCommands {
+    private SetAlgebraCommands() {}
+
+    static void declare(Family family) {
+        declarePair(family, "sunion", "the members of any of the sets", SetAlgebraCommands::union);
+        declarePair(family, "sinter", "the members that all the sets have", sets -> collect(intersection(sets)));
+        declarePair(family, "sdiff", "the members that only the first set has", sets -> collect(difference(sets)));
+        family.reads(
+                        "sintercard numkeys key [key ...] [LIMIT limit]",
+                        -3,
+                        "Counts the members that all the sets have.",
+                        SetAlgebraCommands::countIntersection)
+                .countedKeys(1, READ);
+    }
+
+    private static void declarePair(
+            Family family, String name, String result, Function<List<SetValue>, SetValue> operation) {
+        family.reads(
+                        name + " key [key ...]",
+                        -2,
+                        "Returns " + result + ".",
+                        call -> SetCommands.replyWith(call, operation.apply(readAll(call, call.args(1)))))
+                .keys(1, -1, READ);
+        family.writes(
+                        name + "store destination key [key ...]",
+                        -3,
+                        "Stores " + result + ".",
+                        call -> store(call, operation.apply(readAll(call, call.args(2)))))
+                .key(OVERWRITE)
+                .keys(2, -1, READ);
+    }
+
+    private static List<SetValue> readAll(Call call, List<Bytes> keys) {
+        return keys.stream().map(key -> SetCommands.readOrEmpty(call, key)).toList();
+    }
+
+    private static void store(Call call, SetValue result) {
+        if (result.isExhausted()) {
+            call.db().delete(call.key());
+        } else {
+            call.db().put(call.key(), result, Database.NEVER);
+            call.db().announce(EventClass.SET, call.command().name(), call.key());
+        }
+        call.reply().integer(result.size());
+    }
+
+    private static void countIntersection(Call call) {
+        long keys = call.integer(1, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
+        if (keys > call.count() - 2) {
+            throw new ErrorReply("ERR Number of keys can't be greater than number of args");
+        }
+        int keysEnd = 2 + (int) keys;
+        long limit = 0;
+        Options options = new Options(call, keysEnd);
+        while (options.take("LIMIT", 1)) {
+            limit = call.integer(options.value(), 0, Long.MAX_VALUE, "ERR LIMIT can't be negative");
+        }
+        options.end();
+        Stream<Bytes> common = intersection(readAll(call, call.args(2, keysEnd)));
+        call.reply().integer((limit == 0 ? common : common.limit(limit)).count());
+    }
+
+    private static SetValue union(List<SetValue> sets) {
+        SetValue union = new SetValue();
+        sets.forEach(set -> set.forEach(union::add));
+        return union;
+    }
+
+    private static Stream<Bytes> intersection(List<SetValue> sets) {
+        List<SetValue> bySize =
+                sets.stream().sorted(Comparator.comparingInt(SetValue::size)).toList();
+        Stream<Bytes> candidates = bySize.get(0).stream();
+        List<SetValue> others = bySize.subList(1, bySize.size());
+        return candidates.filter(member -> others.stream().allMatch(other -> other.contains(member)));
+    }
+
+    /** Sets smaller than the first are merged and the rest are probed, so none costs more than its own size. */
+    private static Stream<Bytes> difference(List<SetValue> sets) {
+        SetValue first = sets.get(0);
+        List<SetValue> small = new ArrayList<>();
+        List<SetValue> probed = new ArrayList<>();
+        sets.subList(1, sets.size()).forEach(other -> (other.size() < first.size() ? small : probed).add(other));
+        probed.add(union(small));
+        return first.stream().filter(member -> probed.stream().noneMatch(other -> other.contains(member)));
+    }
+
+    private static SetValue collect(Stream<Bytes> members) {
+        SetValue set = new SetValue();
+        members.forEach(set::add);
+        return set;
+    }
+}

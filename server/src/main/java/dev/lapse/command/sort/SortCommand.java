@@ -1,0 +1,196 @@
+package dev.lapse.command.sort;
+
+import static dev.lapse.engine.KeyUse.READ;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.ListValue;
+import dev.lapse.value.SetValue;
+import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run of {@code SORT} or {@code SORT_RO}. Text is compared by its bytes, as Redis does in the C locale. */
+public final class SortCommand {
+    private static final String USAGE = " key [BY pattern] [LIMIT offset count] [GET pattern ...] [ASC | DESC] [ALPHA]";
+    private static final int ELEMENTS_PER_EFFECT = 1024;
+
+    private record Weighted(
+            Bytes element, double number, @Nullable Bytes text) {}
+
+    private final Call call;
+    private final SortOptions options;
+
+    private SortCommand(Call call, boolean mayStore) {
+        this.call = call;
+        this.options = new SortOptions(call, mayStore);
+    }
+
+    public static void declare(CommandTable table) {
+        // The generic group would put them in @keyspace, which in Redis they are not.
+        Family family = table.family(Group.LIST);
+        family.writes(
+                        "sort" + USAGE + " [STORE destination]",
+                        -2,
+                        "Sorts a list, set or sorted set, and returns or stores the result.",
+                        call -> new SortCommand(call, true).run())
+                .in(Category.SET, Category.SORTEDSET, Category.DANGEROUS)
+                .key(READ)
+                .keys(SortOptions::findDestination);
+        family.reads(
+                        "sort_ro" + USAGE,
+                        -2,
+                        "Sorts a list, set or sorted set.",
+                        call -> new SortCommand(call, false).run())
+                .in(Category.SET, Category.SORTEDSET, Category.DANGEROUS)
+                .key(READ);
+    }
+
+    private void run() {
+        Value source = requireNonNullElse(call.db().readAny(call.key()), new ListValue());
+        if (source instanceof SetValue && options.unsorted && needsFixedOrder()) {
+            options.unsorted = false;
+            options.alphabetical = true;
+            options.weights = null;
+        }
+        List<Bytes> elements = options.unsorted
+                ? read(source, options.offset, options.count, options.descending)
+                : sort(read(source, 0, -1, false));
+        List<@Nullable Bytes> rows = rowsFor(elements);
+        if (options.destination != null) {
+            store(options.destination, rows);
+        } else {
+            call.reply().array(rows.size());
+            rows.forEach(call.reply()::bulk);
+        }
+    }
+
+    /** A set's own order differs between servers, which neither stored data nor a script may depend on. */
+    private boolean needsFixedOrder() {
+        return options.destination != null || call.client().kind() == Client.Kind.SCRIPT;
+    }
+
+    /** Part of a collection in its own order, with {@code LIMIT}'s meaning for the offset and count. */
+    private static List<Bytes> read(Value source, long offset, long count, boolean backwards) {
+        List<Bytes> elements = new ArrayList<>();
+        if (source instanceof SetValue set) {
+            Window window = Window.of(set.size(), offset, count);
+            set.stream().skip(window.from()).limit(window.length()).forEach(elements::add);
+            return elements;
+        }
+        if (source instanceof ListValue list) {
+            Window window =
+                    Window.of(Math.toIntExact(list.size()), offset, count).mirroredIf(backwards);
+            Iterator<Bytes> iterator = window.length() == 0 ? Collections.emptyIterator() : list.from(window.from());
+            while (elements.size() < window.length()) {
+                elements.add(iterator.next().copy());
+            }
+        } else if (source instanceof SortedSetValue ranking) {
+            Window window = Window.of(ranking.size(), offset, count).mirroredIf(backwards);
+            ranking.forEach(window.from(), window.to(), false, (member, score) -> elements.add(member.copy()));
+        } else {
+            throw ErrorReply.wrongType();
+        }
+        if (backwards) {
+            Collections.reverse(elements);
+        }
+        return elements;
+    }
+
+    private List<Bytes> sort(List<Bytes> elements) {
+        Comparator<Weighted> order = options.alphabetical
+                ? Comparator.comparing(Weighted::text, Comparator.nullsFirst(Comparator.<Bytes>naturalOrder()))
+                : Comparator.comparingDouble(Weighted::number).thenComparing(Weighted::element);
+        List<Bytes> sorted = elements.stream()
+                .map(this::weigh)
+                .sorted(options.descending ? order.reversed() : order)
+                .map(Weighted::element)
+                .toList();
+        Window window = Window.of(sorted.size(), options.offset, options.count);
+        return sorted.subList(window.from(), window.to());
+    }
+
+    private Weighted weigh(Bytes element) {
+        Bytes weight = options.weights == null ? element : options.weights.lookUp(call.db(), element);
+        return new Weighted(element, options.alphabetical || weight == null ? 0 : number(weight), weight);
+    }
+
+    /** Here Redis reads as loosely as {@code strtod}: it skips leading white space, and no text at all is zero. */
+    private static double number(Bytes text) {
+        int start = 0;
+        while (start < text.length() && " \t\n\013\f\r".indexOf(text.at(start)) >= 0) {
+            start++;
+        }
+        double number = text.isEmpty() ? 0 : Numbers.parseDouble(text.slice(start, text.length()));
+        if (Double.isNaN(number)) {
+            throw new ErrorReply("ERR One or more scores can't be converted into double");
+        }
+        // Negative zero ties with zero.
+        return number + 0.0;
+    }
+
+    private List<@Nullable Bytes> rowsFor(List<Bytes> elements) {
+        List<@Nullable Bytes> rows = new ArrayList<>();
+        for (Bytes element : elements) {
+            if (options.outputs.isEmpty()) {
+                rows.add(element);
+            }
+            options.outputs.forEach(output -> rows.add(output.lookUp(call.db(), element)));
+        }
+        return rows;
+    }
+
+    /** Replicas get the result, because another server may order ties, or text, in another way. */
+    private void store(Bytes destination, List<@Nullable Bytes> rows) {
+        List<Bytes> elements = new ArrayList<>(rows.size());
+        rows.forEach(row -> elements.add(requireNonNullElse(row, Bytes.EMPTY)));
+        ListValue list = new ListValue();
+        elements.forEach(element -> list.push(ListValue.End.RIGHT, element));
+        boolean replaces = call.db().existsForWrite(destination);
+        if (elements.isEmpty()) {
+            call.db().delete(destination);
+        } else {
+            call.db().put(destination, list, Database.NEVER);
+            call.db().announce(EventClass.LIST, "sortstore", destination);
+        }
+        if (replaces) {
+            call.effect("DEL").add(destination);
+        }
+        for (int from = 0; from < elements.size(); from += ELEMENTS_PER_EFFECT) {
+            int to = Math.min(from + ELEMENTS_PER_EFFECT, elements.size());
+            call.effect("RPUSH").add(destination).addAll(elements.subList(from, to));
+        }
+        call.reply().integer(elements.size());
+    }
+
+    /** The indexes that {@code LIMIT} picks out of so many. */
+    private record Window(int size, int from, int to) {
+        static Window of(int size, long offset, long count) {
+            int from = (int) Math.min(Math.max(offset, 0), size);
+            return new Window(size, from, count < 0 ? size : from + (int) Math.min(count, size - from));
+        }
+
+        int length() {
+            return to - from;
+        }
+
+        Window mirroredIf(boolean backwards) {
+            return backwards ? new Window(size, size - to, size - from) : this;
+        }
+    }
+}
