@@ -56,18 +56,31 @@ public final class Numbers {
             return (double) whole;
         }
         String text = bytes.toString();
-        double value;
-        if (DECIMAL.matcher(text).matches()) {
-            value = Double.parseDouble(text);
-        } else if (HEXADECIMAL.matcher(text).matches()) {
-            value = Double.parseDouble(text.contains("p") || text.contains("P") ? text : text + "p0");
-        } else if (INFINITY.matcher(text).matches()) {
-            return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
-        } else {
-            return Double.NaN;
-        }
+        double value = nearestDouble(text);
+        boolean overflow = Double.isInfinite(value) && !INFINITY.matcher(text).matches();
         boolean underflow = value == 0 && !ZERO.matcher(text).matches();
-        return Double.isInfinite(value) || underflow ? Double.NaN : value;
+        return overflow || underflow ? Double.NaN : value;
+    }
+
+    /** As Redis reads a range's bound: it may be empty, which is zero, start with spaces, or be out of range. */
+    public static double parseDoubleLeniently(Bytes bytes) {
+        long whole = bytes.isEmpty() ? 0 : parseLong(bytes);
+        return whole != INVALID
+                ? (double) whole
+                : nearestDouble(bytes.toString().stripLeading());
+    }
+
+    private static double nearestDouble(String text) {
+        if (DECIMAL.matcher(text).matches()) {
+            return Double.parseDouble(text);
+        }
+        if (HEXADECIMAL.matcher(text).matches()) {
+            return Double.parseDouble(text.contains("p") || text.contains("P") ? text : text + "p0");
+        }
+        if (INFINITY.matcher(text).matches()) {
+            return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+        }
+        return Double.NaN;
     }
 
     /** The shortest text that reads back as the same double, laid out as Redis 7.4 lays out a score. */

@@ -1,7 +1,6 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.bytes.Numbers;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -58,10 +57,7 @@ public final class Blocking {
 
     /** Reads a timeout in seconds with a fraction, and returns milliseconds. 0 is for ever. */
     public static long timeoutFromSeconds(Call call, int index) {
-        double seconds = Numbers.parseDouble(call.arg(index));
-        if (Double.isNaN(seconds)) {
-            throw new ErrorReply("ERR timeout is not a float or out of range");
-        }
+        double seconds = call.decimal(index, "ERR timeout is not a float or out of range");
         return checked(call, (long) Math.ceil(seconds * 1000));
     }
 

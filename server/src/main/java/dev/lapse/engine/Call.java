@@ -136,6 +136,15 @@ public final class Call {
         return value;
     }
 
+    /** As {@link #decimal(int)}, where anything else gives this error. */
+    public double decimal(int index, String error) {
+        double value = Numbers.parseDouble(arg(index));
+        if (Double.isNaN(value)) {
+            throw new ErrorReply(error);
+        }
+        return value;
+    }
+
     /** Starts a command that goes to the log and the replicas in place of the request. There may be several. */
     public Effect effect(String name) {
         gaveEffects = true;

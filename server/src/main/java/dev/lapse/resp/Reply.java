@@ -52,7 +52,11 @@ public final class Reply {
     }
 
     public Reply decimal(double value) {
-        String text = Numbers.formatDouble(value);
+        return decimal(Numbers.formatDouble(value));
+    }
+
+    /** A number that is already spelled out. */
+    public Reply decimal(String text) {
         return resp3 ? line(',', text) : bulk(text);
     }
 

@@ -144,7 +144,8 @@ final class PackedRanking implements Ranking {
     }
 
     private static Bytes encode(double score) {
-        long bits = Double.doubleToRawLongBits(score);
+        // Redis, too, drops the sign of a zero in a small set.
+        long bits = score == 0 ? 0 : Double.doubleToRawLongBits(score);
         byte[] encoded = new byte[Double.BYTES - Long.numberOfTrailingZeros(bits) / Byte.SIZE];
         for (int i = 0; i < encoded.length; i++) {
             encoded[i] = (byte) (bits >>> shiftOf(i));

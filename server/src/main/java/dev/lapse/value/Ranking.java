@@ -25,6 +25,7 @@ sealed interface Ranking permits PackedRanking, IndexedRanking {
 
     void forEach(int from, int to, boolean descending, ObjDoubleConsumer<Bytes> visitor);
 
+    /** Visits the member with this index in some fixed order, which need not be that of rank. */
     void visitUnordered(int index, ObjDoubleConsumer<Bytes> visitor);
 
     long scan(long cursor, long count, ObjDoubleConsumer<Bytes> visitor);

@@ -1,7 +1,9 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import java.util.function.IntSupplier;
 import java.util.function.ObjDoubleConsumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,12 @@ public final class SortedSetValue implements Value {
         return ranking.score(member);
     }
 
+    public double scoreAt(int rank) {
+        double[] found = new double[1];
+        forEach(rank, rank + 1, false, (member, score) -> found[0] = score);
+        return found[0];
+    }
+
     /** How many members come before this one, or {@link #ABSENT}. */
     public int rank(Bytes member) {
         return ranking.rank(member);
@@ -80,9 +88,16 @@ public final class SortedSetValue implements Value {
         ranking.forEach(from, to, descending, visitor);
     }
 
-    /** Visits the member with this index in some fixed order, without a search of the tree: for random choice. */
-    public void visitUnordered(int index, ObjDoubleConsumer<Bytes> visitor) {
-        ranking.visitUnordered(index, visitor);
+    /** Visits {@link Sample#length} random members of a set that is not empty. */
+    public void sample(long count, RandomGenerator random, ObjDoubleConsumer<Bytes> visitor) {
+        if (count >= size()) {
+            forEach(0, size(), true, visitor);
+            return;
+        }
+        IntSupplier indexes = Sample.indexes(count, size(), random);
+        for (long left = Sample.length(count, size()); left > 0; left--) {
+            ranking.visitUnordered(indexes.getAsInt(), visitor);
+        }
     }
 
     /** Visits about {@code count} members and returns the cursor to go on from. Zero is both the start and the end. */

@@ -1,0 +1,86 @@
+package dev.lapse.command.list;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Blocking;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.KeyUse;
+import dev.lapse.keyspace.Database;
+import dev.lapse.value.ListValue;
+import dev.lapse.value.ListValue.End;
+import dev.lapse.value.ValueType;
+import org.jspecify.annotations.Nullable;
+
+/** Moving an element from one list to another. A move that waits travels as the one that does not. */
+final class ListMoves {
+    private ListMoves() {}
+
+    static void declare(Family family) {
+        String ends = "source destination LEFT|RIGHT LEFT|RIGHT";
+        withKeys(family.writes(
+                "lmove " + ends, 5, "Moves an element from an end of one list to an end of another.", ListMoves::move));
+        withKeys(family.writes(
+                        "blmove " + ends + " timeout", 6, "LMOVE, waiting for an element.", ListMoves::moveOrWait))
+                .with(Flag.BLOCKING);
+        withKeys(family.writes(
+                "rpoplpush source destination",
+                3,
+                "LMOVE from right to left.",
+                call -> move(call, End.RIGHT, End.LEFT)));
+        withKeys(family.writes(
+                        "brpoplpush source destination timeout",
+                        4,
+                        "RPOPLPUSH, waiting for an element.",
+                        call -> moveOrWait(call, End.RIGHT, End.LEFT, "RPOPLPUSH")))
+                .with(Flag.BLOCKING);
+    }
+
+    private static Command withKeys(Command command) {
+        return command.key(1, KeyUse.TAKE).key(2, KeyUse.INSERT);
+    }
+
+    private static void move(Call call) {
+        move(call, Ends.parse(call.arg(3)), Ends.parse(call.arg(4)));
+    }
+
+    private static void move(Call call, End from, End to) {
+        call.reply().bulk(tryMove(call, from, to));
+    }
+
+    private static void moveOrWait(Call call) {
+        moveOrWait(call, Ends.parse(call.arg(3)), Ends.parse(call.arg(4)), "LMOVE");
+    }
+
+    private static void moveOrWait(Call call, End from, End to, String effect) {
+        int timeoutAt = call.count() - 1;
+        long timeoutMillis = Blocking.timeoutFromSeconds(call, timeoutAt);
+        Bytes element = tryMove(call, from, to);
+        if (element != null) {
+            call.effect(effect).addAll(call.args(1, timeoutAt));
+            call.reply().bulk(element);
+        } else if (call.mayWait()) {
+            call.engine().blocking().await(call, call.args(1, 2), ValueType.LIST, timeoutMillis, false);
+        } else {
+            call.reply().nil();
+        }
+    }
+
+    private static @Nullable Bytes tryMove(Call call, End from, End to) {
+        Database db = call.db();
+        Bytes sourceKey = call.arg(1);
+        Bytes targetKey = call.arg(2);
+        ListValue source = db.edit(sourceKey, ValueType.LIST);
+        if (source == null) {
+            return null;
+        }
+        ListValue target = targetKey.equals(sourceKey) ? source : db.editOrCreate(targetKey, ValueType.LIST);
+        Bytes element = source.pop(from);
+        target.push(to, element);
+        db.save(targetKey, target, EventClass.LIST, Ends.pushEvent(to));
+        db.save(sourceKey, source, EventClass.LIST, Ends.popEvent(from));
+        return element;
+    }
+}

@@ -1,0 +1,5 @@
+/** List commands. */
+@NullMarked
+package dev.lapse.command.list;
+
+import org.jspecify.annotations.NullMarked;

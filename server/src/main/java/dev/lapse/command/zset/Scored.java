@@ -1,0 +1,59 @@
+package dev.lapse.command.zset;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Database;
+import dev.lapse.resp.Reply;
+import dev.lapse.value.SortedSetValue;
+import java.util.List;
+import java.util.function.ObjDoubleConsumer;
+
+/** A member with its score, and the ways in which members go into a reply or a destination key. */
+public record Scored(Bytes member, double score) implements Comparable<Scored> {
+    /** Replaces the key with these members, or deletes it if there are none, and replies with their number. */
+    public static void store(Call call, Bytes key, List<Scored> members, String event) {
+        if (members.isEmpty()) {
+            call.db().delete(key);
+        } else {
+            SortedSetValue set = new SortedSetValue();
+            members.forEach(scored -> set.put(scored.member, scored.score));
+            call.db().put(key, set, Database.NEVER);
+            call.db().announce(EventClass.ZSET, event, key);
+        }
+        call.reply().integer(members.size());
+    }
+
+    /** Starts an array of members, and returns what writes each. With scores, RESP3 has pairs and RESP2 a flat array. */
+    static ObjDoubleConsumer<Bytes> beginReply(Reply reply, long count, boolean withScores) {
+        if (!withScores) {
+            reply.array(count);
+            return (member, score) -> reply.bulk(member);
+        }
+        reply.array(reply.isResp3() ? count : 2 * count);
+        return reply.isResp3() ? pairs(reply) : flat(reply);
+    }
+
+    static ObjDoubleConsumer<Bytes> pairs(Reply reply) {
+        return (member, score) -> reply.array(2).bulk(member).decimal(score);
+    }
+
+    static ObjDoubleConsumer<Bytes> flat(Reply reply) {
+        return (member, score) -> reply.bulk(member).decimal(score);
+    }
+
+    /** NaN stands for no score, and is nil. */
+    static void replyWithScore(Reply reply, double score) {
+        if (Double.isNaN(score)) {
+            reply.nil();
+        } else {
+            reply.decimal(score);
+        }
+    }
+
+    /** The order of a sorted set, in which the two zeros are equal. */
+    @Override
+    public int compareTo(Scored other) {
+        return score == other.score ? member.compareTo(other.member) : Double.compare(score, other.score);
+    }
+}

@@ -1,0 +1,198 @@
+package dev.lapse.command.zset;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
+import dev.lapse.command.Options;
+import dev.lapse.command.SampleRequest;
+import dev.lapse.command.ScanRequest;
+import dev.lapse.config.EventClass;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.KeyUse;
+import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
+import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.ValueType;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Adding, removing and looking up the members of sorted sets. */
+public final class SortedSetCommands {
+    private SortedSetCommands() {}
+
+    public static void declare(CommandTable table) {
+        Family family = table.family(Group.SORTED_SET);
+        declareWrites(family);
+        declareReads(family);
+        RangeCommands.declare(family);
+        SortedSetPops.declare(family);
+        Combinations.declare(family);
+    }
+
+    private static void declareWrites(Family family) {
+        family.writes(
+                        "zadd key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]",
+                        -4,
+                        "Adds members to a sorted set, or changes their scores.",
+                        call -> new Addition(false).parseAndRun(call))
+                .fast()
+                .key(KeyUse.MODIFY);
+        family.writes(
+                        "zincrby key increment member",
+                        4,
+                        "Adds to a member's score.",
+                        call -> new Addition(true).parseAndRun(call))
+                .fast()
+                .key(KeyUse.UPDATE);
+        family.removes(
+                        "zrem key member [member ...]",
+                        -3,
+                        "Removes members from a sorted set.",
+                        SortedSetCommands::remove)
+                .fast()
+                .key(KeyUse.REMOVE);
+    }
+
+    private static void declareReads(Family family) {
+        family.reads("zcard key", 2, "Counts a sorted set's members.", SortedSetCommands::size)
+                .fast()
+                .key(KeyUse.INSPECT);
+        family.reads("zscore key member", 3, "Gives a member's score.", SortedSetCommands::scores)
+                .fast()
+                .key(KeyUse.READ);
+        family.reads(
+                        "zmscore key member [member ...]",
+                        -3,
+                        "Gives the scores of several members.",
+                        SortedSetCommands::manyScores)
+                .fast()
+                .key(KeyUse.READ);
+        family.reads(
+                        "zrank key member [WITHSCORE]",
+                        -3,
+                        "Counts the members below a member.",
+                        call -> rank(call, false))
+                .fast()
+                .key(KeyUse.READ);
+        family.reads(
+                        "zrevrank key member [WITHSCORE]",
+                        -3,
+                        "Counts the members above a member.",
+                        call -> rank(call, true))
+                .fast()
+                .key(KeyUse.READ);
+        family.reads(
+                        "zrandmember key [count [WITHSCORES]]",
+                        -2,
+                        "Gives random members of a sorted set.",
+                        SortedSetCommands::random)
+                .key(KeyUse.READ);
+        family.reads(
+                        "zscan key cursor [MATCH pattern] [COUNT count]",
+                        -3,
+                        "Goes through a sorted set a few members at a time.",
+                        SortedSetCommands::scan)
+                .key(KeyUse.READ);
+    }
+
+    private static void remove(Call call) {
+        SortedSetValue set = call.db().edit(call.key(), ValueType.SORTED_SET);
+        int removed = 0;
+        for (int i = 2; set != null && i < call.count(); i++) {
+            removed += set.remove(call.arg(i)) ? 1 : 0;
+        }
+        if (set != null && removed > 0) {
+            call.db().save(call.key(), set, EventClass.ZSET, "zrem");
+        }
+        call.reply().integer(removed);
+    }
+
+    private static void size(Call call) {
+        SortedSetValue set = read(call);
+        call.reply().integer(set == null ? 0 : set.size());
+    }
+
+    private static void manyScores(Call call) {
+        call.reply().array(call.count() - 2);
+        scores(call);
+    }
+
+    private static void scores(Call call) {
+        SortedSetValue set = read(call);
+        for (int i = 2; i < call.count(); i++) {
+            Scored.replyWithScore(call.reply(), set == null ? Double.NaN : set.score(call.arg(i)));
+        }
+    }
+
+    private static void rank(Call call, boolean descending) {
+        if (call.count() > 4) {
+            throw ErrorReply.wrongArity(call.command().name());
+        }
+        Options options = new Options(call, 3);
+        boolean withScore = options.take("WITHSCORE");
+        options.end();
+        SortedSetValue set = read(call);
+        int rank = set == null ? SortedSetValue.ABSENT : set.rank(call.arg(2));
+        Reply reply = call.reply();
+        if (set != null && rank != SortedSetValue.ABSENT) {
+            int shown = descending ? set.size() - 1 - rank : rank;
+            if (withScore) {
+                reply.array(2).integer(shown).decimal(set.score(call.arg(2)));
+            } else {
+                reply.integer(shown);
+            }
+        } else if (withScore) {
+            reply.nilArray();
+        } else {
+            reply.nil();
+        }
+    }
+
+    private static void random(Call call) {
+        if (call.count() == 2) {
+            randomOne(call);
+            return;
+        }
+        SampleRequest request = new SampleRequest(call, "WITHSCORES");
+        SortedSetValue set = Objects.requireNonNullElseGet(read(call), SortedSetValue::new);
+        if (request.begin(set.size())) {
+            set.sample(request.count(), call.random(), (member, score) -> {
+                request.add(member);
+                if (request.isPaired()) {
+                    call.reply().decimal(score);
+                }
+            });
+        }
+    }
+
+    private static void randomOne(Call call) {
+        SortedSetValue set = read(call);
+        if (set == null) {
+            call.reply().nil();
+        } else {
+            set.sample(-1, call.random(), (member, score) -> call.reply().bulk(member));
+        }
+    }
+
+    private static void scan(Call call) {
+        long cursor = ScanRequest.cursor(call, 2);
+        SortedSetValue set = read(call);
+        if (set == null) {
+            call.reply().array(2).bulk(0).array(0);
+            return;
+        }
+        ScanRequest request = new ScanRequest(call, 3, options -> false);
+        request.reply(set.scan(cursor, request.count(), (member, score) -> {
+            if (request.matches(member)) {
+                request.add(member);
+                request.add(Bytes.of(Numbers.formatDouble(score)));
+            }
+        }));
+    }
+
+    private static @Nullable SortedSetValue read(Call call) {
+        return call.db().read(call.key(), ValueType.SORTED_SET);
+    }
+}
