@@ -61,6 +61,9 @@ final class CommandRules {
         if (named != null) {
             return new Rule(allows, name, named::equals, null);
         }
+        if (table.isLeftOut(name)) {
+            return new Rule(allows, name, command -> false, null);
+        }
         int bar = name.lastIndexOf('|');
         Command command = allows && bar >= 0 ? table.named(name.substring(0, bar)) : null;
         if (command == null) {

@@ -10,12 +10,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every command. Dispatch, ACLs, {@code COMMAND} and the reference page all derive from it. */
 public final class CommandTable {
     private static final int MAX_ECHOED_BYTES = 128;
+
+    /** Redis's commands that Lapse has only in part or not at all. */
+    private static final Set<String> INCOMPLETE =
+            Set.of("cluster", "asking", "readonly", "readwrite", "restore-asking", "module", "debug");
 
     private final NameIndex names = new NameIndex();
 
@@ -47,6 +52,11 @@ public final class CommandTable {
         return command == null || bar < 0 ? command : command.subcommands.find(Bytes.of(fullName.substring(bar + 1)));
     }
 
+    /** Whether Redis may know this lower-case name though Lapse does not. Files written for Redis mention such names. */
+    public boolean isLeftOut(String fullName) {
+        return named(fullName) == null && INCOMPLETE.contains(fullName.split("\\|", -1)[0]);
+    }
+
     /** The command or subcommand that a request names. Its arity is not checked. */
     public @Nullable Command find(Request request) {
         return subcommandOf(offered.find(request.word(0)), request);
@@ -67,7 +77,11 @@ public final class CommandTable {
         Map<String, Command> byName = new HashMap<>();
         all().forEach(command -> byName.put(command.name(), command));
         for (Directive line : lines) {
-            Command command = byName.remove(line.arguments().get(0).toString().toLowerCase(Locale.ROOT));
+            String old = line.arguments().get(0).toString().toLowerCase(Locale.ROOT);
+            if (isLeftOut(old)) {
+                continue;
+            }
+            Command command = byName.remove(old);
             String name = line.arguments().get(1).toString().toLowerCase(Locale.ROOT);
             if (command == null) {
                 throw line.refuse("No such command in rename-command");

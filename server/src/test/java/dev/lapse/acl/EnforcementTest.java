@@ -154,7 +154,8 @@ class EnforcementTest extends NodeTest {
 
     @Test
     void aRenamedCommandAnswersOnlyToItsNewNameAndIsLoggedUnderItsOwn() {
-        TestNode renamed = world.start("--rename-command", "SET", "Put", "--rename-command", "flushall", "");
+        TestNode renamed = world.start(
+                "--rename-command", "SET", "Put", "--rename-command", "flushall", "", "--rename-command module ''");
         EffectStream log = renamed.engine().keyspace().effects().log();
         log.open(0);
         renamed.connect()

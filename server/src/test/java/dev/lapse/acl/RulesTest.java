@@ -22,6 +22,7 @@ class RulesTest extends NodeTest {
             +select|0                       ; SELECT 0          ; OK
             +select|0                       ; SELECT 1          ; run the 'select' command
             +select|0 -@connection          ; SELECT 0          ; run the 'select' command
+            -module +cluster|bumpepoch +debug|x ; DEBUG HELP    ; run the 'debug|help' command
             -@all                           ; AUTH x            ; OK
             +@all %W~a                      ; SET a x           ; OK
             +@all %W~a                      ; SET a x GET       ; access the 'a' key
