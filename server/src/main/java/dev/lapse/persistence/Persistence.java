@@ -1,5 +1,6 @@
 package dev.lapse.persistence;
 
+import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #start()} it once the whole server is wired up.
  */
 public final class Persistence {
+    static final String NO_DISK = "this server keeps its data in memory only: start it with a dir to have files";
+
     private final Engine engine;
     private final Snapshots snapshots;
     private final @Nullable Storage storage;
@@ -40,6 +43,12 @@ public final class Persistence {
     /** Locks the files and begins to load them. If they are unusable, this or a later turn throws ConfigException. */
     public void start() {
         if (storage == null) {
+            boolean atStart = engine.config().get(PersistenceSettings.APPENDONLY);
+            engine.config().watch(PersistenceSettings.APPENDONLY, on -> {
+                if (on && !atStart) {
+                    throw new ConfigException(NO_DISK);
+                }
+            });
             replication.loaded(null);
         } else {
             storage.start();

@@ -171,7 +171,7 @@ final class PersistenceCommands {
 
     private Storage storage() {
         if (storage == null) {
-            throw new ErrorReply("ERR this server keeps its data in memory only: start it with a dir to have files");
+            throw new ErrorReply("ERR " + Persistence.NO_DISK);
         }
         return storage;
     }

@@ -119,6 +119,22 @@ public final class SnapshotJob {
             return;
         }
         long startBytes = pipe.sentBytes();
+        try {
+            encode(records, entry);
+        } catch (OutOfMemoryError e) {
+            // The key may have come in the middle of a command, which must not suffer for it.
+            pipe.fail(new IOException("there is not enough memory", e));
+        }
+        keys++;
+        if (pipe.sentBytes() > startBytes) {
+            largestRecordBytes = Math.max(largestRecordBytes, pipe.sentBytes() - startBytes);
+            if (pipe.queuedBytes() > queueLimitBytes + largestRecordBytes) {
+                pipe.fail(new IOException("the disk cannot keep up with the writes"));
+            }
+        }
+    }
+
+    private void encode(RdbWriter records, Entry entry) {
         records.selectDb(entry.database());
         records.deadline(entry.deadline());
         if (keyspace.recency().isByFrequency()) {
@@ -130,13 +146,6 @@ public final class SnapshotJob {
             records.key(entry.key(), entry.string());
         } else {
             records.key(entry.key(), entry.value());
-        }
-        keys++;
-        if (pipe.sentBytes() > startBytes) {
-            largestRecordBytes = Math.max(largestRecordBytes, pipe.sentBytes() - startBytes);
-            if (pipe.queuedBytes() > queueLimitBytes + largestRecordBytes) {
-                pipe.fail(new IOException("the disk cannot keep up with the writes"));
-            }
         }
     }
 

@@ -54,18 +54,26 @@ public final class SnapshotLoader implements AutoCloseable {
 
     /** Returns whether all is loaded and the checksum holds. What Lapse cannot hold is an {@link RdbFormatException}. */
     public boolean advance(Slice slice) throws IOException {
-        do {
-            long stop = reader.offset() + BYTES_PER_STEP;
-            while (!whole && reader.offset() < stop) {
-                switch (reader.next()) {
-                    case KEY -> addKey();
-                    case AUX -> aux.put(reader.key().toString(), reader.string().toString());
-                    case FUNCTION -> functions.add(reader.string().copy());
-                    case END -> whole = true;
-                }
+        try {
+            do {
+                loadUpTo(reader.offset() + BYTES_PER_STEP);
+            } while (!whole && !slice.isOver());
+            return whole;
+        } catch (OutOfMemoryError e) {
+            close();
+            throw new IOException("the snapshot does not fit in memory", e);
+        }
+    }
+
+    private void loadUpTo(long offset) throws IOException {
+        while (!whole && reader.offset() < offset) {
+            switch (reader.next()) {
+                case KEY -> addKey();
+                case AUX -> aux.put(reader.key().toString(), reader.string().toString());
+                case FUNCTION -> functions.add(reader.string().copy());
+                case END -> whole = true;
             }
-        } while (!whole && !slice.isOver());
-        return whole;
+        }
     }
 
     private void addKey() throws RdbFormatException {

@@ -6,10 +6,13 @@ import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.rdb.RdbReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What is in the folder, and whether the dump or the log is the newer. The newer one is loaded whatever the settings
@@ -19,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * overtaken. Only with files from elsewhere does it come down to times.
  */
 final class StartingPoint {
+    private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
+
     private final Disk disk;
     private final LogFolder folder;
     private final String dumpPath;
@@ -82,7 +87,12 @@ final class StartingPoint {
         // The dump shows the second in which it was begun, however long it took and whenever it was copied here.
         String begun = aux.getOrDefault("ctime", "");
         long latestMillis = begun.matches("\\d{1,12}") ? Long.parseLong(begun) * 1000 + 999 : Long.MAX_VALUE;
-        return Math.min(dump.modifiedMillis(), latestMillis) > logModifiedMillis();
+        long dumpMillis = Math.min(dump.modifiedMillis(), latestMillis);
+        LOG.warn(
+                "Only times tell whether the dump ({}) or the log ({}) is newer. A copy has to keep them, as cp -p does.",
+                Instant.ofEpochMilli(dumpMillis),
+                Instant.ofEpochMilli(logModifiedMillis()));
+        return dumpMillis > logModifiedMillis();
     }
 
     /** Refuses a log that lacks a file. What else the folder holds cannot tell what that file did. */
@@ -96,7 +106,7 @@ final class StartingPoint {
     }
 
     private long logModifiedMillis() throws IOException {
-        long latest = Long.MIN_VALUE;
+        long latest = 0;
         for (String path : logPaths) {
             Disk.FileInfo file = disk.info(path);
             if (file != null && file.bytes() > 0) {
