@@ -39,6 +39,12 @@ public final class Dataset {
         return absent;
     }
 
+    /** See {@link Store#prefetch}. It overwrites the hashes. */
+    public void prefetch(int database, int[] keyHashes, int count) {
+        // Keeping the result is what keeps the reads.
+        keyHashes[0] = shelves.get(database).store.prefetch(keyHashes, count);
+    }
+
     public long liveKeys(long now) {
         return shelves.stream()
                 .mapToLong(shelf ->

@@ -31,6 +31,7 @@ public final class SnapshotLoader implements AutoCloseable {
     private final InputStream source;
     private final RdbReader reader;
     private final Dataset dataset;
+    private final StringBatch shortStrings;
     private final Map<String, String> aux = new HashMap<>();
     private final List<Bytes> functions = new ArrayList<>();
     private long keys;
@@ -50,6 +51,7 @@ public final class SnapshotLoader implements AutoCloseable {
             throw e;
         }
         this.dataset = keyspace.newDataset();
+        this.shortStrings = new StringBatch(dataset);
     }
 
     /** Returns whether all is loaded and the checksum holds. What Lapse cannot hold is an {@link RdbFormatException}. */
@@ -71,7 +73,10 @@ public final class SnapshotLoader implements AutoCloseable {
                 case KEY -> addKey();
                 case AUX -> aux.put(reader.key().toString(), reader.string().toString());
                 case FUNCTION -> functions.add(reader.string().copy());
-                case END -> whole = true;
+                case END -> {
+ requireNew(shortStrings.flush());
+ whole = true;
+}
             }
         }
     }
@@ -82,13 +87,21 @@ public final class SnapshotLoader implements AutoCloseable {
                     "database " + reader.db() + " is beyond the setting 'databases'", reader.offset());
         }
         Value value = reader.value();
-        boolean added = value == null
-                ? dataset.addString(reader.db(), reader.key(), reader.string(), reader.deadline(), recency())
-                : dataset.add(reader.db(), reader.key(), value, reader.deadline(), recency());
-        if (!added) {
-            throw new RdbFormatException("a key appears twice", reader.offset());
+        Bytes key = reader.key();
+        if (value != null) {
+            requireNew(dataset.add(reader.db(), key, value, reader.deadline(), recency()));
+        } else if ((long) key.length() + reader.string().length() <= StringBatch.MAX_KEY_AND_VALUE_BYTES) {
+            requireNew(shortStrings.add(reader.db(), key, reader.string(), reader.deadline(), recency()));
+        } else {
+            requireNew(dataset.addString(reader.db(), key, reader.string(), reader.deadline(), recency()));
         }
         keys++;
+    }
+
+    private void requireNew(boolean added) throws RdbFormatException {
+        if (!added) {
+            throw new RdbFormatException("a key has appeared twice", reader.offset());
+        }
     }
 
     private int recency() {
