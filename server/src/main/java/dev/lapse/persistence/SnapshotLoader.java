@@ -74,9 +74,9 @@ public final class SnapshotLoader implements AutoCloseable {
                 case AUX -> aux.put(reader.key().toString(), reader.string().toString());
                 case FUNCTION -> functions.add(reader.string().copy());
                 case END -> {
- requireNew(shortStrings.flush());
- whole = true;
-}
+                    requireNew(shortStrings.flush());
+                    whole = true;
+                }
             }
         }
     }
