@@ -27,6 +27,7 @@ final class ServeCommand {
             Config config = Config.fromArguments(arguments);
             configureLogging(config);
             Lapse server = Lapse.standalone(config);
+            ProcessFiles.writePid(config);
             Signals.handle("TERM", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
             Signals.handle("INT", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));
             server.awaitStop();
@@ -46,6 +47,7 @@ final class ServeCommand {
         };
         setLogging("defaultLogLevel", level);
         setLogging("log.io.netty", "error");
+        System.setOut(ProcessFiles.openLog(config));
         setLogging("logFile", "System.out");
         setLogging("showDateTime", "true");
         setLogging("dateTimeFormat", "yyyy-MM-dd HH:mm:ss.SSS");

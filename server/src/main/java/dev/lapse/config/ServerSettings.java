@@ -127,9 +127,16 @@ public final class ServerSettings {
     public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
             SECTION.add("hll-sparse-max-bytes", SIZE, 3000L, "The size at which a HyperLogLog turns dense.");
     public static final Setting<LogLevel> LOGLEVEL = SECTION.add(
-            "loglevel", oneOf(LogLevel.values()), LogLevel.NOTICE, "The least important messages that are logged.");
-    public static final Setting<String> LOGFILE =
-            SECTION.add("logfile", TEXT, "", "The file for the server's messages; empty is the console.", FIXED);
+            "loglevel",
+            oneOf(LogLevel.values()),
+            LogLevel.NOTICE,
+            "The least important messages that are logged. A change applies from the next start.");
+    public static final Setting<String> LOGFILE = SECTION.add(
+            "logfile",
+            TEXT,
+            "",
+            "The file for the server's messages; empty is the console. Rotate it with `copytruncate`.",
+            FIXED);
     public static final Setting<String> PIDFILE =
             SECTION.add("pidfile", TEXT, "", "A file that holds the process id while the server runs.", FIXED);
 

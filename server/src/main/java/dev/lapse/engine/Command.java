@@ -158,7 +158,10 @@ public final class Command {
 
     public Set<Category> categories() {
         Set<Category> all = EnumSet.of(has(Flag.FAST) ? Category.FAST : Category.SLOW);
-        all.addAll(categories);
+        boolean onlyANameForOthers = arity == -2 && !subcommands.isEmpty();
+        if (!onlyANameForOthers) {
+            all.addAll(categories);
+        }
         if (has(Flag.WRITE)) {
             all.add(Category.WRITE);
         }
