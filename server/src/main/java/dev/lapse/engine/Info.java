@@ -63,9 +63,7 @@ public final class Info {
 
         /** A size, and beside it the same for people, as {@code name_human}. */
         public Fields addBytes(String name, long bytes) {
-            int unit = bytes < 1024 ? 0 : (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
-            String human = fixed(bytes / Math.pow(1024, unit), unit == 0 ? 0 : 2) + "BKMGTPE".charAt(unit);
-            return add(name, bytes).add(name + "_human", human);
+            return add(name, bytes).add(name + "_human", forPeople(bytes));
         }
 
         private static String oneLine(String value) {
@@ -74,6 +72,13 @@ public final class Info {
     }
 
     private final Map<Section, List<Consumer<Fields>>> sources = new EnumMap<>(Section.class);
+
+    public static String forPeople(long bytes) {
+        int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
+        return unit == 0
+                ? bytes + "B"
+                : fixed((double) bytes / (double) (1L << (10 * unit)), 2) + "BKMGTPE".charAt(unit);
+    }
 
     public static String fixed(double value, int decimals) {
         return String.format(Locale.ROOT, "%." + decimals + "f", value);

@@ -64,7 +64,7 @@ class FunctionCommandsTest extends NodeTest {
             redis.call('ping')                                   | nonexistent global variable 'call'
             math.random()                                        | nonexistent global variable 'math'
             redis.register_function('a-b', function() end)       | can only contain letters
-            redis.register_function{function_name = 'f'}         | must get a callback argument
+            server.register_function{function_name = 'f'}        | server.register_function must get a callback argument
             redis.register_function{flags = {'fast'}}            | unknown flag given
             redis.register_function('TAKEN', function() end)     | Function TAKEN already exists
             redis.register_function('f', function() end) local x = #1 | attempt to get length

@@ -150,6 +150,19 @@ class ScriptCommandsTest extends NodeTest {
     }
 
     @Test
+    void holdsAScriptToItsCallersPermissions() {
+        client.run("ACL SETUSER limited on nopass +eval +get +set ~mine");
+        TestClient limited = node.connect().run("AUTH limited any");
+
+        limited.expect(
+                eval("return {redis.acl_check_cmd('get', 'mine'), redis.acl_check_cmd('get', 'k') or 0}"),
+                List.of(1, 0));
+        client.expect("ACL LOG", List.of());
+        limited.expectError(eval(WRITE), "ERR ACL failure in script: No permissions to access a key");
+        client.expect(eval(WRITE), "OK");
+    }
+
+    @Test
     void countsAFailedCommandsErrorOnce() {
         client.run("SET k v").expectError(eval("redis.call('incr', 'k')"), "ERR value is not an integer");
 

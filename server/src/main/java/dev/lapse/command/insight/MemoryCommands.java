@@ -77,16 +77,16 @@ public final class MemoryCommands {
     private void describe(Info.Fields fields) {
         long used = usedBytes();
         long resident = ProcessFacts.residentBytes();
-        addSize(fields, "used_memory", used);
-        addSize(fields, "used_memory_rss", resident);
-        addSize(fields, "used_memory_peak", peakBytes);
+        fields.addBytes("used_memory", used);
+        fields.addBytes("used_memory_rss", resident);
+        fields.addBytes("used_memory_peak", peakBytes);
         fields.add("used_memory_overhead", used - memory.usedBytes())
                 .add("used_memory_startup", Engine.BASE_BYTES)
                 .add("used_memory_dataset", memory.usedBytes());
         fields.add("allocator_allocated", memory.pageBytes() - memory.slackBytes())
                 .add("allocator_active", memory.pageBytes())
                 .add("allocator_frag_bytes", memory.slackBytes());
-        addSize(fields, "maxmemory", engine.config().get(ExpirySettings.MAXMEMORY));
+        fields.addBytes("maxmemory", engine.config().get(ExpirySettings.MAXMEMORY));
         fields.add(
                         "maxmemory_policy",
                         engine.config().get(ExpirySettings.MAXMEMORY_POLICY).toString())
@@ -97,17 +97,6 @@ public final class MemoryCommands {
                 .add("mem_clients_normal", clientBytes(false))
                 .add("mem_allocator", "lapse-pages")
                 .add("lazyfree_pending_objects", 0);
-    }
-
-    private static void addSize(Info.Fields fields, String name, long bytes) {
-        fields.add(name, bytes).add(name + "_human", forPeople(bytes));
-    }
-
-    private static String forPeople(long bytes) {
-        int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
-        return unit == 0
-                ? bytes + "B"
-                : Info.fixed((double) bytes / (double) (1L << (10 * unit)), 2) + "BKMGTPE".charAt(unit);
     }
 
     private void stats(Call call) {
@@ -137,11 +126,12 @@ public final class MemoryCommands {
                 .mapToLong(db -> db.counts().ghostBytes())
                 .sum();
         call.reply()
-                .verbatim("Pages hold " + forPeople(memory.pageBytes()) + ", of which " + forPeople(memory.slackBytes())
+                .verbatim("Pages hold " + Info.forPeople(memory.pageBytes()) + ", of which "
+                        + Info.forPeople(memory.slackBytes())
                         + " is free.\n"
-                        + "Large values and the deadline index hold " + forPeople(memory.heapBytes()) + ".\n"
-                        + "Keys past their deadline account for " + forPeople(ghostBytes) + ".\n"
-                        + "Clients' buffers hold " + forPeople(clientBytes(false) + clientBytes(true)) + ".\n");
+                        + "Large values and the deadline index hold " + Info.forPeople(memory.heapBytes()) + ".\n"
+                        + "Keys past their deadline account for " + Info.forPeople(ghostBytes) + ".\n"
+                        + "Clients' buffers hold " + Info.forPeople(clientBytes(false) + clientBytes(true)) + ".\n");
     }
 
     private void purge(Call call) {

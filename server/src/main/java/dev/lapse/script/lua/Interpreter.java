@@ -95,10 +95,12 @@ public final class Interpreter implements AutoCloseable {
         functions.define(stack, "search", PatternMatcher::search);
         random.defineIn(stack, functions);
         library("redis", () -> serverApi.defineIn(stack, functions));
-        library("loading", () -> {
-            ServerApi.defineCommonIn(stack, functions);
-            functions.define(stack, "register_function", registrations::register);
-        });
+        for (String api : List.of("redis", "server")) {
+            library("loading_" + api, () -> {
+                ServerApi.defineCommonIn(stack, functions);
+                functions.define(stack, "register_function", arguments -> registrations.register(arguments, api));
+            });
+        }
         library("cjson", () -> json.defineIn(stack, functions));
         library("cmsgpack", () -> MessagePackLibrary.defineIn(stack, functions));
         library("struct", () -> StructLibrary.defineIn(stack, functions));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code redis.register_function}, and what the library that is loading has registered with it. */
 final class Registrations {
     private @Nullable Map<String, LuaFunction> registered;
+    private String spelling = "";
 
     void open() {
         registered = new LinkedHashMap<>();
@@ -25,15 +26,17 @@ final class Registrations {
         return taken;
     }
 
-    int register(Arguments arguments) {
+    /** Errors name the function by the table, {@code redis} or {@code server}, that the library found it in. */
+    int register(Arguments arguments, String api) {
+        spelling = api + ".register_function";
         if (registered == null) {
-            throw refusal("redis.register_function can only be called on FUNCTION LOAD command");
+            throw refusal(spelling + " can only be called on FUNCTION LOAD command");
         }
         LuaStack stack = arguments.stack();
         Request request = switch (arguments.count()) {
             case 1 -> named(stack);
             case 2 -> positional(stack);
-            default -> throw refusal("wrong number of arguments to redis.register_function");
+            default -> throw refusal("wrong number of arguments to " + spelling);
         };
         if (!LuaFunction.isName(request.name())) {
             throw new ErrorReply(LuaFunction.BAD_NAME);
@@ -49,19 +52,19 @@ final class Registrations {
     /** Whoever makes one leaves the callback on top of the stack. */
     private record Request(String name, @Nullable Bytes description, Set<ScriptFlag> flags) {}
 
-    private static Request positional(LuaStack stack) {
+    private Request positional(LuaStack stack) {
         if (!stack.type(1).isText()) {
-            throw refusal("first argument to redis.register_function must be a string");
+            throw refusal("first argument to " + spelling + " must be a string");
         }
         if (stack.type(2) != LuaType.FUNCTION) {
-            throw refusal("second argument to redis.register_function must be a function");
+            throw refusal("second argument to " + spelling + " must be a function");
         }
         return new Request(stack.bytes(1).toString(), null, Set.of());
     }
 
-    private static Request named(LuaStack stack) {
+    private Request named(LuaStack stack) {
         if (stack.type(1) != LuaType.TABLE) {
-            throw refusal("calling redis.register_function with a single argument is only applicable to Lua table"
+            throw refusal("calling " + spelling + " with a single argument is only applicable to Lua table"
                     + " (representing named arguments).");
         }
         String name = null;
@@ -71,43 +74,43 @@ final class Registrations {
         stack.pushNil();
         for (stack.pushNil(); stack.next(1); stack.pop(1)) {
             if (!stack.type(-2).isText()) {
-                throw refusal("named argument key given to redis.register_function is not a string");
+                throw refusal("named argument key given to " + spelling + " is not a string");
             }
             switch (stack.bytes(-2).toString().toLowerCase(Locale.ROOT)) {
                 case "function_name" -> name = text(stack, "function_name").toString();
                 case "description" -> description = text(stack, "description");
                 case "flags" -> flags = flags(stack);
                 case "callback" -> moveCallback(stack, callbackSlot);
-                default -> throw refusal("unknown argument given to redis.register_function");
+                default -> throw refusal("unknown argument given to " + spelling);
             }
         }
         if (name == null) {
-            throw refusal("redis.register_function must get a function name argument");
+            throw refusal(spelling + " must get a function name argument");
         }
         if (stack.type(callbackSlot) == LuaType.NIL) {
-            throw refusal("redis.register_function must get a callback argument");
+            throw refusal(spelling + " must get a callback argument");
         }
         return new Request(name, description, flags);
     }
 
-    private static Bytes text(LuaStack stack, String argument) {
+    private Bytes text(LuaStack stack, String argument) {
         if (!stack.type(-1).isText()) {
-            throw refusal(argument + " argument given to redis.register_function must be a string");
+            throw refusal(argument + " argument given to " + spelling + " must be a string");
         }
         return stack.bytes(-1);
     }
 
-    private static void moveCallback(LuaStack stack, int slot) {
+    private void moveCallback(LuaStack stack, int slot) {
         if (stack.type(-1) != LuaType.FUNCTION) {
-            throw refusal("callback argument given to redis.register_function must be a function");
+            throw refusal("callback argument given to " + spelling + " must be a function");
         }
         stack.pushCopy(-1);
         stack.replace(slot);
     }
 
-    private static Set<ScriptFlag> flags(LuaStack stack) {
+    private Set<ScriptFlag> flags(LuaStack stack) {
         if (stack.type(-1) != LuaType.TABLE) {
-            throw refusal("flags argument to redis.register_function must be a table representing function flags");
+            throw refusal("flags argument to " + spelling + " must be a table representing function flags");
         }
         Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
         for (int position = 1; stack.pushElement(-1, position) != LuaType.NIL; position++) {

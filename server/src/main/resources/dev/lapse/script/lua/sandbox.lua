@@ -204,12 +204,11 @@ function globals.pcall(...) return errorAsText(pcall(...)) end
 function globals.xpcall(body, handler) return handled(handler, caught(pcall(body))) end
 
 function globals.unpack(t, first, last)
-  if first or last then
-    local from, to = tonumber(first) or 1, tonumber(last) or type(t) == 'table' and #t or 0
-    if from > to then return end
-    -- C counts the results in an int, and overflows it.
-    if not (to - from < 8000 and from > -2 ^ 31 and to < 2 ^ 31 - 1) then error('too many results to unpack') end
-  end
+  if not (first or last) then return unpack(t) end
+  local from, to = tonumber(first) or 1, tonumber(last) or type(t) == 'table' and #t or 0
+  if from > to then return end
+  -- C counts the results in an int, and overflows it.
+  if not (to - from < 8000 and from > -2 ^ 31 and to < 2 ^ 31 - 1) then error('too many results to unpack') end
   return unpack(t, first, last)
 end
 
@@ -256,8 +255,7 @@ debug.setmetatable('', { __index = methods, __metatable = frozen { __index = glo
 
 ---- Entry points
 
-local loadingApi = frozen(strict(host.loading))
-local loadingGlobals = strict { redis = loadingApi, server = loadingApi }
+local loadingGlobals = strict { redis = frozen(strict(host.loading_redis)), server = frozen(strict(host.loading_server)) }
 local lookup = debug.getmetatable(environment)
 
 return {

@@ -75,10 +75,10 @@ class ConversionTest {
 
     @Test
     void takesAsManyArgumentsAsUnpackGives() {
-        assertThat(lua.run("local t = {} for i = 1, 7990 do t[i] = i % 2 == 0 and i or 's' end"
+        assertThat(lua.run("local t = {} for i = 1, 7999 do t[i] = i % 2 == 0 and i or 's' end"
                         + " return redis.call('*1\\r\\n:1\\r\\n', unpack(t))"))
                 .isEqualTo("*1\r\n:1\r\n");
-        assertThat(lua.lastCommand).hasSize(7991).endsWith("s", "7990");
+        assertThat(lua.lastCommand).hasSize(8000).endsWith("7998", "s");
     }
 
     @Test
