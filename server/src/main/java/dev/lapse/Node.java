@@ -11,6 +11,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Disk;
 import dev.lapse.persistence.Persistence;
+import dev.lapse.replication.Replication;
 import dev.lapse.script.Scripting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public final class Node {
     private final Engine engine;
     private final Users users;
     private final Persistence persistence;
+    private final Replication replication;
 
     /** Without a disk it keeps no files. */
     public Node(Config config, Host host, @Nullable Disk disk) {
@@ -31,6 +33,7 @@ public final class Node {
         ConfigCommands.declare(engine.commands(), users);
         Scripting.install(engine);
         persistence = new Persistence(engine, disk);
+        replication = new Replication(engine, persistence);
     }
 
     /** Begins to load the data. Whether or not this succeeds, the engine has to be closed in the end. */
@@ -51,6 +54,10 @@ public final class Node {
 
     public Persistence persistence() {
         return persistence;
+    }
+
+    public Replication replication() {
+        return replication;
     }
 
     public Engine engine() {

@@ -4,9 +4,20 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Where a replica finds its primary. */
 public record PrimaryAddress(String host, int port) {
+    /** Host names know no letter case. */
+    public boolean isSameAs(@Nullable PrimaryAddress other) {
+        return other != null && host.equalsIgnoreCase(other.host) && port == other.port;
+    }
+
+    @Override
+    public String toString() {
+        return host + ":" + port;
+    }
+
     static final class HostAndPort implements Syntax<Optional<PrimaryAddress>> {
         @Override
         public Optional<PrimaryAddress> parse(List<Bytes> words, Optional<PrimaryAddress> previous) {

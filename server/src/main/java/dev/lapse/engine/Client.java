@@ -46,6 +46,9 @@ public final class Client {
         public long replicasPosition;
 
         public long logPosition;
+
+        /** How much more of the stream the backlog holds because this replica is behind. */
+        public long heldStreamBytes;
     }
 
     final RequestReader input = new RequestReader();
@@ -162,6 +165,7 @@ public final class Client {
     /** The replies that the network has not taken yet. */
     public long outputBytes() {
         return reply.buffer().length()
+                + profile.heldStreamBytes
                 + (deferredPushes == null ? 0L : deferredPushes.buffer().length())
                 + (connection == null ? 0 : connection.pendingBytes());
     }

@@ -30,6 +30,10 @@ public final class Pause {
         return !pauses.isEmpty();
     }
 
+    public boolean isFor(Reason reason) {
+        return pauses.containsKey(reason);
+    }
+
     /** A pause for the same reason is only ever widened. */
     public void begin(Reason reason, Scope scope) {
         if (pauses.isEmpty()) {

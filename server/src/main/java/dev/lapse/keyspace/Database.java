@@ -87,6 +87,12 @@ public final class Database {
         return peekType(key) == null ? null : gate.open(this, shelf.store.find(key));
     }
 
+    /** Whether the key is stored, dead or alive, and no client of this replica has written it. */
+    public boolean isAsReplicated(Bytes key) {
+        int ref = shelf.store.find(key);
+        return ref != NONE && !shelf.isLocal(ref);
+    }
+
     // Looking before a write.
 
     public boolean existsForWrite(Bytes key) {

@@ -48,6 +48,11 @@ public final class EffectStream {
         pending.clear(KEPT_BYTES);
     }
 
+    /** The database that the stream is in, or -1 if the next effect will name its own. */
+    public int selected() {
+        return selected;
+    }
+
     /** Makes the next effect name its database, for a reader that starts here. */
     public void reselect() {
         selected = ANY_DATABASE;

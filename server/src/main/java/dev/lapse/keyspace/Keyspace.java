@@ -118,6 +118,7 @@ public final class Keyspace {
 
     public void setReplica(boolean replica) {
         this.replica = replica;
+        hasLocalWrites &= replica;
     }
 
     /** Whether a client has written to this replica since its data was last replaced. */
@@ -180,10 +181,11 @@ public final class Keyspace {
     /** For a change that is not to a key. Writes through a {@link Database} count themselves. */
     public void countChange() {
         changes++;
+        noteRemovalOrWrite();
     }
 
     public void flush(List<Database> emptied) {
-        changes++;
+        countChange();
         for (Database database : emptied) {
             if (database.census().stored() > 0) {
                 changes += database.census().stored();
@@ -195,7 +197,7 @@ public final class Keyspace {
 
     public void swap(Database one, Database other) {
         other.replaceShelf(one.replaceShelf(other.shelf));
-        changes++;
+        countChange();
         if (!one.equals(other)) {
             observer.replaced(List.of(one, other));
         }
@@ -273,6 +275,11 @@ public final class Keyspace {
 
     KeyObserver observer() {
         return observer;
+    }
+
+    /** A client that only deletes, or only makes a ghost go, has also taken the data off the primary's stream. */
+    void noteRemovalOrWrite() {
+        hasLocalWrites |= replica && actor == Actor.WRITER;
     }
 
     int marksOfWriter() {

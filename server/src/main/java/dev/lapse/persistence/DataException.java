@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 
 /** The server must not start from these files. The message is one line: the file, the fault and the way out. */
-final class DataException extends IOException {
+public final class DataException extends IOException {
     private static final long serialVersionUID = 1;
 
     DataException(String message) {
@@ -16,7 +16,7 @@ final class DataException extends IOException {
     }
 
     /** The cause in words for an operator. The JDK's file exceptions often carry only a path, so their class helps. */
-    static String reason(Throwable failure) {
+    public static String reason(Throwable failure) {
         return failure instanceof FileSystemException || failure.getMessage() == null
                 ? failure.getClass().getSimpleName() + " " + failure.getMessage()
                 : failure.getMessage();

@@ -1,0 +1,37 @@
+package dev.lapse.replication;
+
+import dev.lapse.config.PrimaryAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replication at one instant, for those who watch a node.
+ *
+ * @param link null on a primary
+ * @param clockOffsetMillis what is added to this machine's clock; a promoted replica has some for a while
+ */
+public record ReplicationStatus(
+        long offset, long clockOffsetMillis, @Nullable Link link, List<Follower> replicas) {
+    /**
+     * A replica's link to its primary.
+     *
+     * @param downSeconds 0 while it is up, and -1 if it never has been
+     * @param silentSeconds since the primary was last heard, and -1 while the link is down
+     * @param unappliedBytes what has arrived and is not applied yet
+     * @param stopCause why this replica refuses reads, if it could not apply something
+     */
+    public record Link(
+            PrimaryAddress primary,
+            boolean up,
+            long downSeconds,
+            long silentSeconds,
+            long unappliedBytes,
+            @Nullable String stopCause) {}
+
+    /** A replica of this node, with how far its last acknowledgement is behind, and how old. */
+    public record Follower(PrimaryAddress address, boolean online, long lagBytes, long lagSeconds) {}
+
+    public boolean isReplica() {
+        return link != null;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.lapse.replication;
+
+import dev.lapse.config.PrimaryAddress;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
+import dev.lapse.engine.Group;
+import dev.lapse.replication.primary.SyncCommands;
+import dev.lapse.replication.replica.Upstream;
+import dev.lapse.replication.stream.Context;
+import dev.lapse.resp.ErrorReply;
+
+/** {@code REPLICAOF}, and the changes of role that a replica's {@code PSYNC} can ask for. */
+record RoleCommands(Context context, Upstream upstream, Failover failover, Replication replication)
+        implements SyncCommands.Role {
+    void declare() {
+        Family family = context.engine().commands().family(Group.SERVER);
+        family.administers("replicaof host port|NO ONE", 3, "Follows a primary, or becomes one.", this::replicaof)
+                .with(Flag.STALE);
+        family.administers("slaveof host port|NO ONE", 3, "The older name of REPLICAOF.", this::replicaof)
+                .with(Flag.STALE);
+    }
+
+    private void replicaof(Call call) {
+        if (failover.isRunning()) {
+            throw new ErrorReply("ERR REPLICAOF not allowed while failing over.");
+        }
+        if (call.arg(1).is("NO") && call.arg(2).is("ONE")) {
+            if (upstream.address() != null) {
+                replication.promote();
+            }
+            call.reply().ok();
+            return;
+        }
+        if (call.client().kind() == Client.Kind.REPLICA) {
+            throw new ErrorReply("ERR Command is not valid when client is a replica.");
+        }
+        int port = (int) call.integer(2, 0, 65_535, "ERR Invalid master port");
+        PrimaryAddress primary = new PrimaryAddress(call.arg(1).toString(), port);
+        if (primary.isSameAs(upstream.address()) && !upstream.isStopped()) {
+            call.reply().status("OK Already connected to specified master");
+        } else {
+            replication.follow(primary);
+            call.reply().ok();
+        }
+    }
+
+    @Override
+    public void checkFollowable() {
+        if (failover.isRunning()) {
+            throw new ErrorReply("NOMASTERLINK Can't SYNC while failing over");
+        }
+        if (upstream.address() != null && !upstream.isUp()) {
+            throw new ErrorReply("NOMASTERLINK Can't SYNC while not connected with my master");
+        }
+    }
+
+    @Override
+    public void takeOver(String streamId) {
+        if (upstream.address() == null) {
+            throw new ErrorReply("ERR PSYNC FAILOVER can't be sent to a master.");
+        }
+        if (!streamId.equalsIgnoreCase(context.history().id())) {
+            throw new ErrorReply("ERR PSYNC FAILOVER replid must match my replid.");
+        }
+        replication.promote();
+    }
+
+    @Override
+    public void acknowledge() {
+        upstream.acknowledge();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.lapse.replication.primary;
+
+import dev.lapse.engine.Client;
+import org.jspecify.annotations.Nullable;
+
+/** What a client has said of itself with {@code REPLCONF}, before it asks for the stream. */
+final class Introduction {
+    @Nullable
+    String host;
+
+    int port;
+
+    /** It takes a new replication id from the answer to a partial resync. */
+    boolean learnsNewIds;
+
+    /** It wants the snapshot and no stream, as {@code redis-cli --rdb} does. */
+    boolean snapshotOnly;
+
+    /** It came with {@code SYNC}, so it knows no offsets and acknowledges nothing. */
+    boolean withoutOffsets;
+
+    static Introduction of(Client client) {
+        return client.attachment(Introduction.class, Introduction::new);
+    }
+}

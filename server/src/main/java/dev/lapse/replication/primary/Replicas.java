@@ -1,0 +1,181 @@
+package dev.lapse.replication.primary;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.ReplicationSettings;
+import dev.lapse.engine.Client;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.Pause;
+import dev.lapse.replication.stream.Context;
+import dev.lapse.replication.stream.History;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The replicas that follow this node, which may itself be a replica. */
+public final class Replicas {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+    private static final Bytes PING = Bytes.of("*1\r\n$4\r\nPING\r\n");
+    private static final Bytes GETACK = Bytes.of("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n");
+
+    private final Context context;
+    private final Engine engine;
+    private final History history;
+    private final List<Replica> connected = new ArrayList<>();
+    private @Nullable FullSync latestSync;
+    private boolean acknowledgementsWanted;
+    private long secondsSincePing;
+    private long secondsUnfollowed;
+
+    public Replicas(Context context) {
+        this.context = context;
+        this.engine = context.engine();
+        this.history = context.history();
+        history.onNewId(() -> dropAll("it has to learn a new replication id"));
+        engine.timers().every(1000, this::tick);
+        engine.onCommit(this::commit);
+        engine.onClose(() -> connected.forEach(Replica::leaveSync));
+        engine.config().watch(ReplicationSettings.MIN_REPLICAS_TO_WRITE, count -> admitWritesIfFollowed());
+        engine.config().watch(ReplicationSettings.MIN_REPLICAS_MAX_LAG, seconds -> admitWritesIfFollowed());
+    }
+
+    public Stream<Replica> all() {
+        return connected.stream().filter(replica -> !replica.isClosed());
+    }
+
+    public void dropAll(String reason) {
+        connected.forEach(replica -> replica.drop(reason));
+    }
+
+    /** The request goes out at the end of the turn, behind all of its writes. */
+    public void requestAcknowledgements() {
+        acknowledgementsWanted = !connected.isEmpty();
+    }
+
+    public int durableAt(long offset) {
+        return (int) all().filter(replica -> replica.isDurableAt(offset)).count();
+    }
+
+    public boolean hasCaughtUp(Replica replica) {
+        return !acknowledgementsWanted && replica.hasAcknowledged(history.offset());
+    }
+
+    public boolean haveCaughtUp() {
+        return all().filter(Replica::acknowledges).allMatch(this::hasCaughtUp);
+    }
+
+    public void admitWritesIfFollowed() {
+        boolean tooFew = demandsReplicas()
+                && !engine.keyspace().isReplica()
+                && current() < context.setting(ReplicationSettings.MIN_REPLICAS_TO_WRITE);
+        if (tooFew != (engine.admission().errorOf(Obstacle.TOO_FEW_REPLICAS) != null)) {
+            engine.admission()
+                    .set(Obstacle.TOO_FEW_REPLICAS, tooFew ? "NOREPLICAS Not enough good replicas to write." : null);
+        }
+    }
+
+    public void describe(Info.Fields fields) {
+        List<Replica> replicas = all().toList();
+        fields.add("connected_slaves", replicas.size());
+        if (demandsReplicas()) {
+            fields.add("min_slaves_good_slaves", current());
+        }
+        for (int i = 0; i < replicas.size(); i++) {
+            fields.add("slave" + i, replicas.get(i).describe());
+        }
+    }
+
+    void resume(Client client, long offset) {
+        Replica replica = admit(client);
+        LOG.info("The replica at {} resumes, {} bytes behind", replica, history.offset() - offset);
+        context.stats().partialSyncs++;
+        replica.resumeFrom(offset);
+    }
+
+    void syncInFull(Client client) {
+        Replica replica = admit(client);
+        LOG.info("The replica at {} gets a full sync", replica);
+        context.stats().fullSyncs++;
+        if (latestSync == null || !latestSync.takesMoreReplicas()) {
+            latestSync = new FullSync(context);
+        }
+        replica.await(latestSync);
+    }
+
+    private Replica admit(Client client) {
+        client.becomeReplica();
+        Replica replica = client.attachment(Replica.class, () -> new Replica(context, client));
+        connected.add(replica);
+        client.onClose(() -> {
+            LOG.info("The replica at {} has gone", replica);
+            connected.remove(replica);
+            replica.leaveSync();
+        });
+        return replica;
+    }
+
+    /** It follows the log's step, so no replica hears of a write that the log does not have. */
+    private boolean commit() {
+        if (acknowledgementsWanted) {
+            acknowledgementsWanted = false;
+            history.addOwn(GETACK);
+        }
+        history.collectEffects();
+        long neededOffset = history.offset() - context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
+        for (int i = 0; i < connected.size(); i++) {
+            Replica replica = connected.get(i);
+            if (!replica.isClosed() && replica.feed()) {
+                engine.host().workers().post(() -> {});
+            }
+            neededOffset = Math.min(neededOffset, replica.neededOffset());
+        }
+        history.backlog().dropBefore(neededOffset);
+        admitWritesIfFollowed();
+        return true;
+    }
+
+    private void tick() {
+        connected.forEach(Replica::tick);
+        if (connected.isEmpty()) {
+            forgetHistoryIfUnused();
+        } else {
+            secondsUnfollowed = 0;
+            pingIfDue();
+        }
+    }
+
+    /** A failover and a shutdown wait for the replicas to reach an offset, which must stand still. */
+    private void pingIfDue() {
+        boolean ending =
+                engine.pause().isFor(Pause.Reason.FAILOVER) || engine.pause().isFor(Pause.Reason.SHUTDOWN);
+        if (!ending && ++secondsSincePing >= context.setting(ReplicationSettings.REPL_PING_REPLICA_PERIOD)) {
+            secondsSincePing = 0;
+            history.addOwn(PING);
+        }
+    }
+
+    /** A replica keeps its backlog for its siblings, in case it is promoted. */
+    private void forgetHistoryIfUnused() {
+        long ttlSeconds = context.setting(ReplicationSettings.REPL_BACKLOG_TTL);
+        secondsUnfollowed = history.isKept() && !engine.keyspace().isReplica() ? secondsUnfollowed + 1 : 0;
+        if (ttlSeconds > 0 && secondsUnfollowed > ttlSeconds) {
+            LOG.info("Freeing the replication backlog after {} seconds without replicas", ttlSeconds);
+            history.forget();
+        }
+    }
+
+    private boolean demandsReplicas() {
+        return context.setting(ReplicationSettings.MIN_REPLICAS_TO_WRITE) > 0
+                && context.setting(ReplicationSettings.MIN_REPLICAS_MAX_LAG) > 0;
+    }
+
+    private long current() {
+        int maxLagSeconds = context.setting(ReplicationSettings.MIN_REPLICAS_MAX_LAG);
+        return all().filter(replica -> replica.acknowledges() && replica.lagSeconds() <= maxLagSeconds)
+                .count();
+    }
+}

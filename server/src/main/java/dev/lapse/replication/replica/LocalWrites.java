@@ -1,0 +1,41 @@
+package dev.lapse.replication.replica;
+
+import dev.lapse.engine.Client;
+import dev.lapse.engine.Command;
+import dev.lapse.engine.Engine;
+import dev.lapse.resp.Request;
+import java.util.List;
+
+/** Tells whether the failure of one of the primary's commands is down to what clients wrote to this replica. */
+final class LocalWrites {
+    /** These say that the replica lacks something, whatever its keys hold. */
+    private static final List<String> OWN_FAULTS = List.of(
+            "ERR unknown", "ERR wrong number", "ERR syntax", "ERR Unsupported", "ERR internal", "OOM", "NOSCRIPT");
+
+    private final Engine engine;
+
+    /** Whether the running command or transaction names a key that a client may have changed or deleted. */
+    private boolean involved;
+
+    LocalWrites(Engine engine) {
+        this.engine = engine;
+    }
+
+    void before(Request request, Client primary) {
+        involved &= primary.transaction() != null;
+        Command command = engine.keyspace().hasLocalWrites() ? engine.commands().find(request) : null;
+        if (command == null) {
+            return;
+        }
+        if (primary.transaction() != null && command.name().equals("select")) {
+            // It is only queued, so the keys that follow cannot be looked up where they will be.
+            involved = true;
+        }
+        command.findKeys(
+                request, (index, use) -> involved |= !primary.database().isAsReplicated(request.word(index)));
+    }
+
+    boolean explain(String error) {
+        return involved && OWN_FAULTS.stream().noneMatch(error::startsWith);
+    }
+}

@@ -1,0 +1,275 @@
+package dev.lapse.replication.replica;
+
+import dev.lapse.config.PrimaryAddress;
+import dev.lapse.config.ReplicationSettings;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Obstacle;
+import dev.lapse.keyspace.Slice;
+import dev.lapse.persistence.DataException;
+import dev.lapse.replication.stream.Context;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's tie to its primary. It makes a link, takes it through its {@link Phase}s, and makes another when that one
+ * breaks. If the primary sends what cannot be applied it stops, until it is told again whom to follow.
+ */
+public final class Upstream {
+    private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private record Link(Peer peer, TimeSampler sampler) {}
+
+    private final Context context;
+    private final Engine engine;
+    private final PrimaryClock clock;
+    private @Nullable PrimaryAddress address;
+    private @Nullable Link link;
+    private @Nullable Phase phase;
+    private @Nullable Consumer<Boolean> handover;
+    private @Nullable String lastFailure;
+
+    /** It stands until the data has been replaced or this node is promoted. */
+    private @Nullable String stopCause;
+
+    private Runnable onStop = () -> {};
+    private boolean stopped;
+    private boolean wasUp;
+    private long downNanos;
+    private long attemptNanos;
+    private long retryNanos;
+
+    public Upstream(Context context) {
+        this.context = context;
+        this.engine = context.engine();
+        this.clock = new PrimaryClock(engine);
+        engine.addChore(this::work);
+        engine.onCommit(this::commit);
+        engine.onClose(this::disconnect);
+        engine.config().watch(ReplicationSettings.REPLICA_READ_ONLY, readOnly -> admitClients());
+        engine.config().watch(ReplicationSettings.REPLICA_SERVE_STALE_DATA, serve -> admitClients());
+    }
+
+    public void onStop(Runnable action) {
+        onStop = action;
+    }
+
+    /** Null on a primary. */
+    public @Nullable PrimaryAddress address() {
+        return address;
+    }
+
+    public PrimaryClock clock() {
+        return clock;
+    }
+
+    public boolean isUp() {
+        return phase instanceof Following;
+    }
+
+    /** Whether it has given up, and does not even try to connect. */
+    public boolean isStopped() {
+        return stopped;
+    }
+
+    public @Nullable String stopCause() {
+        return stopCause;
+    }
+
+    /** As {@code ROLE} spells it. */
+    public String state() {
+        return phase == null ? "connect" : phase.state();
+    }
+
+    /** Zero while the link is up, and -1 if it never has been. */
+    public long downSeconds() {
+        return isUp() ? 0 : wasUp ? context.secondsSince(downNanos) : -1;
+    }
+
+    /** Since the primary was last heard, or -1 while the link is down. */
+    public long silentSeconds() {
+        return link != null && isUp() ? context.secondsSince(link.peer().heardNanos()) : -1;
+    }
+
+    /** What has arrived and is not applied yet. */
+    public long unappliedBytes() {
+        return phase instanceof Following following ? following.unappliedBytes() : 0;
+    }
+
+    /** Connects in a later turn. A replica that had stopped gets past the cause only with a full resync. */
+    public void follow(PrimaryAddress primary) {
+        disconnect();
+        if (stopped) {
+            context.history().forget();
+        }
+        address = primary;
+        stopped = false;
+        lastFailure = null;
+        retryNanos = 0;
+        attemptNanos = context.nanos();
+        engine.keyspace().useTimeline(clock);
+        admitClients();
+    }
+
+    /** Asks the node that is now followed to become the primary, and tells whether it has. */
+    public void handOver(Consumer<Boolean> outcome) {
+        handover = outcome;
+    }
+
+    public void unfollow() {
+        disconnect();
+        address = null;
+        handover = null;
+        stopCause = null;
+        stopped = false;
+        wasUp = false;
+        clock.slewAway();
+        admitClients();
+    }
+
+    public void acknowledge() {
+        if (phase instanceof Following following) {
+            following.acknowledger().request();
+        }
+    }
+
+    public void describeSync(Info.Fields fields) {
+        if (phase instanceof Transfer transfer) {
+            transfer.describe(fields);
+        }
+        if (lastFailure != null && !stopped) {
+            fields.add("master_link_error", lastFailure);
+        }
+    }
+
+    boolean isHandingOver() {
+        return handover != null;
+    }
+
+    /** A refusal changes this node's role, which must not happen under the running phase. */
+    void endHandover(boolean accepted) {
+        Consumer<Boolean> outcome = Objects.requireNonNull(handover);
+        handover = null;
+        engine.host().workers().post(() -> outcome.accept(accepted));
+    }
+
+    private long work(Slice slice) {
+        if (address == null || stopped || context.persistence().isLoading()) {
+            return Slice.IDLE;
+        }
+        if (link == null && context.nanos() - attemptNanos >= retryNanos) {
+            connect(address);
+        }
+        try {
+            advance(slice);
+        } catch (CannotFollow e) {
+            stop(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            retryAfter(DataException.reason(e));
+        }
+        return phase != null && phase.isBehind() ? 0 : POLL_NANOS;
+    }
+
+    private void connect(PrimaryAddress primary) {
+        attemptNanos = context.nanos();
+        retryNanos = Math.min(MAX_RETRY_NANOS, Math.max(POLL_NANOS, 2 * retryNanos));
+        Peer peer = new Peer(context, primary);
+        link = new Link(peer, new TimeSampler(context, primary, clock));
+        phase = new Handshake(context, peer, clock, this);
+    }
+
+    private void advance(Slice slice) throws IOException {
+        while (link != null && phase != null) {
+            Phase current = phase;
+            if (!(current instanceof Handshake)) {
+                link.sampler().advance();
+            }
+            Phase next = current.advance(slice);
+            if (next.equals(current)) {
+                return;
+            }
+            phase = next;
+            if (isUp()) {
+                cameUp();
+            }
+        }
+    }
+
+    private void cameUp() {
+        LOG.info(
+                "Following the primary at {} from offset {}",
+                address,
+                context.history().offset());
+        wasUp = true;
+        lastFailure = null;
+        stopCause = null;
+        retryNanos = POLL_NANOS;
+        admitClients();
+    }
+
+    private void retryAfter(String failure) {
+        if (!failure.equals(lastFailure)) {
+            LOG.warn("No link to the primary at {}: {}. Trying again.", address, failure);
+        }
+        lastFailure = failure;
+        disconnect();
+        admitClients();
+    }
+
+    private void stop(String cause) {
+        LOG.error("Stopped following the primary at {}: {}. REPLICAOF starts a full resync.", address, cause);
+        stopCause = cause;
+        stopped = true;
+        onStop.run();
+        disconnect();
+        admitClients();
+    }
+
+    private void disconnect() {
+        if (link == null || phase == null) {
+            return;
+        }
+        if (isUp()) {
+            downNanos = context.nanos();
+        }
+        try {
+            phase.abandon();
+        } catch (IOException e) {
+            LOG.warn("Cannot clear up after an unfinished sync: {}", e.toString());
+        }
+        link.peer().close();
+        link.sampler().close();
+        link = null;
+        phase = null;
+    }
+
+    private boolean commit() {
+        if (phase instanceof Following following) {
+            following.acknowledger().commit();
+        }
+        return true;
+    }
+
+    private void admitClients() {
+        boolean readOnly = address != null && context.setting(ReplicationSettings.REPLICA_READ_ONLY);
+        engine.admission()
+                .set(Obstacle.READ_ONLY, readOnly ? "READONLY You can't write against a read only replica." : null);
+        engine.admission().set(Obstacle.STALE, staleness());
+    }
+
+    private @Nullable String staleness() {
+        if (stopCause != null) {
+            return "MASTERDOWN This replica has stopped following its primary: " + stopCause;
+        }
+        return address == null || isUp() || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
+                ? null
+                : "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
+    }
+}

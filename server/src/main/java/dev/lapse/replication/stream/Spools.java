@@ -1,0 +1,118 @@
+package dev.lapse.replication.stream;
+
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Engine;
+import dev.lapse.host.Disk;
+import dev.lapse.persistence.SnapshotFile;
+import dev.lapse.persistence.SnapshotInMemory;
+import dev.lapse.persistence.SnapshotTarget;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Holds snapshots in transit: the start of each in memory and, where there is a disk, the rest in a file. */
+public final class Spools {
+    private static final Logger LOG = LoggerFactory.getLogger(Spools.class);
+    private static final int IN_MEMORY_BYTES = 4 << 20;
+
+    private final Engine engine;
+    private final @Nullable Disk disk;
+    private @Nullable Executor lane;
+
+    public Spools(Engine engine, @Nullable Disk disk) {
+        this.engine = engine;
+        this.disk = disk;
+    }
+
+    public Spool create() {
+        return new Spool(prefix() + engine.randomId() + ".rdb");
+    }
+
+    /** Removes the files of syncs that a crash cut short. */
+    public void removeLeftovers() {
+        try {
+            List<String> names = disk == null ? List.of() : disk.list("");
+            names.stream().filter(name -> name.startsWith(prefix())).forEach(this::deleteInBackground);
+        } catch (IOException e) {
+            LOG.warn("Cannot look for the files of unfinished syncs: {}", e.toString());
+        }
+    }
+
+    /** The port keeps servers that share a folder from removing each other's files. */
+    private String prefix() {
+        return "temp-sync-" + engine.config().get(ServerSettings.PORT) + "-";
+    }
+
+    /** Freeing a large file takes long. */
+    private void deleteInBackground(String path) {
+        Disk folder = Objects.requireNonNull(disk);
+        if (lane == null) {
+            lane = engine.host().workers().lane("spool");
+        }
+        lane.execute(() -> {
+            try {
+                folder.delete(path);
+            } catch (IOException e) {
+                LOG.warn("Cannot remove {}: {}", folder.describe(path), e.toString());
+            }
+        });
+    }
+
+    /** One snapshot. It is written and committed, then read any number of times, and then released. */
+    public final class Spool implements SnapshotTarget {
+        private final String path;
+        private final SnapshotInMemory head = new SnapshotInMemory();
+        private @Nullable SnapshotFile tail;
+        private long headBytes;
+
+        private Spool(String path) {
+            this.path = path;
+        }
+
+        @Override
+        public void write(byte[] data, int offset, int length) throws IOException {
+            if (disk == null || headBytes < IN_MEMORY_BYTES) {
+                head.write(data, offset, length);
+                headBytes += length;
+                return;
+            }
+            if (tail == null) {
+                tail = SnapshotFile.scratch(disk, path);
+            }
+            tail.write(data, offset, length);
+        }
+
+        @Override
+        public void commit() throws IOException {
+            if (tail != null) {
+                tail.commit();
+            }
+        }
+
+        @Override
+        public void discard() throws IOException {
+            head.discard();
+            if (tail != null) {
+                tail.discard();
+            }
+        }
+
+        public InputStream open() throws IOException {
+            return disk == null || tail == null ? head.open() : new SequenceInputStream(head.open(), disk.read(path));
+        }
+
+        /** For a spool that was committed, once its readers are closed. */
+        public void release() {
+            head.discard();
+            if (tail != null) {
+                deleteInBackground(path);
+            }
+        }
+    }
+}
