@@ -56,7 +56,7 @@ final class BitFieldCommands {
                         -2,
                         "Reads, sets and adds to integers at any bits of a string.",
                         call -> run(call, true))
-                .keys(BitFieldCommands::findKey);
+                .keys(new KeySpec.Varying(1, BitFieldCommands::useOfKey));
         family.reads(
                         "bitfield_ro key [GET type offset ...]",
                         -2,
@@ -67,11 +67,9 @@ final class BitFieldCommands {
     }
 
     /** A request that only gets needs no right to write. */
-    private static void findKey(Request request, KeySpec.Visitor visitor) {
-        if (request.count() > 1) {
-            boolean writes = request.words().stream().skip(2).anyMatch(word -> word.is("SET") || word.is("INCRBY"));
-            visitor.key(1, writes ? KeyUse.UPDATE : KeyUse.READ);
-        }
+    private static KeyUse useOfKey(Request request) {
+        boolean writes = request.words().stream().skip(2).anyMatch(word -> word.is("SET") || word.is("INCRBY"));
+        return writes ? KeyUse.UPDATE : KeyUse.READ;
     }
 
     private static void run(Call call, boolean mayWrite) {

@@ -40,6 +40,13 @@ class BitCommandsTest extends NodeTest {
     }
 
     @Test
+    void gettingFieldsNeedsOnlyTheRightToRead() {
+        client.run("ACL SETUSER reader on nopass +@all %R~*", "AUTH reader any");
+
+        client.expect("BITFIELD b GET u8 0", List.of(0)).expectError("BITFIELD b GET u8 0 SET u8 0 1", "NOPERM");
+    }
+
+    @Test
     void aPrimaryPassesOnTheCountThatItCaches() {
         client.expect("PFADD h a b c", 1).expect("PFADD h a", 0).expect("PFADD g c d", 1);
 

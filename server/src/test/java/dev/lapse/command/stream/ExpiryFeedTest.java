@@ -68,6 +68,17 @@ class ExpiryFeedTest extends NodeTest {
     }
 
     @Test
+    void twoSupervisorsWithTheSameEntryRequeueItsJobOnce() {
+        client.run("XGROUP CREATE __expired__ requeue 0 MKSTREAM", "SET job:1 ann PX 10");
+        world.advance(11);
+        client.run("XREADGROUP GROUP requeue first STREAMS __expired__ >", "XAUTOCLAIM __expired__ requeue second 0 0");
+        String requeue = "EVAL \"if redis.call('XACK', KEYS[1], 'requeue', ARGV[1]) == 1 then"
+                + " return redis.call('LPUSH', KEYS[2], ARGV[2]) end\" 2 __expired__ queue " + ID + " 1";
+
+        client.run(requeue, requeue).expect("LRANGE queue 0 -1", List.of("1"));
+    }
+
+    @Test
     void onlyAValueOfUpTo64KibIsCarried() {
         client.run("SETRANGE job:1 65535 x", "SETRANGE job:2 65536 x", "PEXPIRE job:1 1", "PEXPIRE job:2 2");
         world.advance(3);
