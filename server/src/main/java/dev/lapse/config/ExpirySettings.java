@@ -37,6 +37,11 @@ public final class ExpirySettings {
             "lazyfree-lazy-expire", YES_NO, false, "Replicates and logs an expiry as `UNLINK` in place of `DEL`.");
     public static final Setting<Boolean> LAZYFREE_LAZY_EVICTION = SECTION.add(
             "lazyfree-lazy-eviction", YES_NO, false, "Replicates and logs an eviction as `UNLINK` in place of `DEL`.");
+    public static final Setting<Boolean> LAZYFREE_LAZY_SERVER_DEL = SECTION.add(
+            "lazyfree-lazy-server-del",
+            YES_NO,
+            false,
+            "Replicates and logs a `RESTORE` that only deletes as `UNLINK` in place of `DEL`.");
     public static final Setting<Long> MAXMEMORY =
             SECTION.add("maxmemory", SIZE, 0L, "The limit on `used_memory`; 0 sets none.");
     public static final Setting<EvictionPolicy> MAXMEMORY_POLICY = SECTION.add(

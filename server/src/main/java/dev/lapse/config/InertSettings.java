@@ -68,7 +68,6 @@ final class InertSettings {
                 false,
                 MEMORY,
                 "activedefrag",
-                "lazyfree-lazy-server-del",
                 "lazyfree-lazy-user-del",
                 "lazyfree-lazy-user-flush",
                 "replica-lazy-flush slave-lazy-flush");

@@ -50,12 +50,15 @@ final class Shutdown {
         engine.addChore(slice -> advance());
     }
 
-    /** A second request takes over from the first, with its own flags. */
+    /** A second request with other flags takes over. A repeated one must not make the save start again. */
     void begin(Set<ShutdownFlag> wanted, Runnable refused) {
+        onRefusal.add(refused);
+        if (stage != Stage.NONE && wanted.equals(flags)) {
+            return;
+        }
         LOG.info("Shutting down");
         flags = wanted;
         attempt++;
-        onRefusal.add(refused);
         startNanos = engine.host().clock().nanos();
         stage = Stage.REPLICAS;
         engine.pause().begin(Pause.Reason.SHUTDOWN, Pause.Scope.WRITES);

@@ -7,6 +7,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
+import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
@@ -72,7 +73,8 @@ public final class DumpCommands {
             call.db().announce(EventClass.GENERIC, "restore", key);
             addEffect(call, ttl == 0 ? 0 : deadline, portable, options);
         } else if (call.db().delete(key)) {
-            call.effect("DEL").add(key);
+            boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
+            call.effect(lazy ? "UNLINK" : "DEL").add(key);
         }
         call.reply().ok();
     }
