@@ -34,6 +34,7 @@ public final class ListValue implements Value {
     private static final int SLOT_BYTES = 6;
 
     private final ArrayDeque<PackedList> chunks = new ArrayDeque<>(2);
+    private @Nullable Trail trail;
     private long size;
     private long chunkBytes;
 
@@ -64,7 +65,7 @@ public final class ListValue implements Value {
     /** Removes the element at one end of a list that is not empty. */
     public Bytes pop(End end) {
         PackedList chunk = outermost(end);
-        int position = end == End.LEFT ? PackedList.FIRST : chunk.positionOf(chunk.size() - 1);
+        int position = end == End.LEFT ? PackedList.FIRST : lastPosition(chunk);
         if (chunk.size() == 1) {
             return unlink(end).get(position);
         }
@@ -85,6 +86,7 @@ public final class ListValue implements Value {
             PackedList chunk = outermost(end);
             chunk.remove(end == End.LEFT ? PackedList.FIRST : chunk.positionOf(chunk.size() - rest), rest);
             size = kept;
+            forgetTrail();
         }
     }
 
@@ -163,7 +165,7 @@ public final class ListValue implements Value {
 
     @Override
     public long memoryBytes() {
-        return OBJECT_BYTES + (long) SLOT_BYTES * chunks.size() + chunkBytes;
+        return OBJECT_BYTES + (long) SLOT_BYTES * chunks.size() + chunkBytes + (trail == null ? 0 : Trail.BYTES);
     }
 
     @Override
@@ -210,6 +212,25 @@ public final class ListValue implements Value {
         }
     }
 
+    /** A trail holds only for a chunk that nothing changes from the left, so not for a list's only one. */
+    private int lastPosition(PackedList rightmost) {
+        if (chunks.size() == 1) {
+            return rightmost.positionOf(rightmost.size() - 1);
+        }
+        if (trail == null) {
+            trail = new Trail();
+        }
+        return trail.lastPosition(rightmost);
+    }
+
+    private void forgetTrail() {
+        if (chunks.size() <= 1) {
+            trail = null;
+        } else if (trail != null) {
+            trail.forget();
+        }
+    }
+
     private End nearerEnd(long index) {
         return index <= size / 2 ? End.LEFT : End.RIGHT;
     }
@@ -224,6 +245,7 @@ public final class ListValue implements Value {
         } else {
             chunks.addLast(chunk);
         }
+        forgetTrail();
         size += chunk.size();
         chunkBytes += chunk.memoryBytes();
         return chunk;
@@ -231,6 +253,7 @@ public final class ListValue implements Value {
 
     private PackedList unlink(End end) {
         PackedList chunk = end == End.LEFT ? chunks.removeFirst() : chunks.removeLast();
+        forgetTrail();
         size -= chunk.size();
         chunkBytes -= chunk.memoryBytes();
         return chunk;

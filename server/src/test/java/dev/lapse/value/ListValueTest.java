@@ -48,6 +48,19 @@ class ListValueTest {
     }
 
     @Test
+    void worksAsAStackAtItsRightEnd() {
+        Random random = new Random(6);
+        for (int step = 0; step < 20_000; step++) {
+            if (model.isEmpty() || random.nextInt(100) < (step < 10_000 ? 55 : 45)) {
+                model.add(element(random, 40));
+                list.push(End.RIGHT, model.get(model.size() - 1));
+            } else {
+                assertThat(list.pop(End.RIGHT)).isEqualTo(model.remove(model.size() - 1));
+            }
+        }
+    }
+
+    @Test
     void packsUpTo128Elements() {
         for (int i = 0; i < 128; i++) {
             list.push(End.RIGHT, Bytes.of(i));
