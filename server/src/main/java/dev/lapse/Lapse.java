@@ -116,7 +116,7 @@ public final class Lapse implements AutoCloseable {
     private void run(Config config, Clock clock, boolean embedded, CompletableFuture<Running> started) {
         // The files stay locked until the loop's workers are through with them.
         try (FolderDisk disk = new FolderDisk(config.get(PersistenceSettings.DIR));
-                EventLoop loop = new EventLoop()) {
+                EventLoop loop = new EventLoop(config)) {
             PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
             Host host = new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages);
             Node node = new Node(config, host, embedded && !asksForFiles(config) ? null : disk);
@@ -127,7 +127,7 @@ public final class Lapse implements AutoCloseable {
                 while (embedded && node.persistence().isLoading()) {
                     engine.turn();
                 }
-                LOG.info("Ready to accept connections on port {}", config.get(ServerSettings.PORT));
+                LOG.info("Ready to accept connections on {}", Listeners.describe(config));
                 started.complete(new Running(loop, node, config.get(ServerSettings.PORT)));
                 loop.run(engine);
             } finally {

@@ -121,6 +121,11 @@ public final class Config {
      */
     public <T> void watch(Setting<T> setting, Consumer<T> watcher) {
         watcher.accept(get(setting));
+        beforeChange(setting, watcher);
+    }
+
+    /** As {@link #watch}, without the call now. */
+    public <T> void beforeChange(Setting<T> setting, Consumer<T> watcher) {
         watchers.add(new Watcher<>(setting, watcher));
     }
 

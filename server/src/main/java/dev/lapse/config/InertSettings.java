@@ -169,7 +169,6 @@ final class InertSettings {
                 false,
                 ABSENT,
                 "extended-redis-compatibility",
-                "tls-cluster",
                 "cluster-allow-reads-when-down",
                 "cluster-replica-no-failover cluster-slave-no-failover",
                 "cluster-slot-stats-enabled");

@@ -3,7 +3,7 @@ package dev.lapse.host;
 /** The sockets, as the engine's thread sees them. */
 public interface Network {
     /** Starts to connect. Writes wait until it has; a failure reaches the listener as a close. */
-    Connection connect(Endpoint peer, Connection.Listener listener);
+    Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener);
 
     /**
      * Delivers what has arrived to the listeners, waiting at most this long for something. The server's loop calls it

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What Linux says of this process, for {@code INFO} alone: nothing that the engine does depends on it. 0 elsewhere. */
+/** What Linux says of this process, for {@code INFO} and the real host: nothing that the engine does depends on it. 0 elsewhere. */
 public final class ProcessFacts {
     private static final double CLOCK_TICKS_PER_SECOND = 100;
 
@@ -12,6 +12,10 @@ public final class ProcessFacts {
 
     public static long residentBytes() {
         return 1024 * number("status", "(?s).*VmRSS:\\s*(\\d+).*");
+    }
+
+    public static long maxOpenFiles() {
+        return number("limits", "(?s).*Max open files\\s+(\\d+).*");
     }
 
     public static double userSeconds() {

@@ -1,5 +1,7 @@
 package dev.lapse.net;
 
+import dev.lapse.config.Config;
+import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
@@ -9,6 +11,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
 import java.net.InetSocketAddress;
@@ -33,16 +36,25 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Outcomes are taken from listeners.
 public final class EventLoop implements Network, Workers, AutoCloseable {
     private static final int READ_BYTES = 64 * 1024;
+    private static final int KEEPALIVE_PROBES = 3;
+    private static final int MAX_KEEPALIVE_SECONDS = 32_767;
 
     final Transport transport = Transport.best();
     final ManualIoEventLoop io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+    final Tls tls;
 
     /** One thread needs one arena, and chunks of 1 MiB keep an idle server small. */
     private final ByteBufAllocator allocator = new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
 
     private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
     private final List<ExecutorService> lanes = new ArrayList<>();
+    private final Config config;
     private @Nullable Executor resolver;
+
+    public EventLoop(Config config) {
+        this.config = config;
+        this.tls = new Tls(config, this);
+    }
 
     /** Turns the engine until it stops. */
     public void run(Engine engine) {
@@ -65,19 +77,25 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     }
 
     @Override
-    public Connection connect(Endpoint peer, Connection.Listener listener) {
+    public Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener) {
         Channel channel = transport.newSocket();
         ChannelConnection connection = new ChannelConnection(channel, peer, listener);
         configure(channel);
+        keepAlive(channel);
         channel.pipeline().addLast(connection);
+        if (withTls) {
+            tls.connect(channel);
+        }
         channel.unsafe().register(io, channel.newPromise());
         if (resolver == null) {
             resolver = lane("resolver");
         }
+        String sourceHost = config.get(ServerSettings.BIND_SOURCE_ADDR);
         // Looking a name up can take seconds.
         resolver.execute(() -> {
             InetSocketAddress address = new InetSocketAddress(peer.host(), peer.port());
-            io.execute(() -> channel.connect(address).addListener(attempt -> {
+            InetSocketAddress source = sourceHost.isEmpty() ? null : new InetSocketAddress(sourceHost, 0);
+            io.execute(() -> channel.connect(address, source).addListener(attempt -> {
                 if (!attempt.isSuccess()) {
                     connection.fail(
                             address.isUnresolved()
@@ -132,6 +150,18 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
         // One read for each poll: a second would nearly always find nothing, and a busy peer cannot crowd others out.
         channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES).maxMessagesPerRead(1));
         channel.config().setAllocator(allocator);
+    }
+
+    /** A dead peer is found after twice {@code tcp-keepalive}, as in Redis. */
+    void keepAlive(Channel channel) {
+        int seconds = Math.min(config.get(ServerSettings.TCP_KEEPALIVE), MAX_KEEPALIVE_SECONDS);
+        if (seconds > 0) {
+            List<ChannelOption<Integer>> options = transport.keepAliveOptions();
+            channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+            channel.config().setOption(options.get(0), seconds);
+            channel.config().setOption(options.get(1), Math.max(1, seconds / KEEPALIVE_PROBES));
+            channel.config().setOption(options.get(2), KEEPALIVE_PROBES);
+        }
     }
 
     /** Drives Netty until an operation of its own is over. */

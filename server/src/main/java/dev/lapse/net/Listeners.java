@@ -1,26 +1,22 @@
 package dev.lapse.net;
 
+import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ServerSettings;
+import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
-import io.netty.bootstrap.ServerBootstrap;
+import dev.lapse.host.ProcessFacts;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.socket.SocketProtocolFamily;
-import java.net.Inet6Address;
-import java.net.InetSocketAddress;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Opens the sockets that the configuration asks for. */
+/** Opens the sockets that the configuration asks for, and follows its changes. */
 public final class Listeners {
-    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+    /** For the server's own files and sockets, and for connections that are being refused. */
+    private static final int RESERVED_FILES = 128;
 
     private final EventLoop loop;
     private final Config config;
@@ -30,60 +26,76 @@ public final class Listeners {
         this.config = config;
     }
 
-    /** Takes the engine's clients on {@code port}, or with {@code anyPort} on a free one, which becomes the setting. */
+    /** Takes the engine's clients. With {@code anyPort}, port 0 takes a free one, which becomes the setting. */
     public void serve(Engine engine, boolean anyPort) {
-        int port = config.get(ServerSettings.PORT);
-        if (port == 0 && !anyPort) {
-            throw new ConfigException("port is 0, so there is nothing to listen on");
+        boolean hasUnixSocket = !config.get(ServerSettings.UNIXSOCKET).isEmpty();
+        if (config.get(ServerSettings.PORT) == 0 && !anyPort && !hasUnixSocket && !tls().isServing()) {
+            throw new ConfigException("port is 0 and there is no tls-port or unixsocket, so nothing to listen on");
         }
-        int bound = listen(
-                port, channel -> channel.pipeline().addLast(new ChannelConnection(channel, engine.clients()::accept)));
-        config.set(ServerSettings.PORT, bound);
+        fitClientsToOpenFiles();
+        tls().start();
+        Consumer<Channel> plain =
+                channel -> channel.pipeline().addLast(new ChannelConnection(channel, engine.clients()::accept));
+        follow(ServerSettings.PORT, anyPort, plain);
+        follow(AccessSettings.TLS_PORT, false, plain.andThen(tls()::accept));
+        if (hasUnixSocket) {
+            engine.onClose(new UnixSocket(loop, config, plain)::remove);
+        }
     }
 
-    /** Listens on every address of {@code bind}, and returns the port. Port 0 takes a free one. */
+    /** Listens on every address of {@code bind}, also when that changes, and returns the port. Port 0 takes a free one. */
     public int listen(int wantedPort, Consumer<Channel> initializer) {
-        int port = wantedPort;
-        for (String entry : config.get(ServerSettings.BIND)) {
-            boolean optional = entry.startsWith("-");
-            String host = optional ? entry.substring(1) : entry;
-            InetSocketAddress address =
-                    new InetSocketAddress(host.equals("*") ? "0.0.0.0" : host.equals("::*") ? "::" : host, port);
-            ChannelFuture binding = loop.await(bootstrap(address, initializer).bind(address));
-            if (binding.isSuccess()) {
-                port = ((InetSocketAddress) binding.channel().localAddress()).getPort();
-            } else if (optional) {
-                LOG.debug("Not listening on the optional address {}: {}", host, reasonOf(binding, address));
-            } else {
-                throw new ConfigException("cannot listen on " + host + ":" + port + ": " + reasonOf(binding, address));
-            }
-        }
+        TcpPort listener = new TcpPort(loop, config, initializer);
+        int port = listener.open(wantedPort);
+        config.beforeChange(ServerSettings.BIND, addresses -> listener.open(port));
         return port;
     }
 
-    private ServerBootstrap bootstrap(InetSocketAddress address, Consumer<Channel> initializer) {
-        SocketProtocolFamily family =
-                address.getAddress() instanceof Inet6Address ? SocketProtocolFamily.INET6 : SocketProtocolFamily.INET;
-        ChannelFactory<ServerChannel> listeners = () -> loop.transport.newListener(family);
-        return new ServerBootstrap()
-                .group(loop.io)
-                .channelFactory(listeners)
-                .option(ChannelOption.SO_BACKLOG, config.get(ServerSettings.TCP_BACKLOG))
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.SO_KEEPALIVE, config.get(ServerSettings.TCP_KEEPALIVE) > 0)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        loop.configure(channel);
-                        initializer.accept(channel);
-                    }
-                });
+    /** Such as {@code port 6379, tls-port 6380}. */
+    public static String describe(Config config) {
+        return Stream.of(ServerSettings.PORT, AccessSettings.TLS_PORT, ServerSettings.UNIXSOCKET)
+                .filter(setting ->
+                        !config.get(setting).equals(0) && !config.get(setting).equals(""))
+                .map(setting -> setting + " " + config.get(setting))
+                .collect(Collectors.joining(", "));
     }
 
-    private static String reasonOf(ChannelFuture binding, InetSocketAddress address) {
-        String message = String.valueOf(binding.cause().getMessage());
-        return address.isUnresolved()
-                ? "unknown host"
-                : message.substring(message.lastIndexOf(':') + 1).strip();
+    public Tls tls() {
+        return loop.tls;
+    }
+
+    private void follow(Setting<Integer> port, boolean anyPort, Consumer<Channel> initializer) {
+        TcpPort listener = new TcpPort(loop, config, initializer);
+        if (anyPort || config.get(port) != 0) {
+            config.set(port, listener.open(config.get(port)));
+        }
+        Consumer<Object> reopen = changed -> {
+            if (config.get(port) == 0) {
+                listener.close();
+            } else {
+                listener.open(config.get(port));
+            }
+        };
+        config.beforeChange(port, reopen::accept);
+        config.beforeChange(ServerSettings.BIND, reopen::accept);
+    }
+
+    /** Clients must never take the descriptors that the log and the snapshots need. */
+    private void fitClientsToOpenFiles() {
+        long openFiles = ProcessFacts.maxOpenFiles();
+        if (openFiles == 0) {
+            return;
+        }
+        long most = Math.max(1, openFiles - RESERVED_FILES);
+        String reason = "the limit of " + openFiles + " open files (ulimit -n) leaves room for " + most + " clients";
+        if (config.get(ServerSettings.MAXCLIENTS) > most) {
+            LoggerFactory.getLogger(Listeners.class).warn("Lowering maxclients: {}", reason);
+            config.set(ServerSettings.MAXCLIENTS, (int) most);
+        }
+        config.beforeChange(ServerSettings.MAXCLIENTS, clients -> {
+            if (clients > most) {
+                throw new ConfigException(reason);
+            }
+        });
     }
 }

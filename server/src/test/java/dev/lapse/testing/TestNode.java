@@ -116,7 +116,7 @@ public final class TestNode implements Network, Workers {
     }
 
     @Override
-    public Connection connect(Endpoint peer, Connection.Listener listener) {
+    public Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener) {
         return own(world.connect("127.0.0.1", peer, listener));
     }
 

@@ -3,6 +3,7 @@ package dev.lapse.command.insight;
 import static java.util.stream.Collectors.joining;
 
 import dev.lapse.bytes.Numbers;
+import dev.lapse.config.AccessSettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Client;
 import dev.lapse.engine.CommandStats;
@@ -77,7 +78,13 @@ final class ServerInfo {
                 .add("java_version", Runtime.version().toString())
                 .add("process_id", ProcessHandle.current().pid())
                 .add("run_id", engine.runId())
-                .add("tcp_port", engine.config().get(ServerSettings.PORT))
+                .add(
+                        "tcp_port",
+                        engine.config()
+                                .get(
+                                        engine.config().get(ServerSettings.PORT) == 0
+                                                ? AccessSettings.TLS_PORT
+                                                : ServerSettings.PORT))
                 .add("server_time_usec", engine.keyspace().timeline().micros())
                 .add("uptime_in_seconds", uptimeSeconds)
                 .add("uptime_in_days", TimeUnit.SECONDS.toDays(uptimeSeconds))

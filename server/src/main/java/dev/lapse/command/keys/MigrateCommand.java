@@ -2,6 +2,7 @@ package dev.lapse.command.keys;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
+import dev.lapse.config.AccessSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
@@ -155,6 +156,7 @@ public final class MigrateCommand {
             links.values().forEach(MigrationLink::close);
             links.clear();
         }
-        return links.computeIfAbsent(target, absent -> new MigrationLink(engine.host(), target.address));
+        boolean withTls = engine.config().get(AccessSettings.TLS_CLUSTER);
+        return links.computeIfAbsent(target, absent -> new MigrationLink(engine.host(), target.address, withTls));
     }
 }

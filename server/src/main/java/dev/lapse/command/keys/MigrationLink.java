@@ -30,9 +30,9 @@ final class MigrationLink implements Connection.Listener {
     private long activeNanos;
     private boolean closed;
 
-    MigrationLink(Host host, Endpoint target) {
+    MigrationLink(Host host, Endpoint target, boolean withTls) {
         this.host = host;
-        this.connection = host.network().connect(target, this);
+        this.connection = host.network().connect(target, withTls, this);
     }
 
     /** Waits for the answers, since after a refusal the keys would land in the wrong database. */

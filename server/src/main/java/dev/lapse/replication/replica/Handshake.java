@@ -1,5 +1,6 @@
 package dev.lapse.replication.replica;
 
+import dev.lapse.config.AccessSettings;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.keyspace.Slice;
@@ -93,7 +94,13 @@ final class Handshake implements Phase {
 
     private int announcedPort() {
         int announced = context.setting(ReplicationSettings.REPLICA_ANNOUNCE_PORT);
-        return announced == 0 ? context.setting(ServerSettings.PORT) : announced;
+        if (announced != 0) {
+            return announced;
+        }
+        int tlsPort = context.setting(AccessSettings.TLS_PORT);
+        return context.setting(AccessSettings.TLS_REPLICATION) && tlsPort != 0
+                ? tlsPort
+                : context.setting(ServerSettings.PORT);
     }
 
     private void askForStream() {

@@ -2,6 +2,7 @@ package dev.lapse.replication.replica;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.AccessSettings;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.host.Connection;
@@ -34,7 +35,13 @@ final class Peer implements Connection.Listener {
     Peer(Context context, PrimaryAddress address) {
         this.context = context;
         this.heardNanos = context.nanos();
-        this.connection = context.engine().host().network().connect(new Endpoint(address.host(), address.port()), this);
+        this.connection = context.engine()
+                .host()
+                .network()
+                .connect(
+                        new Endpoint(address.host(), address.port()),
+                        context.engine().config().get(AccessSettings.TLS_REPLICATION),
+                        this);
     }
 
     @Override
