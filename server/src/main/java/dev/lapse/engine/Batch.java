@@ -10,6 +10,7 @@ import java.util.Arrays;
 public final class Batch {
     private static final int MAX_REQUESTS = 32;
     private static final int MAX_PREFETCHED_KEY_BYTES = 256;
+    private static final int FIRST_SCRIPT_KEY = 3;
 
     private final Request[] requests = new Request[MAX_REQUESTS];
     private final int[] starts = new int[MAX_REQUESTS + 1];
@@ -61,8 +62,10 @@ public final class Batch {
     private void prefetch(int count, Database database) {
         int keys = 0;
         for (int i = 0; i < count; i++) {
-            if (requests[i].count() > 1 && requests[i].word(1).length() <= MAX_PREFETCHED_KEY_BYTES) {
-                keyHashes[keys++] = requests[i].word(1).hashCode();
+            Request request = requests[i];
+            int keyAt = request.count() > FIRST_SCRIPT_KEY && request.word(0).is("EVALSHA") ? FIRST_SCRIPT_KEY : 1;
+            if (request.count() > keyAt && request.word(keyAt).length() <= MAX_PREFETCHED_KEY_BYTES) {
+                keyHashes[keys++] = request.word(keyAt).hashCode();
             }
         }
         prefetched = database.prefetch(keyHashes, keys);

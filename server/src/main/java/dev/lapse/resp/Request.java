@@ -54,8 +54,7 @@ public final class Request {
     }
 
     public void replace(int index, Bytes word) {
-        Bytes owned = word.copy();
-        words[index].point(owned.array(), 0, owned.length());
+        words[index] = word.copy();
     }
 
     /** Lets go of the input that the words look into. */

@@ -163,6 +163,13 @@ class ScriptCommandsTest extends NodeTest {
     }
 
     @Test
+    void callsARenamedCommandAgainAndAgain() {
+        TestClient renamed = world.start("--rename-command", "incr", "bump").connect();
+
+        renamed.expect(eval("redis.call('bump', 'n') return redis.call('bump', 'n')"), 2);
+    }
+
+    @Test
     void countsAFailedCommandsErrorOnce() {
         client.run("SET k v").expectError(eval("redis.call('incr', 'k')"), "ERR value is not an integer");
 

@@ -47,7 +47,7 @@ public final class Interpreter implements AutoCloseable {
         watchdog = new Watchdog(memoryLimitBytes);
         stack = new LuaStack(natives, state, new Mailbox(natives, state), watchdog);
         functions = new JavaFunctions(lua, stack, watchdog, stack.keep());
-        serverApi = new ServerApi(watchdog);
+        serverApi = new ServerApi(watchdog, new CommandWords(stack));
         random = new RandomLibrary(seeds);
         results = new ResultWriter(stack);
 

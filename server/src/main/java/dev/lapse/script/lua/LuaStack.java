@@ -158,6 +158,20 @@ final class LuaStack {
         return type(-1);
     }
 
+    /** Pushes what a table holds for the key at an index, and returns it as a number, or zero. */
+    int pushNumberAt(int table, int key) {
+        pushCopy(key);
+        lua.lua_rawget(state, table);
+        return (int) number(-1);
+    }
+
+    /** Stores a number in a table, for the string at an index. */
+    void storeNumberAt(int table, int key, int value) {
+        pushCopy(key);
+        push(value);
+        lua.lua_rawset(state, table);
+    }
+
     /** Pushes a field of the table on top. */
     LuaType pushField(String name) {
         push(name);

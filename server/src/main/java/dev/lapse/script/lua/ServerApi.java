@@ -1,7 +1,6 @@
 package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.bytes.Numbers;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Map;
@@ -16,15 +15,16 @@ final class ServerApi {
     private static final int REDIS_VERSION_NUMBER = 0x07_04_00;
     private static final int TO_LOG = 1;
     private static final int TO_REPLICAS = 2;
-    private static final int MAX_JOINED_BYTES = 4096;
     private static final List<String> LOG_NAMES = List.of("LOG_DEBUG", "LOG_VERBOSE", "LOG_NOTICE", "LOG_WARNING");
     private static final List<Level> LOG_LEVELS = List.of(Level.TRACE, Level.DEBUG, Level.INFO, Level.WARN);
 
     private final Watchdog watchdog;
+    private final CommandWords words;
     private @Nullable ScriptHost host;
     private boolean resp3;
 
-    ServerApi(Watchdog watchdog) {
+    ServerApi(Watchdog watchdog, CommandWords words) {
+        this.words = words;
         this.watchdog = watchdog;
     }
 
@@ -93,7 +93,7 @@ final class ServerApi {
     private boolean call(LuaStack stack) {
         Bytes[] command;
         try {
-            command = takeCommand(stack);
+            command = words.take(stack);
         } catch (ErrorReply malformed) {
             ReplyReader.pushError(stack, Bytes.of(malformed.text()));
             return false;
@@ -101,57 +101,6 @@ final class ServerApi {
         Bytes reply = host().call(command);
         new ReplyReader(stack, reply).pushNext();
         return reply.at(0) != '-';
-    }
-
-    /** Mapping a string is the dearest call into Lua, so short arguments are joined there and mapped once. */
-    private static Bytes[] takeCommand(LuaStack stack) {
-        int count = stack.top();
-        if (count == 0) {
-            throw new ErrorReply("ERR Please specify at least one argument for this redis lib call");
-        }
-        Bytes[] command = new Bytes[count];
-        int[] lengths = new int[count];
-        long totalBytes = 0;
-        int strings = 0;
-        for (int i = 0; i < count; i++) {
-            LuaType type = stack.type(i + 1);
-            if (type == LuaType.NUMBER) {
-                // Adding zero turns -0 into 0.
-                command[i] = Bytes.of(Numbers.formatDouble(stack.number(i + 1) + 0.0));
-            } else if (type == LuaType.STRING) {
-                lengths[i] = stack.length(i + 1);
-                totalBytes += lengths[i];
-                if (++strings <= i) {
-                    stack.pushCopy(i + 1);
-                    stack.replace(strings);
-                }
-            } else {
-                throw new ErrorReply("ERR Lua redis lib command arguments must be strings or integers");
-            }
-        }
-        if (strings < count) {
-            stack.setTop(strings);
-        }
-        stack.reserve(totalBytes);
-        fillStrings(stack, command, lengths, totalBytes <= MAX_JOINED_BYTES ? joined(stack, strings) : null);
-        stack.setTop(0);
-        return command;
-    }
-
-    private static Bytes joined(LuaStack stack, int count) {
-        stack.join(count);
-        return stack.bytes(-1);
-    }
-
-    private static void fillStrings(LuaStack stack, Bytes[] command, int[] lengths, @Nullable Bytes joined) {
-        int offset = 0;
-        int index = 1;
-        for (int i = 0; i < command.length; i++) {
-            if (command[i] == null) {
-                command[i] = joined == null ? stack.bytes(index++) : joined.slice(offset, offset + lengths[i]);
-                offset += lengths[i];
-            }
-        }
     }
 
     private static int replyTable(LuaStack stack, boolean error) {
@@ -202,7 +151,7 @@ final class ServerApi {
     }
 
     private int checkAcl(Arguments arguments) {
-        return result(arguments, host().permits(takeCommand(arguments.stack())));
+        return result(arguments, host().permits(words.take(arguments.stack())));
     }
 
     private static int log(Arguments arguments) {

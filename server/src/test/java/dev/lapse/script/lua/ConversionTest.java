@@ -27,6 +27,18 @@ class ConversionTest {
     }
 
     @Test
+    void keepsWordsApartHoweverManyComeAndGo() {
+        String script = """
+                for i = 1, 3000 do
+                  local word = tostring(i % 700)
+                  assert(redis.call('+' .. word .. '\\r\\n', word, i).ok == word)
+                end""";
+
+        assertThat(lua.run(script)).isEqualTo("$-1\r\n");
+        assertThat(lua.lastCommand).containsExactly("+200\r\n", "200", "3000");
+    }
+
+    @Test
     void passesNumbersToCommandsWithoutLosingDigits() {
         lua.run("redis.call('+OK\\r\\n', 7367425523494912, 0.1, 1/3, -1/(1/0), 1e100, 1/0)");
 
