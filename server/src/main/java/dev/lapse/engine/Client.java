@@ -176,6 +176,7 @@ public final class Client {
                 + reply.buffer().array().length
                 - reply.buffer().length()
                 + outputBytes()
+                - profile.heldStreamBytes
                 + (transaction == null ? 0 : transaction.bytes());
     }
 

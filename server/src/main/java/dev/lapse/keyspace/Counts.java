@@ -23,6 +23,11 @@ public final class Counts {
         return census.dueBefore(keyspace.now());
     }
 
+    /** The keys that a writable replica has to expire by itself. */
+    public long expiringLocally() {
+        return census.timedLocally();
+    }
+
     public long ghostBytes() {
         return census.bytesDueBefore(keyspace.now());
     }

@@ -31,7 +31,7 @@ final class Gate {
         }
         Verdict verdict = verdictOnDead(database.shelf.isLocal(ref), toWrite);
         if (verdict == Verdict.REMOVE) {
-            keyspace.noteRemovalOrWrite();
+            keyspace.noteOwnChange();
             keyspace.reaper.expire(database, ref, key);
         }
         return verdict == Verdict.SHOW ? ref : NONE;

@@ -181,7 +181,9 @@ public final class Keyspace {
     /** For a change that is not to a key. Writes through a {@link Database} count themselves. */
     public void countChange() {
         changes++;
-        noteRemovalOrWrite();
+        if (actor == Actor.WRITER) {
+            noteOwnChange();
+        }
     }
 
     public void flush(List<Database> emptied) {
@@ -277,9 +279,9 @@ public final class Keyspace {
         return observer;
     }
 
-    /** A client that only deletes, or only makes a ghost go, has also taken the data off the primary's stream. */
-    void noteRemovalOrWrite() {
-        hasLocalWrites |= replica && actor == Actor.WRITER;
+    /** Any change that a replica makes by itself, a mere removal too, takes its data off the primary's stream. */
+    void noteOwnChange() {
+        hasLocalWrites |= replica;
     }
 
     int marksOfWriter() {

@@ -113,6 +113,7 @@ final class Reaper {
             boolean lazy = keyspace.config.get(ExpirySettings.LAZYFREE_LAZY_EVICTION);
             database.remove(ref, key);
             effects.removalIn(database.index()).add(lazy ? "UNLINK" : "DEL").add(key);
+            keyspace.noteOwnChange();
             keyspace.stats().evictedKeys++;
             database.announce(EventClass.EVICTED, "evicted", key);
         } finally {

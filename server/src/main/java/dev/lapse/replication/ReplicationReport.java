@@ -8,6 +8,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Flag;
 import dev.lapse.engine.Group;
 import dev.lapse.engine.Info;
+import dev.lapse.keyspace.Database;
 import dev.lapse.replication.primary.Replica;
 import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.replica.PrimaryClock;
@@ -15,6 +16,7 @@ import dev.lapse.replication.replica.Upstream;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.Reply;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code ROLE}, replication's part of {@code INFO}, and the status. Sentinel and clients go by these names. */
 record ReplicationReport(Context context, Replicas replicas, Upstream upstream, Failover failover) {
@@ -30,7 +32,8 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
         engine.info().add(Info.Section.REPLICATION, this::describe);
         engine.info().add(Info.Section.EXPIRY, this::describeClock);
         engine.info().add(Info.Section.MEMORY, this::describeMemory);
-        engine.info().add(Info.Section.STATS, context.stats()::describe);
+        engine.info().add(Info.Section.STATS, this::describeStats);
+        engine.memoryGuard().countBuffers(context.history().backlog()::memoryBytes);
         engine.stats().onReset(context.stats()::reset);
     }
 
@@ -118,6 +121,14 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
         } else if (clock.offsetMillis() != 0) {
             fields.add("inherited_clock_offset_ms", clock.offsetMillis());
         }
+    }
+
+    private void describeStats(Info.Fields fields) {
+        context.stats().describe(fields);
+        Stream<Database> databases = context.engine().keyspace().databases();
+        fields.add(
+                "slave_expires_tracked_keys",
+                databases.mapToLong(db -> db.counts().expiringLocally()).sum());
     }
 
     private void describeMemory(Info.Fields fields) {

@@ -54,6 +54,11 @@ public final class Census {
         return replicated.size() + local.size();
     }
 
+    /** The keys with a deadline that were written to this replica. */
+    public long timedLocally() {
+        return local.size();
+    }
+
     public long dueBefore(long instant) {
         return replicated.countBefore(instant) + local.countBefore(instant);
     }

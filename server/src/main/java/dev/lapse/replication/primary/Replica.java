@@ -46,6 +46,10 @@ public final class Replica {
     private State state = State.AWAITING_SNAPSHOT;
     private InputStream snapshot = InputStream.nullInputStream();
     private @Nullable FullSync sync;
+
+    /** A client whose own command is running stays open until that ends, and must get no more of the stream. */
+    private boolean dropped;
+
     private long sentOffset = NOWHERE;
     private long acknowledgedOffset = -1;
     private long durableOffset = -1;
@@ -91,7 +95,7 @@ public final class Replica {
     }
 
     boolean isClosed() {
-        return client.isClosed();
+        return dropped || client.isClosed();
     }
 
     /** The backlog has to keep everything from here on. */
@@ -168,6 +172,7 @@ public final class Replica {
     void drop(String reason) {
         if (!isClosed()) {
             LOG.warn("Dropping the replica at {}: {}", this, reason);
+            dropped = true;
             client.close();
         }
     }

@@ -108,7 +108,8 @@ public final class Replicas {
 
     private Replica admit(Client client) {
         client.becomeReplica();
-        Replica replica = client.attachment(Replica.class, () -> new Replica(context, client));
+        Replica replica = new Replica(context, client);
+        client.attachment(Replica.class, () -> replica);
         connected.add(replica);
         client.onClose(() -> {
             LOG.info("The replica at {} has gone", replica);
