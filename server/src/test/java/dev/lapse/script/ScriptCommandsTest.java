@@ -108,7 +108,7 @@ class ScriptCommandsTest extends NodeTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"READ_ONLY", "DISK_FAILING", "TOO_FEW_REPLICAS"})
+    @EnumSource(names = {"READ_ONLY", "DISK_FAILING"})
     void obeysWhateverStopsWrites(Obstacle obstacle) {
         node.engine().admission().set(obstacle, "STOP no writes");
 
@@ -116,6 +116,14 @@ class ScriptCommandsTest extends NodeTest {
                 .expect(flagged("no-writes", READ), 0)
                 .expectError(eval(WRITE), "STOP no writes script: ")
                 .expectError(flagged("", READ), "STOP no writes");
+    }
+
+    @Test
+    void writesOnlyWithEnoughReplicas() {
+        client.run("CONFIG SET min-replicas-to-write 1")
+                .expect(eval(READ), 0)
+                .expectError(eval(WRITE), "NOREPLICAS")
+                .expectError(flagged("", READ), "NOREPLICAS");
     }
 
     @Test
