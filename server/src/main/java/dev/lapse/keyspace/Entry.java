@@ -27,6 +27,9 @@ public interface Entry {
     /** The memory that the key and its value hold. */
     long bytes();
 
+    /** Whether a client wrote it while this node was a replica. */
+    boolean isLocal();
+
     /** See {@link Recency}. */
     int recency();
 }

@@ -158,6 +158,11 @@ final class Shelf {
         }
 
         @Override
+        public boolean isLocal() {
+            return Shelf.this.isLocal(ref);
+        }
+
+        @Override
         public int database() {
             return database;
         }

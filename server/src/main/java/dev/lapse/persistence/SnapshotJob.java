@@ -115,7 +115,7 @@ public final class SnapshotJob {
     }
 
     private void add(RdbWriter records, Entry entry) {
-        if (pipe.hasFailed()) {
+        if (pipe.hasFailed() || !listener.includes(entry)) {
             return;
         }
         long startBytes = pipe.sentBytes();

@@ -1,5 +1,6 @@
 package dev.lapse.persistence;
 
+import dev.lapse.keyspace.Entry;
 import java.io.IOException;
 import java.util.function.BiConsumer;
 
@@ -7,6 +8,11 @@ import java.util.function.BiConsumer;
 public interface SnapshotListener {
     /** This is the instant that the snapshot shows. Aux fields given now go into its head. */
     void starting(BiConsumer<String, String> aux) throws IOException;
+
+    /** Whether the key goes into the snapshot. Unlike the rest, this may be asked in the middle of a command. */
+    default boolean includes(Entry entry) {
+        return true;
+    }
 
     /** The target is committed. A cancellation that comes too late also ends here. */
     void finished(long bytes);

@@ -100,6 +100,17 @@ class DivergenceTest extends GroupTest {
     }
 
     @Test
+    void aPromotedReplicasOwnKeysBecomeOrdinaryOnes() {
+        replica.run("CONFIG SET replica-read-only no", "SET mine v PX 100", "REPLICAOF NO ONE");
+        primary.follow(replica).run("DEBUG SET-ACTIVE-EXPIRE 0");
+        replica.run("FAILOVER").expectInfo("master_link_status", "up");
+        replicaOf(replica).expect("GET mine", "v");
+
+        world.advance(200);
+        replica.expectInfo("ghost_keys", 1);
+    }
+
+    @Test
     void aReplicaWithALowerLimitStillAppliesWhatThePrimaryAllowed() {
         replica.run("CONFIG SET proto-max-bulk-len 1mb");
         primary.run("SETRANGE a 2000000 x", "APPEND a y", "SETBIT b 16000000 1");

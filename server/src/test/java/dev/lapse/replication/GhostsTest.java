@@ -57,6 +57,7 @@ class GhostsTest extends GroupTest {
         primary.run("DEBUG SET-ACTIVE-EXPIRE 0", "SET theirs v PX 100");
         replica.run("SET mine v PX 100").expectInfo("slave_expires_tracked_keys", 1);
         tail.expect("EXISTS mine", 0);
+        replicaOf(replica).expect("KEYS *", List.of("theirs"));
         world.advance(200);
 
         replica.expectInfo("expired_keys", 1).expectInfo("ghost_keys", 1);

@@ -39,6 +39,18 @@ class StreamTest extends GroupTest {
     }
 
     @Test
+    void aFilteredSnapshotHasFunctionsAndNoKeys() {
+        primary.run(
+                "SET some-key v", "FUNCTION LOAD \"#!lua name=jobs\\nredis.register_function('f', function() end)\"");
+        TestClient filtered =
+                primary.run("CONFIG SET rdbcompression no").node.connect().run("REPLCONF rdb-filter-only functions");
+        TestClient whole = primary.node.connect().send("SYNC");
+
+        assertThat(filtered.send("SYNC").rawReplies()).contains("name=jobs").doesNotContain("some-key");
+        assertThat(whole.rawReplies()).contains("name=jobs", "some-key");
+    }
+
+    @Test
     void aBrokenLinkResumesInTheSelectedDatabase() {
         Member replica = replicaOf(primary);
         primary.run("SELECT 3", "INCR n").linkToReplica().close();

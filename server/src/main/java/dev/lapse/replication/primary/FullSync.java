@@ -1,5 +1,6 @@
 package dev.lapse.replication.primary;
 
+import dev.lapse.keyspace.Entry;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.SnapshotJob;
 import dev.lapse.persistence.SnapshotListener;
@@ -26,16 +27,19 @@ final class FullSync implements SnapshotListener {
     private final Spools.Spool spool;
     private final SnapshotJob job;
     private final List<Replica> replicas = new ArrayList<>();
+    private final boolean withoutKeys;
     private State state = State.QUEUED;
+    private boolean withoutLocalKeys;
 
-    FullSync(Context context) {
+    FullSync(Context context, boolean withoutKeys) {
+        this.withoutKeys = withoutKeys;
         this.context = context;
         this.spool = context.spools().create();
         this.job = context.persistence().snapshots().request(spool, this);
     }
 
-    boolean takesMoreReplicas() {
-        return state == State.QUEUED && !replicas.isEmpty();
+    boolean canServe(Introduction newcomer) {
+        return state == State.QUEUED && !replicas.isEmpty() && newcomer.withoutKeys == withoutKeys;
     }
 
     void add(Replica replica) {
@@ -50,6 +54,7 @@ final class FullSync implements SnapshotListener {
     @Override
     public void starting(BiConsumer<String, String> aux) throws IOException {
         state = State.RUNNING;
+        withoutLocalKeys = context.engine().keyspace().isReplica();
         if (!context.engine().keyspace().isReplica()) {
             context.history().recordEffects();
         }
@@ -59,6 +64,12 @@ final class FullSync implements SnapshotListener {
         }
         position.toAux(aux);
         replicas.forEach(replica -> replica.snapshotStarted(position));
+    }
+
+    /** What clients wrote to a replica is its own, until it is promoted. */
+    @Override
+    public boolean includes(Entry entry) {
+        return !withoutKeys && !(withoutLocalKeys && entry.isLocal());
     }
 
     @Override

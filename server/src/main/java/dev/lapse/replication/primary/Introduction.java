@@ -16,6 +16,9 @@ final class Introduction {
     /** It wants the snapshot and no stream, as {@code redis-cli --rdb} does. */
     boolean snapshotOnly;
 
+    /** It has no use for the snapshot's keys, as with {@code redis-cli --replica} and {@code --functions-rdb}. */
+    boolean withoutKeys;
+
     /** It came with {@code SYNC}, so it knows no offsets and acknowledges nothing. */
     boolean withoutOffsets;
 

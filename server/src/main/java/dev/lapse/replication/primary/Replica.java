@@ -24,7 +24,11 @@ public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final int WINDOW_BYTES = 256 * 1024;
     private static final int PIECE_BYTES = 64 * 1024;
-    private static final int PIECES_PER_TURN = 32;
+    private static final int SNAPSHOT_PIECES_PER_TURN = 16;
+
+    /** More than clients can add in a turn, or a replica would fall behind however fast it reads. */
+    private static final int STREAM_PIECES_PER_TURN = 256;
+
     private static final long NOWHERE = Long.MAX_VALUE;
 
     private enum State {
@@ -156,8 +160,9 @@ public final class Replica {
             send(said.view());
             said.truncate(0);
         }
+        int allowed = isOnline() ? STREAM_PIECES_PER_TURN : SNAPSHOT_PIECES_PER_TURN;
         int pieces = 0;
-        while (pieces < PIECES_PER_TURN && !isClosed() && connection.pendingBytes() < WINDOW_BYTES && sendPiece()) {
+        while (pieces < allowed && !isClosed() && connection.pendingBytes() < WINDOW_BYTES && sendPiece()) {
             pieces++;
         }
         long keptAnyway = context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
@@ -166,7 +171,7 @@ public final class Replica {
         if (client.profile().heldStreamBytes > 0 && !isClosed()) {
             context.engine().clients().enforceOutputLimit(client);
         }
-        return pieces == PIECES_PER_TURN;
+        return pieces == allowed;
     }
 
     void drop(String reason) {

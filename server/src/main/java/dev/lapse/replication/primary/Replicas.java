@@ -100,8 +100,9 @@ public final class Replicas {
         Replica replica = admit(client);
         LOG.info("The replica at {} gets a full sync", replica);
         context.stats().fullSyncs++;
-        if (latestSync == null || !latestSync.takesMoreReplicas()) {
-            latestSync = new FullSync(context);
+        Introduction introduction = Introduction.of(client);
+        if (latestSync == null || !latestSync.canServe(introduction)) {
+            latestSync = new FullSync(context, introduction.withoutKeys);
         }
         replica.await(latestSync);
     }

@@ -72,10 +72,19 @@ public record SyncCommands(Context context, Replicas replicas, Role role) {
             case "ip-address" -> introduction.host = host(value);
             case "capa" -> introduction.learnsNewIds |= value.is("PSYNC2");
             case "rdb-only" -> introduction.snapshotOnly = call.integer(at + 1, 0, 1) == 1;
+            case "rdb-filter-only" -> introduction.withoutKeys = excludesKeys(value);
             // Valkey's replicas state theirs, and nothing that Lapse sends depends on it.
             case "version" -> {}
             default -> throw new ErrorReply("ERR Unrecognized REPLCONF option: " + call.arg(at));
         }
+    }
+
+    /** The filter lists what is wanted, and function libraries are all that it can name. */
+    private static boolean excludesKeys(Bytes filter) {
+        if (!filter.isEmpty() && !filter.is("FUNCTIONS")) {
+            throw new ErrorReply("ERR Unsupported rdb-filter-only option: " + filter);
+        }
+        return true;
     }
 
     private static String host(Bytes name) {

@@ -106,12 +106,13 @@ final class Handshake implements Phase {
     private void askForStream() {
         handingOver = upstream.isHandingOver();
         resumable = context.history().position();
-        if (resumable == null) {
-            peer.send("PSYNC", "?", "-1");
-        } else if (handingOver) {
-            peer.send("PSYNC", resumable.id(), String.valueOf(resumable.offset() + 1), "FAILOVER");
+        String id = resumable == null ? "?" : resumable.id();
+        String firstWantedByte =
+                String.valueOf(resumable == null || upstream.needsFullSync() ? -1 : resumable.offset() + 1);
+        if (handingOver) {
+            peer.send("PSYNC", id, firstWantedByte, "FAILOVER");
         } else {
-            peer.send("PSYNC", resumable.id(), String.valueOf(resumable.offset() + 1));
+            peer.send("PSYNC", id, firstWantedByte);
         }
     }
 

@@ -41,6 +41,10 @@ public final class Upstream {
 
     private Runnable onStop = () -> {};
     private boolean stopped;
+
+    /** It was promoted with keys of its own. They are still marked so, and as a replica it would expire them itself. */
+    private boolean needsFullSync;
+
     private boolean wasUp;
     private long downNanos;
     private long attemptNanos;
@@ -130,6 +134,7 @@ public final class Upstream {
         stopCause = null;
         stopped = false;
         wasUp = false;
+        needsFullSync |= engine.keyspace().hasLocalWrites();
         clock.slewAway();
         admitClients();
     }
@@ -147,6 +152,10 @@ public final class Upstream {
         if (lastFailure != null && !stopped) {
             fields.add("master_link_error", lastFailure);
         }
+    }
+
+    boolean needsFullSync() {
+        return needsFullSync;
     }
 
     boolean isHandingOver() {
@@ -208,6 +217,7 @@ public final class Upstream {
                 address,
                 context.history().offset());
         wasUp = true;
+        needsFullSync = false;
         lastFailure = null;
         stopCause = null;
         retryNanos = POLL_NANOS;
