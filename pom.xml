@@ -22,6 +22,7 @@
     <jackson.version>2.23.0</jackson.version>
     <jedis.version>8.0.2</jedis.version>
     <netty.version>4.2.21.Final</netty.version>
+    <prometheus.version>1.10.0</prometheus.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 

@@ -5,6 +5,7 @@ import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.config.ShutdownFlag;
+import dev.lapse.console.Console;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Clock;
@@ -122,7 +123,11 @@ public final class Lapse implements AutoCloseable {
             Node node = new Node(config, host, embedded && !asksForFiles(config) ? null : disk);
             Engine engine = node.engine();
             try {
-                new Listeners(loop, config).serve(engine, embedded);
+                Listeners listeners = new Listeners(loop, config);
+                listeners.serve(engine, embedded);
+                if (config.get(ServerSettings.HTTP_PORT) != 0) {
+                    Console.open(listeners, engine, node.users(), node.replication());
+                }
                 node.start();
                 while (embedded && node.persistence().isLoading()) {
                     engine.turn();

@@ -33,6 +33,11 @@ public final class ServerSettings {
             SECTION.add("bind-source-addr", TEXT, "", "The local address of connections that the server opens.");
     public static final Setting<Integer> HTTP_PORT =
             SECTION.add("http-port", TCP_PORT, 0, "The port of the dashboard and `/metrics`; 0 is off.", FIXED);
+    public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = SECTION.add(
+            "http-allowed-hosts",
+            new ListSyntax<>(TEXT, "", "names"),
+            List.of(),
+            "The host names that `http-port` answers to, besides IP addresses, `localhost` and those in `bind`.");
     public static final Setting<String> UNIXSOCKET =
             SECTION.add("unixsocket", TEXT, "", "The path of a Unix socket to listen on.", FIXED);
     public static final Setting<Integer> UNIXSOCKETPERM = SECTION.add(

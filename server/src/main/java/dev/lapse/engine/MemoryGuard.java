@@ -47,6 +47,13 @@ public final class MemoryGuard {
         return buffers.stream().mapToLong(LongSupplier::getAsLong).sum();
     }
 
+    /** What {@code used_memory} says: the data, the features' buffers and the clients'. */
+    public long totalBytes() {
+        return usedBytes()
+                + bufferBytes()
+                + engine.clients().all().stream().mapToLong(Client::memoryBytes).sum();
+    }
+
     public boolean isOverLimit() {
         return limitBytes > 0
                 && usedBytes() > limitBytes

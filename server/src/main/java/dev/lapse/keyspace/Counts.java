@@ -62,9 +62,21 @@ public final class Counts {
 
     /** The live keys under the prefix at this position in {@code counted-prefixes}. */
     public long liveUnderPrefix(int position) {
+        return recounted().liveUnderPrefix(position, keyspace.now());
+    }
+
+    public long ghostsUnderPrefix(int position) {
+        return recounted().storedUnderPrefix(position) - liveUnderPrefix(position);
+    }
+
+    public long dyingUnderPrefixWithin(int position, long millis) {
+        return liveUnderPrefix(position) - census.liveUnderPrefix(position, keyspace.now() + millis);
+    }
+
+    private Census recounted() {
         while (census.isRecounting()) {
             census.recount(RECOUNT_STEP);
         }
-        return census.liveUnderPrefix(position, keyspace.now());
+        return census;
     }
 }

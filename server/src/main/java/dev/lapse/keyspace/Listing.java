@@ -27,8 +27,26 @@ public final class Listing {
      * key that lives throughout exactly once. The visitor must not use the database.
      */
     public long scan(long cursor, int count, Consumer<Entry> visitor) {
+        return scan(cursor, count, keyspace.gate.listingRemovesGhosts(), visitor);
+    }
+
+    /** As {@link #scan}, for an observer: it leaves ghosts where they are in every expiry mode. */
+    public long peek(long cursor, int count, Consumer<Entry> visitor) {
+        return scan(cursor, count, false, visitor);
+    }
+
+    /** Where a walk meets the key. One that starts from a higher cursor does not. */
+    public static long cursorOf(Bytes key) {
+        return Integer.toUnsignedLong(key.hashCode());
+    }
+
+    /** How much of a walk lies before the cursor, from 0 to 1. */
+    public static double progressAt(long cursor) {
+        return (double) cursor / (double) Store.END;
+    }
+
+    private long scan(long cursor, int count, boolean removesGhosts, Consumer<Entry> visitor) {
         List<Bytes> ghosts = new ArrayList<>();
-        boolean removesGhosts = keyspace.gate.listingRemovesGhosts();
         int[] seen = {0};
         IntConsumer look = ref -> {
             seen[0]++;

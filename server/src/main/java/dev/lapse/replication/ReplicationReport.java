@@ -56,7 +56,8 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
                         offset - replica.acknowledgedOffset(),
                         replica.lagSeconds()))
                 .toList();
-        return new ReplicationStatus(offset, upstream.clock().offsetMillis(), link, followers);
+        return new ReplicationStatus(
+                offset, upstream.clock().offsetMillis(), upstream.clock().source(), link, followers);
     }
 
     private void role(Call call) {

@@ -9,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param link null on a primary
  * @param clockOffsetMillis what is added to this machine's clock; a promoted replica has some for a while
+ * @param clockSource whose time it keeps: {@code primary}, {@code own}, or {@code denied} if the primary will not tell
  */
 public record ReplicationStatus(
-        long offset, long clockOffsetMillis, @Nullable Link link, List<Follower> replicas) {
+        long offset,
+        long clockOffsetMillis,
+        String clockSource,
+        @Nullable Link link,
+        List<Follower> replicas) {
     /**
      * A replica's link to its primary.
      *

@@ -85,6 +85,11 @@ public final class Census {
         return storedByPrefix[prefix] - dueBefore(now, FIRST_PREFIX_GROUP + prefix);
     }
 
+    /** The keys under the prefix of this index, due or not. Valid once {@link #isRecounting()} is false. */
+    public long storedUnderPrefix(int prefix) {
+        return storedByPrefix[prefix];
+    }
+
     /** No deadline is earlier. It is cheap, and exact just after {@link #first}. */
     public long earliestBound(boolean localOnly) {
         return Math.min(local.earliestBound(), localOnly ? Store.NEVER : replicated.earliestBound());

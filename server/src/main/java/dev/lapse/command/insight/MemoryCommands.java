@@ -59,10 +59,7 @@ public final class MemoryCommands {
     }
 
     private long usedBytes() {
-        long used = engine.memoryGuard().usedBytes()
-                + clientBytes(false)
-                + clientBytes(true)
-                + engine.memoryGuard().bufferBytes();
+        long used = engine.memoryGuard().totalBytes();
         peakBytes = Math.max(peakBytes, used);
         return used;
     }

@@ -1,0 +1,18 @@
+package dev.lapse.console;
+
+import java.util.Locale;
+
+/** Whether a node should be sent readers. Its name is all that {@code /readyz} gives away. */
+enum Readiness {
+    READY,
+    LOADING,
+    /** A replica that refuses reads: it has stopped following, or its link is down and it may not serve old data. */
+    STALE,
+    /** A replica that has not been in step with its primary yet, so that its answers are nobody's. */
+    UNSYNCED;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

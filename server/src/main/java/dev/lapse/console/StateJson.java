@@ -1,0 +1,109 @@
+package dev.lapse.console;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lapse.bytes.Bytes;
+import dev.lapse.console.Figures.Keys;
+import dev.lapse.console.Figures.Tally;
+import dev.lapse.console.History.Sample;
+import dev.lapse.engine.Version;
+import dev.lapse.replication.ReplicationStatus;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code /api/state}: the present, and the past of one database or of one prefix in it. */
+record StateJson(
+        Figures figures,
+        List<Sample> history,
+        int database,
+        @Nullable Bytes prefix) implements Response.Body<JsonGenerator> {
+    @Override
+    public void writeTo(JsonGenerator json) throws IOException {
+        writeServer(json);
+        writeReplication(figures.replication(), json);
+        if (figures.prefixes() != null) {
+            String[] shown =
+                    figures.prefixes().stream().distinct().map(Text::of).toArray(String[]::new);
+            json.writeFieldName("prefixes");
+            json.writeArray(shown, 0, shown.length);
+        }
+        Response.writeObjects("databases", figures.databases(), json, keys -> writeKeys(keys, json));
+        Response.writeObjects("history", history, json, sample -> writeSample(sample, json));
+    }
+
+    private void writeServer(JsonGenerator json) throws IOException {
+        Figures.Server server = figures.server();
+        json.writeStringField("version", Version.LAPSE);
+        json.writeStringField("runId", server.runId());
+        json.writeNumberField("port", server.port());
+        json.writeStringField("expiryMode", server.expiryMode());
+        json.writeNumberField("nowMillis", server.nowMillis());
+        json.writeNumberField("uptimeMillis", server.uptimeMillis());
+        json.writeStringField("readiness", server.readiness().toString());
+        json.writeBooleanField("diskFailing", server.diskFailing());
+        json.writeNumberField("usedBytes", figures.memory().usedBytes());
+        json.writeNumberField("maxBytes", figures.memory().maxBytes());
+        json.writeNumberField("clients", figures.activity().clients());
+    }
+
+    private static void writeReplication(ReplicationStatus status, JsonGenerator json) throws IOException {
+        json.writeNumberField("clockOffsetMillis", status.clockOffsetMillis());
+        json.writeStringField("clockSource", status.clockSource());
+        ReplicationStatus.Link link = status.link();
+        if (link != null) {
+            json.writeObjectFieldStart("link");
+            json.writeStringField("primary", link.primary().toString());
+            json.writeBooleanField("up", link.up());
+            json.writeNumberField("downSeconds", link.downSeconds());
+            json.writeNumberField("silentSeconds", link.silentSeconds());
+            json.writeNumberField("unappliedBytes", link.unappliedBytes());
+            json.writeStringField("stopCause", link.stopCause());
+            json.writeEndObject();
+        }
+        Response.writeObjects("replicas", status.replicas(), json, replica -> {
+            json.writeStringField("address", replica.address().toString());
+            json.writeBooleanField("online", replica.online());
+            json.writeNumberField("lagBytes", replica.lagBytes());
+            json.writeNumberField("lagSeconds", replica.lagSeconds());
+        });
+    }
+
+    private static void writeKeys(Keys keys, JsonGenerator json) throws IOException {
+        json.writeNumberField("db", keys.database());
+        writeTally(keys.all(), json);
+        json.writeNumberField("ghostBytes", keys.ghostBytes());
+        json.writeNumberField("oldestGhostAgeMillis", keys.oldestGhostAgeMillis());
+        Response.writeObjects("prefixes", keys.byPrefix().entrySet(), json, counted -> {
+            json.writeStringField("prefix", Text.of(counted.getKey()));
+            writeTally(counted.getValue(), json);
+        });
+    }
+
+    private static void writeTally(Tally tally, JsonGenerator json) throws IOException {
+        json.writeNumberField("live", tally.live());
+        json.writeNumberField("ghosts", tally.ghosts());
+        json.writeNumberField("dyingInMinute", tally.dyingInMinute());
+        json.writeNumberField("dyingInHour", tally.dyingInHour());
+    }
+
+    /** What was not known at the time is left out, and the charts show a gap. */
+    private void writeSample(Sample sample, JsonGenerator json) throws IOException {
+        Keys keys = sample.databases().stream()
+                .filter(candidate -> candidate.database() == database)
+                .findFirst()
+                .orElseGet(() -> new Keys(database, Tally.NONE, 0, 0, Map.of()));
+        Tally tally = prefix == null ? keys.all() : keys.byPrefix().get(prefix);
+        json.writeNumberField("uptimeMillis", sample.uptimeMillis());
+        if (tally != null) {
+            json.writeNumberField("live", tally.live());
+            json.writeNumberField("ghosts", tally.ghosts());
+        }
+        json.writeNumberField("ghostBytes", keys.ghostBytes());
+        json.writeNumberField("expiredPerSecond", sample.expiredPerSecond());
+        if (sample.expiredPerSecond() > 0) {
+            json.writeNumberField("medianLagMillis", sample.medianLagMillis());
+            json.writeNumberField("p99LagMillis", sample.p99LagMillis());
+        }
+    }
+}

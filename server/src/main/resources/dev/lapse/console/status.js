@@ -1,0 +1,104 @@
+// How the node is doing: its role, its link and its clock, and the warnings that follow from them.
+
+import {byId, bytes, clockTime, count, duration, element, fill} from "./common.js";
+
+/** By default a primary pings every ten seconds. */
+const SILENT_SECONDS = 25;
+const SKEW_MILLIS = 1000;
+
+const seconds = number => (number < 1 ? "under 1 s" : duration(number * 1000));
+const status = (tone, text) => element("span", `state ${tone}`, text);
+
+export function showStatus(state) {
+  const role = state.link ? "Replica" : "Primary";
+  document.title = `Lapse ${role.toLowerCase()} :${state.port}`;
+  byId("role").hidden = false;
+  byId("role").textContent = role;
+  byId("identity").textContent =
+    `${location.hostname}:${state.port} · version ${state.version} · ${state.expiryMode} expiry`;
+  const rows = [["Role", state.link ? `Replica of ${state.link.primary}` : role], ...linkRows(state),
+    ...replicaRows(state), ["Clock offset", clockOffset(state)], ...loadRows(state)];
+  fill(byId("node"), rows.map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))));
+  const stale = staleness(state);
+  show(stale ? "Stale" : "Live", stale, cautions(state));
+}
+
+export function showFailure(error, lastHeardMillis) {
+  const since = lastHeardMillis ? `What you see is from ${clockTime(lastHeardMillis)}. ` : "";
+  show("Offline", [error.message, `${since}The page keeps trying.`], []);
+}
+
+function show(freshness, stale, cautions) {
+  const warning = tone => ([gist, detail]) => element("p", `warning ${tone}`, element("strong", "", gist), " ", detail);
+  fill(byId("warnings"), [...(stale ? [stale] : []).map(warning("bad")), ...cautions.map(warning("lag"))]);
+  byId("freshness").textContent = freshness;
+  byId("freshness").className = `state ${stale ? "bad" : "live"}`;
+  document.body.classList.toggle("stale", Boolean(stale));
+}
+
+function staleness({link, readiness}) {
+  const effect = "Jobs that started since are missing, and jobs that were renewed look expired.";
+  if (readiness === "loading") {
+    return ["These figures are incomplete.", "The server is loading its data."];
+  }
+  if (link?.stopCause) {
+    return ["These figures are stale.", `This replica has stopped following its primary: ${link.stopCause}. ${effect}`];
+  }
+  if (link && !link.up) {
+    const how = link.downSeconds < 0 ? "has not come up yet" : `has been down for ${seconds(link.downSeconds)}`;
+    return ["These figures are stale.", `The link to the primary at ${link.primary} ${how}. ${effect}`];
+  }
+  return null;
+}
+
+function cautions(state) {
+  return [
+    state.link?.silentSeconds >= SILENT_SECONDS &&
+      ["These figures may be stale.", `Nothing has come from the primary for ${seconds(state.link.silentSeconds)}.`],
+    state.diskFailing && ["Writes are refused.", "The server cannot save them; its log has the cause."],
+    state.link && state.clockSource === "denied" &&
+      ["This replica goes by its own clock.", "The primary does not allow it TIME, so a held lock may look free."],
+    state.link && Math.abs(state.clockOffsetMillis) >= SKEW_MILLIS &&
+      [`The clocks differ by ${duration(Math.abs(state.clockOffsetMillis))}.`,
+        "This replica goes by the primary's, so its figures hold. Check the time service on both machines."],
+  ].filter(Boolean);
+}
+
+function linkRows({link}) {
+  if (!link) {
+    return [];
+  }
+  if (link.stopCause || !link.up) {
+    return [["Link", status("bad", link.stopCause ? "Stopped" : "Down")], ["Replication lag", "unknown"]];
+  }
+  return [
+    ["Link", status("live", "Up")],
+    ["Replication lag", `${bytes(link.unappliedBytes)} to apply, heard ${seconds(link.silentSeconds)} ago`],
+  ];
+}
+
+function replicaRows({link, replicas}) {
+  const lag = replica => `${bytes(replica.lagBytes)} behind, heard ${seconds(replica.lagSeconds)} ago`;
+  return link && replicas.length === 0 ? [] : [
+    ["Replicas", replicas.length === 0 ? "none" : count(replicas.length)],
+    ...replicas.map(replica => [replica.address, replica.online ? lag(replica) : status("lag", "Syncing")]),
+  ];
+}
+
+function clockOffset({link, clockOffsetMillis: offset, clockSource}) {
+  if (link && clockSource !== "primary") {
+    return "unknown, own clock in use";
+  }
+  if (offset === 0) {
+    return "0 ms";
+  }
+  return `${offset < 0 ? "−" : "+"}${duration(Math.abs(offset))} ${link ? "to the primary's" : "inherited"}`;
+}
+
+function loadRows(state) {
+  return [
+    ["Memory", bytes(state.usedBytes) + (state.maxBytes > 0 ? ` of ${bytes(state.maxBytes)}` : "")],
+    ["Clients", count(state.clients)],
+    ["Uptime", seconds(Math.floor(state.uptimeMillis / 1000))],
+  ];
+}
