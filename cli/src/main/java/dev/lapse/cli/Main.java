@@ -1,10 +1,13 @@
 package dev.lapse.cli;
 
+import dev.lapse.cli.audit.AuditCommand;
+import dev.lapse.cli.lab.LabCommand;
 import dev.lapse.engine.Version;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code lapse} command. */
@@ -14,7 +17,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.VersionText.class,
-        subcommands = {ServeCommand.class})
+        subcommands = {ServeCommand.class, LabCommand.class, AuditCommand.class})
 public final class Main {
     private static final List<String> ABOUT_OPTIONS = List.of("-h", "--help", "-V", "--version");
 
@@ -26,7 +29,17 @@ public final class Main {
         if (words.indexOf("serve") == 0 && (words.size() == 1 || !ABOUT_OPTIONS.contains(words.get(1)))) {
             System.exit(ServeCommand.serve(words.subList(1, words.size())));
         }
-        System.exit(new CommandLine(new Main()).execute(arguments));
+        System.exit(new CommandLine(new Main())
+                .setParameterExceptionHandler(Main::explainMisuse)
+                .execute(arguments));
+    }
+
+    /** Picocli quotes the argument that it cannot place, which may be a URI with a password. */
+    private static int explainMisuse(ParameterException misuse, String[] arguments) {
+        CommandLine command = misuse.getCommandLine();
+        command.getErr().println(String.valueOf(misuse.getMessage()).replaceAll("://.*@", "://"));
+        command.usage(command.getErr());
+        return command.getCommandSpec().exitCodeOnInvalidInput();
     }
 
     static final class VersionText implements CommandLine.IVersionProvider {

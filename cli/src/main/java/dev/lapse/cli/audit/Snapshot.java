@@ -1,0 +1,97 @@
+package dev.lapse.cli.audit;
+
+import dev.lapse.cli.text.Text;
+import dev.lapse.rdb.RdbReader;
+import dev.lapse.value.Perishable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * An RDB, judged at the time that it was saved.
+ *
+ * @param product what wrote it
+ * @param keepsGhosts false if the writer is one that leaves expired keys out of its snapshots
+ */
+record Snapshot(Census census, String product, boolean keepsGhosts) {
+    /** Roughly what Redis spends on a key besides its bytes: table entries, the object header and rounding. */
+    private static final int KEY_OVERHEAD_BYTES = 80;
+
+    private static final Set<String> FACTS = Set.of("ctime", "redis-ver", "valkey-ver", "lapse-ver");
+
+    /** The fallback time serves for a snapshot that does not record its own, as those before Redis 3.2 do not. */
+    static Snapshot read(InputStream source, long fallbackMillis, Settings settings, Progress progress)
+            throws IOException {
+        RdbReader reader = RdbReader.openWithoutValues(source);
+        Map<String, String> facts = new HashMap<>();
+        Tally tally = new Tally(settings.prefixDepth);
+        long savedMillis = fallbackMillis;
+        long keys = 0;
+        long doubtful = 0;
+        long offset = reader.offset();
+        for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {
+            if (kind == RdbReader.Kind.AUX && FACTS.contains(reader.key().toString())) {
+                facts.put(reader.key().toString(), reader.string().toString());
+                savedMillis = savedMillis(facts, fallbackMillis);
+            } else if (kind == RdbReader.Kind.KEY) {
+                long deadline = deadline(reader);
+                long millisLeft = Math.max(0, deadline) - savedMillis;
+                Horizon horizon = deadline == Perishable.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
+                tally.add(reader.key(), horizon, (double) (reader.offset() - offset + KEY_OVERHEAD_BYTES));
+                // The time of saving is cut to whole seconds, so a key due within that second may have been dead.
+                doubtful += millisLeft >= 0 && millisLeft < 1000 ? 1 : 0;
+                progress.advance(++keys);
+            }
+            offset = reader.offset();
+        }
+        return conclude(tally, facts, savedMillis, doubtful);
+    }
+
+    private static long savedMillis(Map<String, String> facts, long fallbackMillis) throws IOException {
+        String seconds = facts.get("ctime");
+        if (seconds != null && !seconds.matches("\\d{1,12}")) {
+            throw new IOException("the time of saving is not a number");
+        }
+        return seconds == null ? fallbackMillis : Long.parseLong(seconds) * 1000;
+    }
+
+    private static long deadline(RdbReader reader) {
+        return reader.value() instanceof Perishable fields
+                ? Math.min(reader.deadline(), fields.lastDeadline())
+                : reader.deadline();
+    }
+
+    private static Snapshot conclude(Tally tally, Map<String, String> facts, long savedMillis, long doubtful) {
+        Tally.Sum dead = tally.total(true);
+        long stored = Math.round(dead.keys + tally.total(false).keys);
+        long withDeadline = stored - Math.round(tally.at(Horizon.NONE).keys);
+        boolean dated = facts.containsKey("ctime");
+        boolean exact = dated && doubtful == 0;
+        Figure ghosts = exact ? Figure.exact(Math.round(dead.keys)) : Figure.estimate(dead.keys, (double) doubtful);
+        String method = Text.format(
+                "Every key of the snapshot, judged at %s, %s.%s",
+                Instant.ofEpochMilli(savedMillis),
+                dated ? "when it was saved" : "when its file was last changed",
+                doubtful == 0 ? "" : Text.format(" %,d keys were due within that second and count as live.", doubtful));
+        Census.Breakdown breakdown = new Census.Breakdown(tally, exact && !tally.overflowed(), true);
+        Census census = new Census(stored, withDeadline, null, null, breakdown, method)
+                .withGhosts(ghosts, dead.bytes / Math.max(1, dead.keys), method);
+        String version = facts.getOrDefault("redis-ver", "");
+        boolean keepsGhosts = facts.containsKey("valkey-ver") || (dated && Versions.savesGhosts(version));
+        return new Snapshot(census, product(facts), keepsGhosts);
+    }
+
+    private static String product(Map<String, String> facts) {
+        for (String name : new String[] {"Lapse", "Valkey", "Redis"}) {
+            String version = facts.get(name.toLowerCase(Locale.ROOT) + "-ver");
+            if (version != null && version.matches("[\\w.-]{1,32}")) {
+                return name + " " + version;
+            }
+        }
+        return "Redis before 3.2";
+    }
+}

@@ -1,0 +1,93 @@
+package dev.lapse.cli.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+
+/** The results as one page that needs no other file and runs no script. */
+final class HtmlReport {
+    private final Results results;
+    private final StringBuilder body = new StringBuilder();
+
+    private HtmlReport(Results results) {
+        this.results = results;
+    }
+
+    static void write(Results results, Path file) throws IOException {
+        try (InputStream template = Objects.requireNonNull(HtmlReport.class.getResourceAsStream("report.html"))) {
+            String page = new String(template.readAllBytes(), UTF_8);
+            Files.writeString(file, page.replace("<!-- results -->", new HtmlReport(results).render()));
+        }
+    }
+
+    private String render() {
+        results.summary().forEach(sentence -> element("p", " class=\"summary\"", sentence));
+        for (Results.Section section : results.sections()) {
+            body.append("<section>\n");
+            element("h2", "", section.experiment().heading());
+            element("p", " class=\"note\"", section.experiment().setUp());
+            table(section);
+            findings(section);
+            if (section.hasTimeline()) {
+                charts(section);
+            }
+            body.append("</section>\n");
+        }
+        return body.toString();
+    }
+
+    private void table(Results.Section section) {
+        body.append("<div class=\"scroll\"><table>\n<tr><td></td>");
+        results.columns().forEach(column -> element("th", " scope=\"col\"", column));
+        for (String label : section.labels()) {
+            body.append("</tr>\n<tr>");
+            element("th", " scope=\"row\"", label);
+            section.cells(label).forEach(cell -> element("td", "", cell));
+        }
+        body.append("</tr>\n</table></div>\n");
+    }
+
+    private void findings(Results.Section section) {
+        body.append("<dl>");
+        for (Results.Finding finding : results.findings(section)) {
+            element("dt", "", finding.subjects());
+            element("dd", "", finding.sentence());
+        }
+        body.append("</dl>\n");
+    }
+
+    private void charts(Results.Section section) {
+        List<Timeline> timelines = section.outcomes().stream()
+                .map(Outcome::timeline)
+                .filter(timeline -> !timeline.samples().isEmpty())
+                .toList();
+        Chart chart = new Chart(timelines);
+        body.append("<div class=\"charts\">\n");
+        for (int column = 0; column < results.columns().size(); column++) {
+            Timeline timeline = section.outcomes().get(column).timeline();
+            if (timelines.contains(timeline)) {
+                body.append("<figure>");
+                element("figcaption", "", results.columns().get(column));
+                body.append(chart.draw(timeline)).append("</figure>\n");
+            }
+        }
+        body.append("</div>\n<p class=\"note legend\">");
+        List<String> series = timelines.get(0).series();
+        for (int i = 0; i < series.size(); i++) {
+            element("span", " class=\"series" + i + "\"", series.get(i));
+        }
+        element("span", "", "Keys, against seconds since " + timelines.get(0).origin());
+        body.append("</p>\n");
+    }
+
+    private void element(String tag, String attributes, String text) {
+        String escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+        body.append('<').append(tag).append(attributes).append('>');
+        body.append(escaped).append("</").append(tag).append('>');
+    }
+}

@@ -1,0 +1,127 @@
+package dev.lapse.cli.lab;
+
+import dev.lapse.cli.remote.Wire;
+import dev.lapse.cli.remote.WireException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+/** Owns the pairs, and runs each experiment on all of them at once. */
+final class Lab implements AutoCloseable {
+    private static final long SWEEP_PATIENCE_MILLIS = 3000;
+
+    private final Pace pace;
+    private final PrintWriter progress;
+    private final List<Server> servers = new ArrayList<>();
+    private final List<Pair> pairs = new ArrayList<>();
+    private final List<String> leftBehind = new CopyOnWriteArrayList<>();
+
+    Lab(Pace pace, PrintWriter progress) {
+        this.pace = pace;
+        this.progress = progress;
+    }
+
+    void addThrowawayPair(Supplier<Server> launcher) {
+        Server primary = launcher.get();
+        servers.add(primary);
+        Server replica = launcher.get();
+        servers.add(replica);
+        add(Pair.join(primary.address(), replica.address()));
+    }
+
+    /** No command tells whether the sweeper is on. The lab leaves it on, so it must first see that it found it so. */
+    void addRunningPair(Pair pair) {
+        Outcome outcome = runOn(pair, trial -> {
+            trial.keys(trial.primary, "probe", 1).each(trial.primary, "SET", "", "PX", 1);
+            if (!pace.within(SWEEP_PATIENCE_MILLIS, () -> trial.primary.info().storedKeys() == 0)) {
+                throw new LabException("the primary did not remove an expired key; its sweeper may be off");
+            }
+            return "";
+        });
+        pace.check();
+        if (!outcome.ran()) {
+            throw new LabException("cannot use the running pair. " + outcome.sentence());
+        }
+        add(pair);
+    }
+
+    private void add(Pair pair) {
+        long namesakes = pairs.stream()
+                .filter(other ->
+                        other.label().equals(pair.label()) || other.label().startsWith(pair.label() + " ("))
+                .count();
+        pairs.add(namesakes == 0 ? pair : pair.labelled(pair.label() + " (" + (namesakes + 1) + ")"));
+    }
+
+    Results run(List<Experiment> experiments) {
+        List<Results.Section> sections = new ArrayList<>();
+        for (Experiment experiment : experiments) {
+            pace.check();
+            progress.printf("[%d/%d] %s%n", sections.size() + 1, experiments.size(), experiment.heading());
+            progress.flush();
+            sections.add(new Results.Section(experiment, runEverywhere(experiment)));
+        }
+        pace.check();
+        return new Results(pairs.stream().map(Pair::label).toList(), sections);
+    }
+
+    /** What the lab changed on a running pair and could not put back. */
+    List<String> leftBehind() {
+        return leftBehind;
+    }
+
+    private List<Outcome> runEverywhere(Experiment experiment) {
+        List<CompletableFuture<Outcome>> trials = pairs.stream()
+                .map(pair -> CompletableFuture.supplyAsync(
+                        () -> runOn(pair, experiment.procedure()),
+                        task -> new Thread(task, "lab " + pair.label()).start()))
+                .toList();
+        // Every trial must have cleaned up before the failure of one is let out.
+        CompletableFuture.allOf(trials.toArray(CompletableFuture<?>[]::new)).join();
+        return trials.stream().map(CompletableFuture::join).toList();
+    }
+
+    private Outcome runOn(Pair pair, Experiment.Procedure procedure) {
+        Undo undo = new Undo();
+        try (Wire primary = Wire.open(pair.primary());
+                Wire replica = Wire.open(pair.replica())) {
+            return new Trial(primary, replica, pace, undo).run(procedure);
+        } catch (LabException.NotPossible e) {
+            return Outcome.notRun(String.valueOf(e.getMessage()));
+        } catch (WireException e) {
+            return e.isRefusal()
+                    ? Outcome.notRun(String.valueOf(e.getMessage()))
+                    : Outcome.failed(e.getMessage() + ".");
+        } catch (LabException | CancellationException e) {
+            return Outcome.failed(e.getMessage() + ".");
+        } finally {
+            List<String> failures = undo.run();
+            if (pair.borrowed()) {
+                leftBehind.addAll(failures);
+                awaitReplica(pair);
+            }
+        }
+    }
+
+    /** The replica has dropped the lab's keys only once it has caught up. This wait is not for Ctrl-C to cut short. */
+    private void awaitReplica(Pair pair) {
+        try (Wire primary = Wire.open(pair.primary());
+                Wire replica = Wire.open(pair.replica())) {
+            Pair.settle(primary, replica, new Pace());
+        } catch (WireException | LabException e) {
+            leftBehind.add("could not confirm that the replica is in step again (" + e.getMessage() + ")");
+        }
+    }
+
+    @Override
+    public void close() {
+        // Replicas go first, or they would report the loss of their primaries.
+        for (int i = servers.size() - 1; i >= 0; i--) {
+            servers.get(i).stop().run();
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.lapse.cli.lab;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one experiment showed on one pair.
+ *
+ * @param figures numbers and short texts by their label, in the order of recording
+ * @param sentence the finding, or the reason why there is none
+ */
+record Outcome(Status status, String sentence, Map<String, Object> figures, Timeline timeline) {
+    enum Status {
+        RAN,
+        /** The pair does not allow the experiment. */
+        NOT_RUN,
+        FAILED
+    }
+
+    static Outcome notRun(String reason) {
+        return new Outcome(Status.NOT_RUN, "Not run: " + reason, Map.of(), new Timeline("", List.of()));
+    }
+
+    static Outcome failed(String reason) {
+        return new Outcome(Status.FAILED, "Failed: " + reason, Map.of(), new Timeline("", List.of()));
+    }
+
+    boolean ran() {
+        return status == Status.RAN;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.lapse.cli.lab;
+
+import dev.lapse.cli.remote.Address;
+import dev.lapse.cli.remote.Info;
+import dev.lapse.cli.remote.Wire;
+
+/**
+ * A primary and its replica: one column of the comparison.
+ *
+ * @param borrowed whether the servers are somebody else's and outlive the lab
+ */
+record Pair(String label, Address primary, Address replica, boolean borrowed) {
+    private static final long SYNC_PATIENCE_MILLIS = 20_000;
+
+    /** Makes one fresh server the replica of another. */
+    static Pair join(Address primary, Address replica) {
+        try (Wire wire = Wire.open(replica)) {
+            wire.call("SLAVEOF", primary.host(), primary.port());
+            return new Pair(wire.info().product(), primary, replica, false);
+        }
+    }
+
+    /** Checks, without changing anything, that a running pair is one that the lab may experiment on. */
+    static Pair borrow(Address primary, Address replica) {
+        try (Wire primaryWire = Wire.open(primary);
+                Wire replicaWire = Wire.open(replica)) {
+            Info primaryInfo = primaryWire.info();
+            Info replicaInfo = replicaWire.info();
+            requireEmpty(primary, primaryInfo);
+            requireEmpty(replica, replicaInfo);
+            if (primaryInfo.isReplica()) {
+                throw new LabException(primary + " is a replica, not a primary");
+            }
+            if (!replicaInfo.isLinkUp()
+                    || !replicaInfo.sharesHistoryWith(primaryInfo)
+                    || primaryInfo.number("connected_slaves") == 0) {
+                throw new LabException(replica + " is not a connected replica of " + primary);
+            }
+            return new Pair("Your " + replicaInfo.product(), primary, replica, true);
+        }
+    }
+
+    private static void requireEmpty(Address node, Info info) {
+        if (info.isCluster()) {
+            throw new LabException(node + " is in cluster mode, which the lab does not support");
+        }
+        if (info.storedKeys() > 0) {
+            throw new LabException(node + " holds keys (" + info.storedKeys() + "). The lab runs only on an empty pair;"
+                    + " lapse audit examines one that is in use");
+        }
+    }
+
+    Pair labelled(String newLabel) {
+        return new Pair(newLabel, primary, replica, borrowed);
+    }
+
+    /** Waits until the replica has applied all that the primary has done so far. */
+    static void settle(Wire primary, Wire replica, Pace pace) {
+        if (pace.within(SYNC_PATIENCE_MILLIS, () -> replica.info().isLinkUp())) {
+            // Just after a full sync the offsets are equal before the stream flows. A message proves that it does.
+            primary.call("PUBLISH", "lapse-lab", "");
+            long offset = primary.info().offset();
+            if (pace.within(SYNC_PATIENCE_MILLIS, () -> replica.info().offset() >= offset)) {
+                return;
+            }
+        }
+        throw new LabException(replica.address() + " did not catch up with its primary");
+    }
+}

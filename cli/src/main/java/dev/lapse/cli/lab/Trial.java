@@ -1,0 +1,165 @@
+package dev.lapse.cli.lab;
+
+import dev.lapse.cli.remote.Info;
+import dev.lapse.cli.remote.Wire;
+import dev.lapse.cli.remote.WireException;
+import dev.lapse.embed.Link;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One experiment under way on one pair. Every change to a server goes through a method that first notes how to undo it,
+ * so the pair can be put back wherever the experiment stops.
+ */
+final class Trial {
+    /** Covers the rounding of clocks to milliseconds when the lab waits for a deadline to pass. */
+    private static final long GRACE_MILLIS = 20;
+
+    final Wire primary;
+    final Wire replica;
+    final Pace pace;
+    private final Undo undo;
+    private final Map<String, Object> figures = new LinkedHashMap<>();
+    private Timeline timeline = new Timeline("", List.of());
+
+    Trial(Wire primary, Wire replica, Pace pace, Undo undo) {
+        this.primary = primary;
+        this.replica = replica;
+        this.pace = pace;
+        this.undo = undo;
+    }
+
+    Outcome run(Experiment.Procedure procedure) {
+        settle();
+        String finding = procedure.run(this);
+        return new Outcome(Outcome.Status.RAN, finding, figures, timeline);
+    }
+
+    long record(String label, long figure) {
+        figures.put(label, figure);
+        return figure;
+    }
+
+    String record(String label, String figure) {
+        figures.put(label, figure);
+        return figure;
+    }
+
+    Timeline startTimeline(String origin, String... series) {
+        timeline = new Timeline(origin, List.of(series));
+        return timeline;
+    }
+
+    void settle() {
+        Pair.settle(primary, replica, pace);
+    }
+
+    /** Names keys that are about to be written to the node. */
+    Keys keys(Wire node, String group, int count) {
+        Keys keys = new Keys(group, 0, count);
+        undo.note(node, "remove the keys lapse-lab:" + group + ":*", wire -> keys.each(wire, "DEL"));
+        return keys;
+    }
+
+    /** Stops the sweeper, writes keys, and returns once they are dead on both nodes. */
+    Keys leaveGhosts(int count, String value, long ttlMillis) {
+        stopSweeper();
+        Keys keys = keys(primary, "job", count);
+        keys.each(primary, "SET", value, "PX", ttlMillis);
+        settle();
+        pace.sleep(ttlMillis + GRACE_MILLIS);
+        return keys;
+    }
+
+    /**
+     * Writes keys and picks a moment far enough ahead to give them all their deadlines first, judging by how long the
+     * writing took. Returns that moment on the lab's clock, once the replica knows the deadlines.
+     */
+    long expireSoon(Keys keys, String value, long spacingMillis) {
+        long start = Pace.nowMillis();
+        keys.each(primary, "SET", value);
+        settle();
+        long leadMillis = 1000 + 2 * (Pace.nowMillis() - start);
+        long deadline = Pace.nowMillis() + leadMillis;
+        long unixMillis = primary.timeMicros() / 1000 + leadMillis;
+        if (spacingMillis == 0) {
+            keys.each(primary, "PEXPIREAT", unixMillis);
+        } else {
+            for (int n = 0; n < keys.size(); n++) {
+                primary.call("PEXPIREAT", keys.name(n), unixMillis + n * spacingMillis);
+            }
+        }
+        settle();
+        if (Pace.nowMillis() >= deadline) {
+            throw new LabException("the machine is too busy: the keys were due before they were all in place");
+        }
+        return deadline;
+    }
+
+    private void stopSweeper() {
+        // Turning on what is on already finds out whether DEBUG is allowed, and changes nothing.
+        if (primary.attempt("DEBUG", "SET-ACTIVE-EXPIRE", 1).isEmpty()) {
+            throw new LabException.NotPossible("the primary denies DEBUG, which is needed to stop its sweeper.");
+        }
+        undo.command(primary, "DEBUG", "SET-ACTIVE-EXPIRE", 1);
+        primary.call("DEBUG", "SET-ACTIVE-EXPIRE", 0);
+    }
+
+    void configure(Wire node, String setting, String value) {
+        String old = Wire.text(node.list("CONFIG", "GET", setting).get(1));
+        change(node, List.of("CONFIG", "SET", setting, value), "CONFIG", "SET", setting, old);
+    }
+
+    void promoteReplica() {
+        redirectReplica("NO", "ONE");
+    }
+
+    /** Routes replication through a relay that the experiment controls. */
+    Link relay() {
+        InetSocketAddress target = loopbackAddress(primary);
+        loopbackAddress(replica);
+        Link link = Link.to(target);
+        undo.close(link);
+        redirectReplica("127.0.0.1", link.port());
+        try {
+            settle();
+        } catch (LabException e) {
+            throw new LabException.NotPossible("the replica cannot reach the lab's relay on loopback.");
+        }
+        return link;
+    }
+
+    private static InetSocketAddress loopbackAddress(Wire node) {
+        InetSocketAddress address =
+                new InetSocketAddress(node.address().host(), node.address().port());
+        if (address.isUnresolved() || !address.getAddress().isLoopbackAddress()) {
+            throw new LabException.NotPossible("the lab can slow a link only between servers on loopback.");
+        }
+        return address;
+    }
+
+    private void redirectReplica(Object host, Object port) {
+        Info before = replica.info();
+        change(
+                replica,
+                List.of("SLAVEOF", host, port),
+                "SLAVEOF",
+                before.text("master_host"),
+                before.text("master_port"));
+    }
+
+    /** A change whose reply is lost may have been made, so only a refusal leaves nothing to undo. */
+    private void change(Wire node, List<Object> command, Object... inverse) {
+        undo.command(node, inverse);
+        try {
+            node.call(command.toArray());
+        } catch (WireException e) {
+            if (e.isRefusal()) {
+                undo.forgetLatest();
+            }
+            throw e;
+        }
+    }
+}

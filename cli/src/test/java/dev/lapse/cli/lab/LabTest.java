@@ -1,0 +1,129 @@
+package dev.lapse.cli.lab;
+
+import static dev.lapse.cli.testing.Servers.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.cli.testing.Run;
+import dev.lapse.cli.testing.Servers;
+import dev.lapse.cli.testing.Servers.Server;
+import dev.lapse.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class LabTest {
+    @RegisterExtension
+    final Servers servers = new Servers();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void stockRedisAgreesWithItsModeAndARunningPairIsPutBack() throws Exception {
+        Server primary = servers.stock(folder);
+        Server replica = servers.stock(folder, "--notify-keyspace-events", "Kl").follow(primary);
+        Map<String, String> settings = replica.client().configGet("*");
+        String binary = Programs.require("redis-server").toString();
+        Path out = folder.resolve("out");
+
+        Run run = lab(
+                "--server-binary",
+                binary,
+                "--primary",
+                primary.uri(),
+                "--replica",
+                replica.uri(),
+                "--out",
+                out.toString());
+
+        assertThat(run.exitCode()).as(run.out() + run.err()).isZero();
+        assertThat(run.prose())
+                .containsPattern("\\. Redis [\\d.]+ agrees with Lapse redis-7.4 on 10 of 10 findings")
+                .containsPattern("Your Redis [\\d.]+ agrees with Lapse redis-7.4 on 10 of 10 findings")
+                .contains("Lapse exact: Both counts follow the number of live locks.");
+        assertThat(Files.readAllLines(out.resolve("figures.csv")))
+                .contains(
+                        "1. Ghost count,Replica DBSIZE,0,1000,1000,1000,1000",
+                        "1. Ghost count,Keys that GET returns,0,0,1000,0,0",
+                        "2. One expired lock,Replica TTL,-2,-2,0,-2,-2",
+                        "2. One expired lock,Primary DBSIZE,0,1,1,1,1",
+                        "\"4a. The job guard, after a worker dies\",Skipped after replica GET,0,0,100,0,0",
+                        "5. Events,Event on the replica,expired,del,del,del,del",
+                        "6. A writable replica's own keys,Left after a full resync,0,0,0,0,0",
+                        "7. Failover,Keys expired after promotion,20000,20000,20000,20000,20000");
+        assertThat(out.resolve("drift-delayed-link.csv")).content().startsWith("server,ms since the deadline,");
+        assertThat(out.resolve("report.html")).content().contains("<polyline").doesNotContain("src=", "href=");
+        assertThat(replica.client().configGet("*")).isEqualTo(settings);
+        assertEmptyAndLinked(primary, replica);
+        primary.write("swept", 1, 1);
+        until(() -> primary.client().dbSize() == 0);
+    }
+
+    @Test
+    void anInterruptPutsARunningPairBack() throws Exception {
+        Server primary = servers.stock(folder);
+        Server replica = servers.stock(folder).follow(primary);
+        Process lab = Run.process("lab", "--only", "5", "--primary", primary.uri(), "--replica", replica.uri())
+                .redirectOutput(folder.resolve("lab.log").toFile())
+                .start();
+        servers.closing(lab::destroyForcibly);
+        until(() -> primary.client().dbSize() > 1);
+
+        lab.destroy();
+        lab.waitFor();
+
+        assertThat(folder.resolve("lab.log")).content().contains("lapse lab: interrupted");
+        assertThat(replica.client().configGet("notify-keyspace-events")).containsValue("");
+        assertEmptyAndLinked(primary, replica);
+    }
+
+    @Test
+    void saysWhatItCouldNotRunWhereDebugIsDenied() throws Exception {
+        Server primary = servers.stock(folder, "--enable-debug-command", "no");
+        Server replica = servers.stock(folder).follow(primary);
+
+        Run run = lab("--only", "2,4", "--primary", primary.uri(), "--replica", replica.uri());
+
+        assertThat(run.exitCode()).isZero();
+        assertThat(run.prose()).contains("Not run: the primary denies DEBUG", "has no result for 2, 4a.");
+    }
+
+    @Test
+    void refusesAPairThatIsInUseOrIsNoPair() throws Exception {
+        Server primary = servers.stock(folder);
+        Server other = servers.stock(folder);
+        assertRefused(lab("--primary", primary.uri(), "--replica", other.uri()), "is not a connected replica of");
+
+        primary.client().select(9);
+        primary.client().set("precious", "data");
+        assertRefused(lab("--primary", primary.uri(), "--replica", other.uri()), "holds keys (1)");
+        assertThat(primary.client().keys("*")).containsExactly("precious");
+    }
+
+    @Test
+    void refusesBadArguments() {
+        assertRefused(lab("--only", "8"), "there is no experiment 8");
+        assertRefused(lab("--replica", "redis://unused.invalid"), "go together");
+        assertRefused(lab("--server-binary", folder.resolve("missing").toString()), "missing");
+        assertRefused(lab("--server-binary", Programs.require("true").toString()), "is not a redis-server");
+    }
+
+    private static Run lab(String... arguments) {
+        return Run.of(new LabCommand(), arguments);
+    }
+
+    private static void assertRefused(Run run, String reason) {
+        assertThat(run.exitCode()).isEqualTo(2);
+        assertThat(run.err()).contains(reason).hasLineCount(1);
+    }
+
+    private static void assertEmptyAndLinked(Server primary, Server replica) {
+        assertThat(primary.client().dbSize()).isZero();
+        assertThat(replica.client().dbSize()).isZero();
+        assertThat(replica.client().info("replication"))
+                .contains("master_port:" + primary.port(), "master_link_status:up");
+    }
+}
