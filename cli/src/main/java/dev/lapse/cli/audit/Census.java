@@ -49,7 +49,7 @@ record Census(
         return new Census(stored, withDeadline, capped, bytes, breakdown, how);
     }
 
-    Census withBreakdown(Breakdown added) {
+    Census withBreakdown(@Nullable Breakdown added) {
         return new Census(stored, withDeadline, ghosts, ghostBytes, added, method);
     }
 

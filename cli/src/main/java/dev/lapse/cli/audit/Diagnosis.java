@@ -93,10 +93,17 @@ final class Diagnosis {
         if (ghosts == null || ghosts.floor() <= toleratedGhosts(primary, maxGhosts)) {
             return;
         }
+        Info info = primary.later;
+        if (info.has("oldest_ghost_age_ms") && info.number("oldest_ghost_age_ms") < Survey.WATCH_MILLIS) {
+            return;
+        }
         String pace = "It removed " + Text.count(primary.keysExpiredBetweenReadings())
                 + " in the second that it was watched.";
-        if (wasPromoted(primary.later) && primary.later.number("expired_keys") < BACKLOG_TURNOVER * ghosts.value()) {
+        if (wasPromoted(info) && info.number("expired_keys") < BACKLOG_TURNOVER * ghosts.value()) {
             add(Cause.PROMOTION_BACKLOG, "It was promoted from a replica. " + share(census, ghosts) + " " + pace);
+        } else if (info.text("expiry_mode").equals("exact")) {
+            // This mode does not sample, so long-lived keys hide nothing from it.
+            add(Cause.SWEEPER_BEHIND, share(census, ghosts) + " " + pace);
         } else {
             blameSweeper(census, ghosts, pace);
         }

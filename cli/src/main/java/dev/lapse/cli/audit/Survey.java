@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** Audits running servers: finds the nodes, watches them for a moment, and counts each in the best way allowed. */
 final class Survey {
-    private static final long WATCH_MILLIS = 1000;
+    static final long WATCH_MILLIS = 1000;
     private static final String LOOK_CLOSER = "Use --snapshot or --scan-primary, or audit an RDB file.";
 
     /** The sweeper's estimate is a moving average of rounds of 20 keys, and is worth about this many random samples. */
@@ -84,8 +84,10 @@ final class Survey {
     private Census fetchSnapshot(Wire wire) throws IOException {
         progress.begin("Reading a snapshot of " + wire.address());
         long nowMillis = wire.timeMicros() / 1000;
-        return Snapshot.read(SyncStream.request(wire), nowMillis, settings, progress)
+        Info info = wire.info();
+        Census census = Snapshot.read(SyncStream.request(wire), nowMillis, settings, progress)
                 .census();
+        return info.isLapse() ? Census.of(info).withBreakdown(census.breakdown()) : census;
     }
 
     private Census withoutTouching(Node primary, Info info) {

@@ -132,12 +132,12 @@ class AuditCausesTest {
     @Test
     void lapseGivesExactFiguresWithoutAScan() {
         Server lapse = servers.lapse(Lapse.builder());
-        lapse.write("session:", 7, HOUR_MILLIS);
+        lapse.write("session:", 7000, HOUR_MILLIS);
         lapse.leaveGhosts("job:", 500, 0);
 
         Audit audit = Audit.of(lapse.uri());
 
-        assertThat(audit.figure(0, "stored")).isEqualTo(Figure.exact(507));
+        assertThat(audit.figure(0, "stored")).isEqualTo(Figure.exact(7500));
         assertThat(audit.figure(0, "ghosts")).isEqualTo(Figure.exact(500));
         assertThat(audit.findings()).containsExactly("sweeper_behind " + lapse.name());
     }
