@@ -10,6 +10,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Clock;
 import dev.lapse.host.FolderDisk;
+import dev.lapse.host.JvmCapacity;
 import dev.lapse.net.DirectPages;
 import dev.lapse.net.EventLoop;
 import dev.lapse.net.Listeners;
@@ -119,7 +120,13 @@ public final class Lapse implements AutoCloseable {
         try (FolderDisk disk = new FolderDisk(config.get(PersistenceSettings.DIR));
                 EventLoop loop = new EventLoop(config)) {
             PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
-            Host host = new Host(clock, loop, loop, new SplittableRandom(new SecureRandom().nextLong()), pages);
+            Host host = new Host(
+                    clock,
+                    loop,
+                    loop,
+                    new SplittableRandom(new SecureRandom().nextLong()),
+                    pages,
+                    new JvmCapacity(embedded));
             Node node = new Node(config, host, embedded && !asksForFiles(config) ? null : disk);
             Engine engine = node.engine();
             try {

@@ -3,11 +3,17 @@ package dev.lapse.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A byte array that grows at its end. */
 public final class Buffer {
     public static final int MAX_BYTES = Integer.MAX_VALUE - 16;
 
+    private static final int SMALL_BYTES = 64 * 1024;
+    private static final int DOUBLING_BYTES = 4 << 20;
+
+    private @Nullable IntConsumer beforeGrowth;
     private byte[] array;
     private int length;
 
@@ -17,6 +23,11 @@ public final class Buffer {
 
     public Buffer(int capacity) {
         array = new byte[capacity];
+    }
+
+    /** The check is given each large capacity before it is taken, and refuses by throwing {@link OutOfMemoryError}. */
+    public void checkGrowthWith(IntConsumer check) {
+        beforeGrowth = check;
     }
 
     public byte[] array() {
@@ -50,7 +61,13 @@ public final class Buffer {
         if (needed > MAX_BYTES) {
             throw new OutOfMemoryError("a buffer cannot hold " + needed + " bytes");
         }
-        array = Arrays.copyOf(array, (int) Math.min(MAX_BYTES, Math.max(needed, 2L * array.length)));
+        long usual = array.length + (long) (array.length < DOUBLING_BYTES ? array.length : array.length / 2);
+        // A little is likely to follow one large piece, and should not cost another copy.
+        int capacity = (int) Math.min(MAX_BYTES, Math.max(needed + needed / 256, usual));
+        if (beforeGrowth != null && capacity > SMALL_BYTES) {
+            beforeGrowth.accept(capacity);
+        }
+        array = Arrays.copyOf(array, capacity);
     }
 
     public Buffer put(int oneByte) {

@@ -3,18 +3,37 @@ package dev.lapse.bytes;
 /**
  * Redis's glob patterns: {@code *}, {@code ?}, {@code [a-c]}, {@code [^a]} and backslash escapes.
  *
- * <p>After a mismatch only the latest star is retried, so the time is at most the product of the two lengths.
+ * <p>After a mismatch only the latest star is retried, which is quick for the patterns that people write.
+ * Once that has cost too much, the rest is left to {@link GlobStretch}.
  */
 public final class Glob {
-    private static final int MISMATCH = -1;
+    /** The most elements between two stars, if any of them is a wildcard. */
+    public static final int MAX_WILD_STRETCH = 4096;
+
+    static final int MISMATCH = -1;
+
+    private static final int MIN_STEPS = 4096;
 
     private Glob() {}
+
+    /** Whether matching could take so long that the pattern has to be refused. */
+    public static boolean isTooCostly(Bytes pattern) {
+        for (int at = 0; pattern.length() > MAX_WILD_STRETCH && at < pattern.length(); ) {
+            GlobStretch stretch = new GlobStretch(pattern, at);
+            if (at > 0 && stretch.costlyElements() > MAX_WILD_STRETCH) {
+                return true;
+            }
+            at = stretch.end() + 1;
+        }
+        return false;
+    }
 
     public static boolean matches(Bytes pattern, Bytes text) {
         int position = 0;
         int read = 0;
         int afterStar = MISMATCH;
         int readAtStar = 0;
+        long stepsLeft = MIN_STEPS + 4L * text.length();
         while (read < text.length()) {
             if (position < pattern.length() && pattern.at(position) == '*') {
                 afterStar = ++position;
@@ -26,6 +45,11 @@ public final class Glob {
                 position = next;
                 read++;
             } else if (afterStar != MISMATCH) {
+                // Everything since the star was read in vain, and so was the element that failed.
+                stepsLeft -= (position < pattern.length() ? endOfElement(pattern, position) : position) - afterStar;
+                if (stepsLeft < 0) {
+                    return matchesFromStar(pattern, afterStar - 1, text, readAtStar);
+                }
                 position = afterStar;
                 read = ++readAtStar;
             } else {
@@ -38,11 +62,28 @@ public final class Glob {
         return position == pattern.length();
     }
 
+    private static boolean matchesFromStar(Bytes pattern, int star, Bytes text, int from) {
+        int read = from;
+        for (int at = star; at < pattern.length() && read != GlobStretch.ABSENT; ) {
+            GlobStretch stretch = new GlobStretch(pattern, at + 1);
+            read = stretch.findIn(text, read);
+            at = stretch.end();
+        }
+        return read != GlobStretch.ABSENT;
+    }
+
+    static int endOfElement(Bytes pattern, int position) {
+        if (pattern.at(position) == '[') {
+            return Math.abs(matchClass(pattern, position + 1, (byte) 0));
+        }
+        return position + (pattern.at(position) == '\\' && position + 1 < pattern.length() ? 2 : 1);
+    }
+
     /** Returns where the pattern goes on if its element at {@code position} accepts the letter. */
-    private static int matchOne(Bytes pattern, int position, byte letter) {
+    static int matchOne(Bytes pattern, int position, byte letter) {
         byte element = pattern.at(position);
         if (element == '[') {
-            return matchClass(pattern, position + 1, letter);
+            return Math.max(MISMATCH, matchClass(pattern, position + 1, letter));
         }
         if (element == '\\' && position + 1 < pattern.length()) {
             return pattern.at(position + 1) == letter ? position + 2 : MISMATCH;
@@ -50,6 +91,7 @@ public final class Glob {
         return element == '?' || element == letter ? position + 1 : MISMATCH;
     }
 
+    /** Returns where the class ends, negated if it does not accept the letter. */
     private static int matchClass(Bytes pattern, int start, byte letter) {
         int end = pattern.length();
         boolean negated = start < end && pattern.at(start) == '^';
@@ -69,6 +111,6 @@ public final class Glob {
             }
         }
         // A class that is never closed runs to the end of the pattern.
-        return found != negated ? Math.min(at + 1, end) : MISMATCH;
+        return found != negated ? Math.min(at + 1, end) : -Math.min(at + 1, end);
     }
 }

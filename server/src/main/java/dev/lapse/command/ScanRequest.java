@@ -26,7 +26,7 @@ public final class ScanRequest {
                     throw ErrorReply.syntax();
                 }
             } else if (options.take("MATCH", 1)) {
-                pattern = call.arg(options.value());
+                pattern = call.pattern(options.value());
             } else if (!takeOwnOption.test(options)) {
                 throw ErrorReply.syntax();
             }

@@ -78,7 +78,7 @@ public final class ServerSettings {
             "maxmemory-clients",
             new ClientMemory.SizeOrPercent(),
             new ClientMemory(0, false),
-            "Past this total of buffers the largest clients are dropped. A percentage is of `maxmemory`.");
+            "Past this total of buffers the largest clients are dropped. A percentage is of `maxmemory`; 0 is about a third of the heap.");
     public static final Setting<Permission> ENABLE_DEBUG_COMMAND = SECTION.add(
             "enable-debug-command",
             oneOf(Permission.values()),

@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Glob;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
@@ -8,6 +9,8 @@ import dev.lapse.keyspace.Keyspace;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
+import dev.lapse.value.StringValue;
+import dev.lapse.value.Value;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -120,6 +123,33 @@ public final class Call {
             throw new ErrorReply("ERR value is out of range, value must between " + min + " and " + max);
         }
         return value;
+    }
+
+    /** An argument that is a glob pattern. */
+    public Bytes pattern(int index) {
+        if (Glob.isTooCostly(arg(index))) {
+            throw new ErrorReply("ERR pattern too complex: between two stars, a part with wildcards may have at most "
+                    + Glob.MAX_WILD_STRETCH + " characters");
+        }
+        return arg(index);
+    }
+
+    /** For a command that stores more than it is given: call it before any change. Throws {@code -OOM}. */
+    public void claimMemory(long bytes) {
+        engine.budget().requireRoomToKeep(bytes);
+    }
+
+    /** The same, before a string grows to this length. */
+    public void claimLength(StringValue string, long length) {
+        if (length > string.array().length) {
+            claimMemory(length + length / 8);
+        }
+    }
+
+    /** The same, before a write replies with this many of a collection's elements. */
+    public void claimReply(Value collection, long count, long size) {
+        // A reply grows by copying, and is copied once more on its way out.
+        engine.budget().requireRoomToWork(size == 0 ? 0 : 4 * count * (collection.memoryBytes() / size));
     }
 
     /** A count, which may be zero. */

@@ -51,15 +51,37 @@ public final class Client {
         public long heldStreamBytes;
     }
 
+    private static final int IDLE_REPLY_BYTES = 1024;
+    private static final long BYTES_PER_NAME = 320;
+
     final RequestReader input = new RequestReader();
     final List<Runnable> closeActions = new ArrayList<>(0);
     boolean ready;
     boolean unflushed;
     boolean running;
+
+    /** Its input is being taken or run, so it is the one that asks for memory. */
+    boolean attended;
+
     boolean finishing;
     boolean closed;
     boolean authenticated;
+    /** Nothing more will come, and the connection ends once what has come is answered. */
+    boolean inputEnded;
+
+    /** The input ended in the middle of a request for which there was no memory. */
+    boolean inputRefused;
+
     int subscriptions;
+
+    /** What its subscriptions and watched keys hold. */
+    long namedBytes;
+
+    long countedBytes;
+
+    /** Its unread and unsent bytes at the last patrol. A change shows that a slow transfer is going on. */
+    long inTransitBytes;
+
     long overSoftLimitSinceNanos;
     boolean overSoftLimit;
 
@@ -176,6 +198,7 @@ public final class Client {
                 + reply.buffer().array().length
                 - reply.buffer().length()
                 + outputBytes()
+                + namedBytes
                 - profile.heldStreamBytes
                 + (transaction == null ? 0 : transaction.bytes());
     }
@@ -189,8 +212,12 @@ public final class Client {
             deferredPushes = new Reply();
             deferredPushes.useResp3(reply.isResp3());
         }
-        message.accept(deferredPushes == null ? reply : deferredPushes);
-        clients.hasOutput(this);
+        try {
+            message.accept(deferredPushes == null ? reply : deferredPushes);
+            clients.hasOutput(this);
+        } catch (OutOfMemoryError e) {
+            clients.closeForLackOfMemory(this);
+        }
     }
 
     /** The state that a feature keeps for this client, if it has any. */
@@ -211,6 +238,19 @@ public final class Client {
     public void finish() {
         finishing = true;
         clients.hasOutput(this);
+    }
+
+    /** Gives back the room that empty buffers keep. */
+    void trimBuffers() {
+        input.trim();
+        if (!running && reply.buffer().isEmpty()) {
+            reply.buffer().clear(IDLE_REPLY_BYTES);
+        }
+    }
+
+    /** The heap that a channel, pattern or key takes in the tables that lead to and from a client. */
+    static long weightOfName(Bytes name) {
+        return name.length() + BYTES_PER_NAME;
     }
 
     /** Closes at once, or after its reply if the client's own command is running. */

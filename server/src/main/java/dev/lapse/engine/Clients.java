@@ -1,7 +1,6 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Buffer;
-import dev.lapse.config.OutputLimits;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Connection;
 import java.nio.ByteBuffer;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The connected clients: their arrival, their buffers' limits, the sending of their replies, and their end. */
+/** The connected clients: their arrival, the sending of their replies, and their end. */
 public final class Clients {
     private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
     private static final int KEPT_REPLY_BYTES = 32 * 1024;
@@ -32,10 +31,12 @@ public final class Clients {
     private final Queue<Client> unflushed = new ArrayDeque<>();
     private final Queue<Client> departed = new ArrayDeque<>();
     private final List<Consumer<Client>> resetActions = new ArrayList<>();
+    private final ClientBuffers buffers;
     private long lastId;
 
     Clients(Engine engine) {
         this.engine = engine;
+        this.buffers = new ClientBuffers(engine);
     }
 
     /** In order of arrival. A client that has just been closed stays until the turn ends. */
@@ -67,6 +68,13 @@ public final class Clients {
             }
 
             @Override
+            public boolean inputEnded() {
+                client.inputEnded = true;
+                engine.requests().wake(client);
+                return client.kind() == Client.Kind.NORMAL;
+            }
+
+            @Override
             public void closed(String reason) {
                 engine.requests().hungUp(client);
             }
@@ -81,6 +89,8 @@ public final class Clients {
         Client client =
                 new Client(this, ++lastId, kind, connection, engine.keyspace().database(0));
         client.authenticated = true;
+        client.input.checkGrowthWith(capacity -> buffers.beforeGrowth(client, capacity));
+        client.reply().buffer().checkGrowthWith(capacity -> buffers.beforeGrowth(client, capacity));
         client.profile().connectedNanos = engine.host().clock().nanos();
         client.profile().activeNanos = client.profile().connectedNanos;
         if (connection != null) {
@@ -115,19 +125,11 @@ public final class Clients {
 
     /** Closes a client whose unsent output has passed its limit. Whoever writes to its connection directly calls it. */
     public void enforceOutputLimit(Client client) {
-        OutputLimits limits = engine.config().get(ServerSettings.CLIENT_OUTPUT_BUFFER_LIMIT);
-        OutputLimits.Limit limit = client.kind() == Client.Kind.REPLICA
-                ? limits.replica()
-                : client.isSubscribed() || client.profile().monitoring ? limits.pubsub() : limits.normal();
-        if (limit.hardBytes() == 0 && limit.softBytes() == 0) {
-            return;
-        }
-        long bytes = client.outputBytes();
-        if ((limit.hardBytes() > 0 && bytes >= limit.hardBytes()) || staysOverSoftLimit(client, bytes, limit)) {
-            LOG.warn("Closing client {}: its {} unsent bytes pass client-output-buffer-limit", client.id(), bytes);
-            engine.stats().outputLimitDisconnections++;
-            close(client);
-        }
+        buffers.enforceOutputLimit(client);
+    }
+
+    ClientBuffers buffers() {
+        return buffers;
     }
 
     void hasOutput(Client client) {
@@ -137,6 +139,9 @@ public final class Clients {
         }
         if (!client.closed) {
             enforceOutputLimit(client);
+        }
+        if (!client.closed) {
+            buffers.update(client);
         }
     }
 
@@ -159,10 +164,19 @@ public final class Clients {
         if (!client.closed) {
             client.closed = true;
             departed.add(client);
-            Connection connection = client.connection();
-            if (connection != null) {
-                connection.close();
-            }
+        }
+        buffers.forget(client);
+        Connection connection = client.connection();
+        if (connection != null) {
+            connection.close();
+        }
+    }
+
+    void closeForLackOfMemory(Client client) {
+        if (!client.closed) {
+            close(client);
+            engine.stats().evictedClients++;
+            LOG.warn("Closing client {}: there is no memory for its requests or replies", client.id());
         }
     }
 
@@ -184,7 +198,13 @@ public final class Clients {
     void patrol() {
         long timeoutNanos = TimeUnit.SECONDS.toNanos(engine.config().get(ServerSettings.TIMEOUT));
         long nowNanos = engine.host().clock().nanos();
+        buffers.review();
         for (Client client : List.copyOf(all())) {
+            long inTransitBytes = client.input.unreadBytes() + client.outputBytes();
+            if (inTransitBytes > 0 && inTransitBytes != client.inTransitBytes) {
+                client.profile().activeNanos = nowNanos;
+            }
+            client.inTransitBytes = inTransitBytes;
             boolean mayIdle = client.kind() != Client.Kind.NORMAL
                     || client.suspension != null
                     || client.isSubscribed()
@@ -208,7 +228,7 @@ public final class Clients {
     }
 
     private void receive(Client client, ByteBuffer data) {
-        if (client.closed || client.finishing) {
+        if (client.closed || client.finishing || client.inputEnded) {
             return;
         }
         engine.stats().inputBytes += data.remaining();
@@ -222,7 +242,18 @@ public final class Clients {
             close(client);
             return;
         }
-        client.input.append(data);
+        boolean wasAttended = client.attended;
+        client.attended = true;
+        try {
+            client.input.append(data);
+            buffers.update(client);
+        } catch (OutOfMemoryError e) {
+            LOG.warn("Closing client {}: there is no memory for more than {} bytes of its input", client.id(), held);
+            engine.stats().evictedClients++;
+            client.inputEnded = true;
+            client.inputRefused = true;
+        }
+        client.attended = wasAttended;
         engine.requests().wake(client);
     }
 
@@ -238,19 +269,9 @@ public final class Clients {
             client.closed = true;
             departed.add(client);
             connection.finish();
+            buffers.linger(client);
+        } else {
+            buffers.count(client);
         }
-    }
-
-    private boolean staysOverSoftLimit(Client client, long bytes, OutputLimits.Limit limit) {
-        boolean wasOver = client.overSoftLimit;
-        client.overSoftLimit = limit.softBytes() > 0 && bytes >= limit.softBytes();
-        if (!client.overSoftLimit) {
-            return false;
-        }
-        long nowNanos = engine.host().clock().nanos();
-        if (!wasOver) {
-            client.overSoftLimitSinceNanos = nowNanos;
-        }
-        return nowNanos - client.overSoftLimitSinceNanos > TimeUnit.SECONDS.toNanos(limit.softSeconds());
     }
 }

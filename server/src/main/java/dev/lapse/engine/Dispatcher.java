@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Clock;
 import dev.lapse.keyspace.Actor;
@@ -59,6 +60,17 @@ public final class Dispatcher {
         return depth == 0 ? null : callStack.get(0).client;
     }
 
+    /** Whether the running command comes from the primary or the log. */
+    boolean isReplaying() {
+        return depth > 0 && keyspace.actor() == Actor.REPLAY;
+    }
+
+    /** Whether the innermost running command is a write by this client. */
+    boolean isWritingFor(Client client) {
+        Call call = depth == 0 ? null : callStack.get(depth - 1);
+        return call != null && call.client.equals(client) && call.command.has(Flag.WRITE);
+    }
+
     /** Reads the time for the commands that follow, unless one is running. Returns the monotonic time. */
     public long readTime() {
         if (depth == 0) {
@@ -109,7 +121,11 @@ public final class Dispatcher {
     }
 
     public void replyWithError(Client client, String error) {
-        client.reply().error(error);
+        try {
+            client.reply().error(error);
+        } catch (OutOfMemoryError e) {
+            engine.clients().closeForLackOfMemory(client);
+        }
         engine.stats().countError(error);
         if (client.failure == null) {
             client.failure = error;
@@ -230,12 +246,23 @@ public final class Dispatcher {
         long changesBefore = keyspace.changes();
         String error = null;
         try {
+            // Admission has seen to a client's own request.
+            boolean unchecked = call.nested || client.kind() != Client.Kind.NORMAL;
+            if (unchecked
+                    && call.command.has(Flag.DENYOOM)
+                    && !engine.budget().hasRoomToWork(engine.budget().costOf(call.request))) {
+                throw MemoryBudget.refusal();
+            }
             call.command.handler.accept(call);
         } catch (ErrorReply e) {
             error = e.text();
         } catch (OutOfMemoryError e) {
             LOG.error("Out of memory in {}: {}", call.command.fullName(), e.getMessage());
-            error = "OOM command needs more memory than the server has";
+            error = MemoryBudget.refusal().text();
+            if (keyspace.changes() != changesBefore && client.kind() == Client.Kind.NORMAL) {
+                // An error would say that nothing was done, where a lost connection leaves that open.
+                engine.clients().close(client);
+            }
         } catch (RuntimeException e) {
             LOG.error("Fault in {}", call.command.fullName(), e);
             error = "ERR internal error in '" + call.command.fullName() + "': see the server's log";
@@ -297,10 +324,15 @@ public final class Dispatcher {
         }
     }
 
-    private static void releasePushes(Client client) {
+    private void releasePushes(Client client) {
         if (client.deferredPushes != null) {
-            client.reply().buffer().put(client.deferredPushes.buffer().view());
+            Bytes pushes = client.deferredPushes.buffer().view();
             client.deferredPushes = null;
+            try {
+                client.reply().buffer().put(pushes);
+            } catch (OutOfMemoryError e) {
+                engine.clients().closeForLackOfMemory(client);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.config.Config;
+import dev.lapse.config.ServerSettings;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.store.Memory;
@@ -35,14 +36,15 @@ public final class Engine {
     private final Blocking blocking = new Blocking(this);
     private final Pause pause = new Pause(this);
     private final Admission admission = new Admission(this);
-    private final Clients clients = new Clients(this);
     private final List<Chore> chores = new ArrayList<>();
     private final List<BooleanSupplier> commitSteps = new ArrayList<>();
     private final List<Runnable> closeSteps = new ArrayList<>();
+    private final Clients clients;
     private final Timers timers;
     private final Slice slice;
     private final Keyspace keyspace;
     private final MemoryGuard memoryGuard;
+    private final MemoryBudget budget;
     private final Dispatcher dispatcher;
     private final Requests requests;
     private Access access = new OpenAccess();
@@ -55,16 +57,21 @@ public final class Engine {
         this.config = config;
         this.host = host;
         runId = randomId();
+        clients = new Clients(this);
         timers = new Timers(host.clock());
         slice = new Slice(host.clock());
         keyspace = new Keyspace(config, host.clock(), host.random(), new Memory(host.pages()), keyEvents);
         memoryGuard = new MemoryGuard(this);
+        budget = new MemoryBudget(this);
         dispatcher = new Dispatcher(this);
         requests = new Requests(this);
         addChore(keyspace::sweep);
         addChore(memoryGuard::work);
         addChore(this::tidy);
         timers.every(TIDY_PERIOD_MILLIS, () -> untidy = true);
+        timers.every(TIDY_PERIOD_MILLIS, budget::forgetAllowances);
+        config.afterChange(
+                ServerSettings.MAXMEMORY_CLIENTS, limit -> clients.buffers().review());
         timers.every(1000, clients::patrol);
         stats.onReset(keyspace.stats()::reset);
         stats.onReset(() ->
@@ -186,6 +193,10 @@ public final class Engine {
         return memoryGuard;
     }
 
+    public MemoryBudget budget() {
+        return budget;
+    }
+
     public Clients clients() {
         return clients;
     }
@@ -253,7 +264,12 @@ public final class Engine {
     }
 
     private long tidy(Slice time) {
-        untidy = untidy && keyspace.tidy(time);
+        try {
+            untidy = untidy && keyspace.tidy(time);
+        } catch (OutOfMemoryError e) {
+            // A record that could not be moved is where it was.
+            untidy = false;
+        }
         return untidy ? 0 : Slice.IDLE;
     }
 }

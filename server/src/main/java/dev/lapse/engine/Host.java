@@ -1,5 +1,6 @@
 package dev.lapse.engine;
 
+import dev.lapse.host.Capacity;
 import dev.lapse.host.Clock;
 import dev.lapse.host.Network;
 import dev.lapse.host.Workers;
@@ -7,4 +8,5 @@ import dev.lapse.store.PageSource;
 import java.util.random.RandomGenerator;
 
 /** The world that an engine runs in: the real one, or one that a test steps. */
-public record Host(Clock clock, Network network, Workers workers, RandomGenerator random, PageSource pages) {}
+public record Host(
+        Clock clock, Network network, Workers workers, RandomGenerator random, PageSource pages, Capacity capacity) {}

@@ -44,6 +44,10 @@ public final class MemoryGuard {
 
     /** They do not count against {@code maxmemory}: evicting keys would only fill them with deletes. */
     public long bufferBytes() {
+        return featureBytes() + keyspace.effects().memoryBytes();
+    }
+
+    long featureBytes() {
         return buffers.stream().mapToLong(LongSupplier::getAsLong).sum();
     }
 
@@ -66,7 +70,7 @@ public final class MemoryGuard {
 
     /** Evicts for a moment if need be. Returns false if memory is over the limit and nothing more may go. */
     boolean makeRoom() {
-        exhausted = isOverLimit() && !engine.isBusy() && !evict(commandSlice.lasting(EVICTION_NANOS));
+        exhausted = isOverLimit() && mayEvict() && !evict(commandSlice.lasting(EVICTION_NANOS));
         return !exhausted;
     }
 
@@ -77,7 +81,12 @@ public final class MemoryGuard {
 
     /** Goes on with an eviction that was too long for one command to wait for. */
     long work(Slice slice) {
-        return isOverLimit() && evict(slice) && isOverLimit() ? 0 : Slice.IDLE;
+        return isOverLimit() && mayEvict() && evict(slice) && isOverLimit() ? 0 : Slice.IDLE;
+    }
+
+    /** While it may not, writes wait or are refused for another reason. */
+    private boolean mayEvict() {
+        return !engine.isBusy() && !keyspace.areRemovalsHeld();
     }
 
     private boolean evict(Slice slice) {

@@ -87,7 +87,9 @@ final class Requests {
                 ready.add(client);
             } else {
                 client.ready = false;
+                client.attended = true;
                 serve(client, requests);
+                client.attended = false;
             }
         }
     }
@@ -102,6 +104,12 @@ final class Requests {
                     break;
                 }
             }
+            if (client.inputEnded) {
+                finishIfAnswered(client);
+            }
+        } catch (OutOfMemoryError e) {
+            requests.release();
+            engine.clients().closeForLackOfMemory(client);
         } catch (ProtocolException e) {
             engine.dispatcher().replyWithError(client, "ERR Protocol error: " + e.getMessage());
             client.finish();
@@ -111,6 +119,22 @@ final class Requests {
         }
         input.compact();
         engine.clients().hasOutput(client);
+    }
+
+    /** A client that blocks is taken to be gone, as in Redis: it must not be handed an element. */
+    private void finishIfAnswered(Client client) {
+        if (client.suspension != null) {
+            if (client.suspension.isInterruptible()) {
+                client.suspension.abandon();
+                client.finish();
+            }
+        } else if (!client.ready && !backedUp.contains(client)) {
+            if (client.inputRefused && !engine.pause().isHolding(client)) {
+                engine.dispatcher()
+                        .replyWithError(client, MemoryBudget.refusal().text());
+            }
+            client.finish();
+        }
     }
 
     /** Returns whether there may be more to run. */

@@ -22,6 +22,7 @@ public final class Stats {
     public long writes;
     public long queryLimitDisconnections;
     public long outputLimitDisconnections;
+    public long evictedClients;
 
     private final Map<String, Long> errorsByCode = new TreeMap<>();
     private final List<Runnable> resets = new ArrayList<>();
@@ -55,6 +56,7 @@ public final class Stats {
         writes = 0;
         queryLimitDisconnections = 0;
         outputLimitDisconnections = 0;
+        evictedClients = 0;
         errorsByCode.clear();
         resets.forEach(Runnable::run);
     }

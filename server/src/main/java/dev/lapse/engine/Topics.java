@@ -34,6 +34,7 @@ public final class Topics {
         if (own.add(topic)) {
             subscribers.computeIfAbsent(topic, absent -> new LinkedHashSet<>()).add(client);
             client.subscriptions++;
+            client.namedBytes += Client.weightOfName(topic);
         }
     }
 
@@ -42,6 +43,7 @@ public final class Topics {
         if (own != null && own.remove(topic)) {
             subscribers.computeIfPresent(topic, (same, all) -> all.remove(client) && all.isEmpty() ? null : all);
             client.subscriptions--;
+            client.namedBytes -= Client.weightOfName(topic);
         }
     }
 

@@ -27,7 +27,9 @@ public final class Watches {
             return new Watcher();
         });
         DatabaseKey place = new DatabaseKey(client.database(), key.copy());
-        watcher.keys.putIfAbsent(place, isAlive(place));
+        if (watcher.keys.putIfAbsent(place, isAlive(place)) == null) {
+            client.namedBytes += Client.weightOfName(key);
+        }
         watchers.computeIfAbsent(place, absent -> new HashSet<>()).add(watcher);
     }
 
@@ -42,6 +44,7 @@ public final class Watches {
         Watcher watcher = client.attachment(Watcher.class);
         if (watcher != null) {
             for (DatabaseKey place : watcher.keys.keySet()) {
+                client.namedBytes -= Client.weightOfName(place.key());
                 watchers.computeIfPresent(place, (same, all) -> all.remove(watcher) && all.isEmpty() ? null : all);
             }
             watcher.keys.clear();

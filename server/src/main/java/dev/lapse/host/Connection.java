@@ -9,6 +9,11 @@ public interface Connection {
         /** The buffer is valid only during the call. */
         void received(ByteBuffer data);
 
+        /** The peer will send no more. Returns whether to stay open for writing. */
+        default boolean inputEnded() {
+            return false;
+        }
+
         /** Called once, whichever side closed, and never from inside a call on the connection. */
         void closed(String reason);
     }

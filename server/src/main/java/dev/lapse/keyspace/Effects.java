@@ -38,6 +38,18 @@ public final class Effects {
         return replicas;
     }
 
+    /** What its buffers hold. */
+    public long memoryBytes() {
+        return (long) encoder.buffer().array().length
+                + log.pending().array().length
+                + replicas.pending().array().length;
+    }
+
+    /** The size of the running unit's effects so far. */
+    public int unitBytes() {
+        return encoder.buffer().length();
+    }
+
     /** Whether anyone is listening. */
     public boolean areWanted() {
         return log.isOpen() || replicas.isOpen();

@@ -4,99 +4,184 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EvictionPolicy;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.store.Store;
-import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.Comparator;
+import java.util.TreeSet;
 
-/** Chooses what goes when memory is short: any ghost first, then a live key by {@code maxmemory-policy}. */
+/**
+ * Chooses what goes when memory is short: any ghost first, then a live key by {@code maxmemory-policy}.
+ *
+ * <p>Each eviction samples a few keys, and the best that were passed over wait in a pool. The pool holds only where a
+ * record was. Whatever is there when its turn comes is judged again, so a key that was used meanwhile stays.
+ */
 public final class Eviction {
     /** The expiry feed, which is never evicted. */
     public static final Bytes FEED_KEY = Bytes.of("__expired__");
 
-    /** Redis gets more from few samples by remembering candidates. Looking at more does as well, without the state. */
-    private static final int LOOKS_PER_SAMPLE = 3;
+    private static final int POOL_SIZE = 16;
+    private static final int ROUNDS_BEFORE_SEARCHING = 8;
 
-    private record Victim(Database database, int ref, long score) {}
+    /** The higher the score, the sooner the key goes. */
+    private record Candidate(long score, int database, int ref) {}
 
     private final Keyspace keyspace;
+    private final TreeSet<Candidate> pool = new TreeSet<>(Comparator.comparingLong(Candidate::score)
+            .thenComparingInt(Candidate::ref)
+            .thenComparingInt(Candidate::database));
+    private EvictionPolicy policy = EvictionPolicy.NOEVICTION;
 
     public Eviction(Keyspace keyspace) {
         this.keyspace = keyspace;
+        keyspace.config.watch(ExpirySettings.MAXMEMORY_POLICY, chosen -> {
+            policy = chosen;
+            pool.clear();
+        });
     }
 
-    /** Removes one key, and returns false if there is none that may go. */
+    /** Removes one key or some dead fields, and returns false if there is nothing that may go. */
     public boolean removeOne() {
-        if (keyspace.areRemovalsHeld()) {
-            return false;
-        }
+        long population = 0;
         for (int index = 0; index < keyspace.databaseCount(); index++) {
             Database database = keyspace.database(index);
-            if (database.census().earliestBound(keyspace.isReplica()) < keyspace.now()) {
-                int first = database.census().first(keyspace.isReplica());
-                if (first != Store.NONE && database.isDead(first)) {
-                    keyspace.reaper.expire(database, first);
+            if (database.census().timed() > 0 || !database.shelf.perishables.isEmpty()) {
+                if (removeGhost(database)) {
                     return true;
                 }
             }
+            population += populationOf(database);
         }
-        Victim victim = choose(keyspace.config.get(ExpirySettings.MAXMEMORY_POLICY));
-        if (victim != null) {
-            keyspace.reaper.evict(victim.database(), victim.ref());
+        if (policy == EvictionPolicy.NOEVICTION || population == 0) {
+            return false;
         }
-        return victim != null;
-    }
-
-    private @Nullable Victim choose(EvictionPolicy policy) {
-        if (policy == EvictionPolicy.NOEVICTION) {
-            return null;
-        }
-        Victim best = null;
-        int looks = LOOKS_PER_SAMPLE * keyspace.config.get(ExpirySettings.MAXMEMORY_SAMPLES);
-        ToLongFunction<Entry> score = scoreFor(policy);
-        for (int index = 0; index < keyspace.databaseCount(); index++) {
-            Database database = keyspace.database(index);
-            for (int look = 0; look < looks; look++) {
-                int ref = candidate(database, policy, look);
-                if (ref == Store.NONE) {
-                    break;
-                }
-                Entry entry = database.entry(ref);
-                long merit = score.applyAsLong(entry);
-                if ((best == null || merit > best.score()) && mayGo(entry, policy)) {
-                    best = new Victim(database, ref, merit);
-                }
+        for (int round = 0; round < ROUNDS_BEFORE_SEARCHING; round++) {
+            sample(population);
+            if (evictBest()) {
+                return true;
             }
         }
-        return best;
+        return keyspace.databases().anyMatch(this::evictAny);
     }
 
-    private int candidate(Database database, EvictionPolicy policy, int look) {
-        if (!isVolatile(policy)) {
-            return database.shelf.store.random(keyspace.random);
+    private boolean removeGhost(Database database) {
+        boolean localOnly = keyspace.isReplica();
+        if (database.census().earliestBound(localOnly) < keyspace.now()) {
+            int first = database.census().first(localOnly);
+            if (first != Store.NONE && database.isDead(first)) {
+                keyspace.reaper.expire(database, first);
+                return true;
+            }
         }
-        return policy == EvictionPolicy.VOLATILE_TTL && look == 0
-                ? database.census().first(false)
-                : database.census().randomTimed(keyspace.random);
+        PerishableKeys.Item hash = database.shelf.perishables.first(localOnly);
+        if (hash == null || hash.firstFieldDeadline() >= keyspace.now()) {
+            return false;
+        }
+        keyspace.reaper.expireSomeOf(database, hash.key());
+        return true;
     }
 
-    private static boolean mayGo(Entry entry, EvictionPolicy policy) {
-        return !entry.key().equals(FEED_KEY) && !(isVolatile(policy) && entry.deadline() == Database.NEVER);
+    private long populationOf(Database database) {
+        return isVolatile() ? database.census().timed() : database.census().stored();
     }
 
-    private static boolean isVolatile(EvictionPolicy policy) {
+    private void sample(long population) {
+        if (policy == EvictionPolicy.VOLATILE_TTL) {
+            keyspace.databases()
+                    .forEach(database -> offer(database, database.census().first(false)));
+        }
+        int samples = isRandom() ? 1 : keyspace.config.get(ExpirySettings.MAXMEMORY_SAMPLES);
+        for (int i = 0; i < samples; i++) {
+            Database database = databaseAt(keyspace.random.nextLong(population));
+            offer(
+                    database,
+                    isVolatile()
+                            ? database.census().randomTimed(keyspace.random)
+                            : database.shelf.store.random(keyspace.random));
+        }
+    }
+
+    /** A database is sampled as often as its share of the keys says. */
+    private Database databaseAt(long rank) {
+        long left = rank;
+        for (int index = 0; ; index++) {
+            left -= populationOf(keyspace.database(index));
+            if (left < 0) {
+                return keyspace.database(index);
+            }
+        }
+    }
+
+    private void offer(Database database, int ref) {
+        if (ref == Store.NONE) {
+            return;
+        }
+        long score = scoreOf(database.entry(ref));
+        if (pool.size() < POOL_SIZE || score > pool.first().score()) {
+            pool.add(new Candidate(score, database.index(), ref));
+        }
+        if (pool.size() > POOL_SIZE) {
+            pool.pollFirst();
+        }
+    }
+
+    private boolean evictBest() {
+        for (Candidate best = pool.pollLast(); best != null; best = pool.pollLast()) {
+            Database database = keyspace.database(best.database());
+            if (database.shelf.store.holds(best.ref())
+                    && scoreOf(database.entry(best.ref())) >= best.score()
+                    && mayGo(database.entry(best.ref()))) {
+                keyspace.reaper.evict(database, best.ref());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** For when nearly all that the samples find has to stay. The counts spare a search that would find nothing. */
+    private boolean evictAny(Database database) {
+        Store<?> store = database.shelf.store;
+        long eligible = isVolatile()
+                ? database.census().expiringFrom(0)
+                : database.census().stored();
+        int feed = store.find(FEED_KEY);
+        if (eligible == (feed != Store.NONE && suitsPolicy(database.entry(feed)) ? 1 : 0)) {
+            return false;
+        }
+        for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
+            if (mayGo(database.entry(ref))) {
+                keyspace.reaper.evict(database, ref);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mayGo(Entry entry) {
+        return suitsPolicy(entry) && !entry.key().equals(FEED_KEY);
+    }
+
+    /** A hash that has a deadline only through its fields is not volatile, as in Redis. */
+    private boolean suitsPolicy(Entry entry) {
+        return !isVolatile() || entry.deadline() != Database.NEVER;
+    }
+
+    private boolean isVolatile() {
         return switch (policy) {
             case VOLATILE_LRU, VOLATILE_LFU, VOLATILE_RANDOM, VOLATILE_TTL -> true;
             case ALLKEYS_LRU, ALLKEYS_LFU, ALLKEYS_RANDOM, NOEVICTION -> false;
         };
     }
 
-    /** The higher the score, the sooner the key goes. */
-    private ToLongFunction<Entry> scoreFor(EvictionPolicy policy) {
+    private boolean isRandom() {
+        return policy == EvictionPolicy.ALLKEYS_RANDOM || policy == EvictionPolicy.VOLATILE_RANDOM;
+    }
+
+    /** A score does not change while its key is left alone, or it only rises. */
+    private long scoreOf(Entry entry) {
         Recency recency = keyspace.recency();
         return switch (policy) {
-            case ALLKEYS_LRU, VOLATILE_LRU -> entry -> recency.idleSeconds(entry.recency());
-            case ALLKEYS_LFU, VOLATILE_LFU -> entry -> -recency.frequency(entry.recency());
-            case VOLATILE_TTL -> entry -> -entry.deadline();
-            case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> entry -> keyspace.random.nextLong();
+            case ALLKEYS_LRU, VOLATILE_LRU -> recency.idleSeconds(entry.recency()) - keyspace.now() / 1000;
+            case ALLKEYS_LFU, VOLATILE_LFU -> -recency.frequency(entry.recency());
+            case VOLATILE_TTL -> -entry.deadline();
+            case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> 0;
         };
     }
 }

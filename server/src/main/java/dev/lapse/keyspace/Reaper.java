@@ -89,12 +89,7 @@ final class Reaper {
             PerishableKeys perishables = database.shelf.perishables;
             PerishableKeys.Item first = perishables.first(keyspace.isReplica());
             while (first != null && first.firstFieldDeadline() < keyspace.now()) {
-                int ref = database.shelf.store.find(first.key());
-                if (database.isDead(ref)) {
-                    expire(database, ref, first.key());
-                } else {
-                    expireFields(database, ref, first.key());
-                }
+                expireSomeOf(database, first.key());
                 if (slice.isOver()) {
                     return 0;
                 }
@@ -103,6 +98,16 @@ final class Reaper {
             soonest = first == null ? soonest : Math.min(soonest, first.firstFieldDeadline());
         }
         return keyspace.nanosUntilPast(soonest);
+    }
+
+    /** For a hash that has dead fields. */
+    void expireSomeOf(Database database, Bytes key) {
+        int ref = database.shelf.store.find(key);
+        if (database.isDead(ref)) {
+            expire(database, ref, key);
+        } else {
+            expireFields(database, ref, key);
+        }
     }
 
     void evict(Database database, int ref) {

@@ -8,11 +8,13 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends the channel, and that is reported.
 final class ChannelConnection extends ChannelInboundHandlerAdapter implements Connection {
     private static final int MAX_WRITE_BYTES = 256 * 1024;
+
+    /** Netty's objects for a write that waits, which outweigh a short reply. */
+    private static final int BYTES_PER_WRITE = 256;
 
     /** How long a closing connection waits for a peer that does not take its last bytes. */
     private static final long LINGER_SECONDS = 30;
@@ -72,6 +77,13 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     }
 
     @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent && (listener == null || !listener.inputEnded())) {
+            close();
+        }
+    }
+
+    @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         fail(cause);
     }
@@ -83,21 +95,25 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
 
     @Override
     public void write(byte[] data, int offset, int length) {
-        for (int done = 0; done < length && channel.isOpen(); ) {
-            int size = Math.min(MAX_WRITE_BYTES, length - done);
-            pendingBytes += size;
-            if (active) {
-                send(channel.alloc().directBuffer(size).writeBytes(data, offset + done, size));
-            } else {
-                writtenEarly.add(Unpooled.copiedBuffer(data, offset + done, size));
+        try {
+            for (int done = 0; done < length && channel.isOpen(); ) {
+                int size = Math.min(MAX_WRITE_BYTES, length - done);
+                pendingBytes += size + BYTES_PER_WRITE;
+                if (active) {
+                    send(channel.alloc().directBuffer(size).writeBytes(data, offset + done, size));
+                } else {
+                    writtenEarly.add(Unpooled.copiedBuffer(data, offset + done, size));
+                }
+                done += size;
             }
-            done += size;
+        } catch (OutOfMemoryError e) {
+            fail(e);
         }
     }
 
     @Override
     public long pendingBytes() {
-        return pendingBytes;
+        return channel.isOpen() ? pendingBytes : 0;
     }
 
     @Override
@@ -108,9 +124,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     @Override
     public void finish() {
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
-        if (channel.isOpen()) {
-            channel.eventLoop().schedule(this::close, LINGER_SECONDS, TimeUnit.SECONDS);
-        }
+        lingerWhileDraining(Long.MAX_VALUE);
     }
 
     @Override
@@ -128,10 +142,22 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
         return remote;
     }
 
+    private void lingerWhileDraining(long pendingBefore) {
+        long pending = pendingBytes;
+        if (pending >= pendingBefore) {
+            close();
+        } else if (channel.isOpen()) {
+            Future<?> check =
+                    channel.eventLoop().schedule(() -> lingerWhileDraining(pending), LINGER_SECONDS, TimeUnit.SECONDS);
+            // Or the timer would keep the client and its buffers.
+            channel.closeFuture().addListener(closed -> check.cancel(false));
+        }
+    }
+
     private void send(ByteBuf data) {
         int size = data.readableBytes();
         channel.writeAndFlush(data).addListener(written -> {
-            pendingBytes -= size;
+            pendingBytes -= size + BYTES_PER_WRITE;
             if (!written.isSuccess()) {
                 fail(written.cause());
             }

@@ -8,6 +8,7 @@ import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.ProcessFacts;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,8 +35,10 @@ public final class Listeners {
         }
         fitClientsToOpenFiles();
         tls().start();
-        Consumer<Channel> plain =
-                channel -> channel.pipeline().addLast(new ChannelConnection(channel, engine.clients()::accept));
+        Consumer<Channel> plain = channel -> {
+            channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+            channel.pipeline().addLast(new ChannelConnection(channel, engine.clients()::accept));
+        };
         follow(ServerSettings.PORT, anyPort, plain);
         follow(AccessSettings.TLS_PORT, false, plain.andThen(tls()::accept));
         if (hasUnixSocket) {

@@ -59,6 +59,9 @@ public final class SnapshotLoader implements AutoCloseable {
         try {
             do {
                 loadUpTo(reader.offset() + BYTES_PER_STEP);
+                if (!engine.budget().hasRoomToWork(0)) {
+                    throw new OutOfMemoryError("the server's budget is spent");
+                }
             } while (!whole && !slice.isOver());
             return whole;
         } catch (OutOfMemoryError e) {

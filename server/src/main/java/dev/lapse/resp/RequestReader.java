@@ -6,6 +6,7 @@ import dev.lapse.bytes.Numbers;
 import dev.lapse.bytes.Words;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * Collects a stream's bytes and parses requests from them in place.
@@ -26,6 +27,7 @@ public final class RequestReader {
 
     private static final int MAX_LINE_BYTES = 64 * 1024;
     private static final int KEPT_BYTES = 32 * 1024;
+    private static final int IDLE_BYTES = 1024;
     private static final long INCOMPLETE = Long.MAX_VALUE;
 
     private final Buffer input = new Buffer();
@@ -49,6 +51,18 @@ public final class RequestReader {
 
     public void append(byte[] data, int offset, int length) {
         input.put(data, offset, length);
+    }
+
+    /** See {@link Buffer#checkGrowthWith}. */
+    public void checkGrowthWith(IntConsumer check) {
+        input.checkGrowthWith(check);
+    }
+
+    /** Gives back the room that is kept for the next request, if nothing is in it. */
+    public void trim() {
+        if (input.isEmpty()) {
+            input.clear(IDLE_BYTES);
+        }
     }
 
     public int unreadBytes() {

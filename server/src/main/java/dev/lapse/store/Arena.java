@@ -58,6 +58,11 @@ final class Arena {
         return Objects.requireNonNull(pages[ref >>> SLOT_BITS]);
     }
 
+    boolean isTaken(int ref) {
+        Page page = ref >>> SLOT_BITS < pages.length ? pages[ref >>> SLOT_BITS] : null;
+        return page != null && (ref & (MAX_SLOTS - 1)) < page.slots && page.isTaken(ref & (MAX_SLOTS - 1));
+    }
+
     static int offset(Page page, int ref) {
         return (ref & (MAX_SLOTS - 1)) * page.slotBytes;
     }

@@ -184,6 +184,11 @@ public final class Store<V> {
         return table.scan(cursor, wanted, visitor);
     }
 
+    /** Whether some record is at a ref that may be stale. */
+    public boolean holds(int ref) {
+        return arena.isTaken(ref);
+    }
+
     public int random(RandomGenerator random) {
         return table.random(random);
     }

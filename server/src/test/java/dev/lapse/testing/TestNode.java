@@ -4,6 +4,7 @@ import dev.lapse.Node;
 import dev.lapse.config.Config;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
+import dev.lapse.host.Capacity;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
 import dev.lapse.host.Network;
@@ -26,6 +27,7 @@ public final class TestNode implements Network, Workers {
     private final ManualClock clock = new ManualClock();
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final List<Wire> wires = new ArrayList<>();
+    private Capacity capacity = Capacity.UNLIMITED;
     private FakeDisk disk;
     private Node node;
 
@@ -69,8 +71,17 @@ public final class TestNode implements Network, Workers {
 
     /** Starts the node, or starts it again after {@link #stop()}. */
     public void boot() {
-        node = new Node(Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP), disk);
+        node = new Node(
+                Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP, capacity), disk);
         node.start();
+    }
+
+    /** Starts the node again, with this much memory in all. */
+    public TestNode limitMemory(long bytes) {
+        capacity = Capacity.of(bytes);
+        stop();
+        boot();
+        return this;
     }
 
     public Node node() {

@@ -97,7 +97,7 @@ final class BitFieldCommands {
 
     private static void write(Call call, List<Operation> operations, long lastWrittenBit) {
         StringValue string = call.db().editOrCreate(call.key(), ValueType.STRING);
-        boolean changed = BitmapCommands.growToHold(string, lastWrittenBit);
+        boolean changed = BitmapCommands.growToHold(call, string, lastWrittenBit);
         call.reply().array(operations.size());
         for (Operation operation : operations) {
             changed |= operation.run(string, call.reply());

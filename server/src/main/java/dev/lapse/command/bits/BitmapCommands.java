@@ -88,7 +88,8 @@ public final class BitmapCommands {
     }
 
     /** Pads the string to hold this bit, and returns whether it had to. */
-    static boolean growToHold(StringValue string, long offset) {
+    static boolean growToHold(Call call, StringValue string, long offset) {
+        call.claimLength(string, Bits.bytesToHold(offset));
         int before = string.length();
         string.growTo((int) Bits.bytesToHold(offset));
         return string.length() > before;
@@ -99,7 +100,7 @@ public final class BitmapCommands {
         boolean bit = call.integer(3, 0, 1, "ERR bit is not an integer or out of range") == 1;
         StringValue string = call.db().editOrCreate(call.key(), STRING);
         boolean old = Bits.get(string.view(), offset);
-        if (growToHold(string, offset) || old != bit) {
+        if (growToHold(call, string, offset) || old != bit) {
             Bits.set(string, offset, bit);
             call.db().save(call.key(), string, EventClass.STRING, "setbit");
         }
@@ -172,6 +173,7 @@ public final class BitmapCommands {
             StringValue source = call.db().read(key, STRING);
             sources.add(source == null ? Bytes.EMPTY : source.view());
         }
+        call.claimMemory(sources.stream().mapToLong(Bytes::length).max().orElse(0));
         byte[] result = operator.apply(sources);
         Bytes destination = call.arg(2);
         if (result.length == 0) {

@@ -67,7 +67,7 @@ public final class MemoryCommands {
     private long clientBytes(boolean replicas) {
         return engine.clients().all().stream()
                 .filter(client -> (client.kind() == Client.Kind.REPLICA) == replicas)
-                .mapToLong(Client::memoryBytes)
+                .mapToLong(client -> client.memoryBytes() - client.profile().heldStreamBytes)
                 .sum();
     }
 

@@ -137,6 +137,7 @@ final class ServerInfo {
 
     private void describeTraffic(Fields fields) {
         fields.add("total_connections_received", stats.connections)
+                .add("evicted_clients", stats.evictedClients)
                 .add("total_commands_processed", stats.commands)
                 .add("instantaneous_ops_per_sec", Math.max(0, newer.commands() - older.commands()))
                 .add("total_net_input_bytes", stats.inputBytes)

@@ -109,10 +109,11 @@ public final class DatabaseCommands {
     }
 
     private static void keys(Call call) {
+        Bytes pattern = call.pattern(1);
         List<Bytes> found = new ArrayList<>();
         call.db().listing().forEach(entry -> {
             Bytes key = entry.key();
-            if (Glob.matches(call.arg(1), key)) {
+            if (Glob.matches(pattern, key)) {
                 found.add(key.copy());
             }
         });

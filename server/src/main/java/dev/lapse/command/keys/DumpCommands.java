@@ -66,6 +66,7 @@ public final class DumpCommands {
         long deadline =
                 ttl == 0 ? Database.NEVER : (options.absolute ? TimeForm.PXAT : TimeForm.PX).deadline(call, ttl);
         if (!call.keyspace().isAlreadyOver(deadline)) {
+            call.claimMemory(value.memoryBytes());
             // A replica may be too old for the version that the payload came in.
             Bytes portable = DumpPayload.isPortable(call.arg(3)) ? call.arg(3) : DumpPayload.of(value);
             call.db().put(key, value, deadline);

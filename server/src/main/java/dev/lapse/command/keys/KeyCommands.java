@@ -180,6 +180,7 @@ public final class KeyCommands {
         Entry source = call.db().inspect(call.key());
         if (source != null && free) {
             long deadline = source.deadline();
+            call.claimMemory(source.bytes());
             Value copy = source.value().copy();
             target.take(newKey);
             target.put(newKey, copy, deadline);

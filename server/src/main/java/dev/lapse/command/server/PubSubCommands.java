@@ -17,6 +17,7 @@ import dev.lapse.engine.Topics;
 import dev.lapse.keyspace.Effects;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Subscribes, publishes, and lists the subscriptions. */
@@ -92,6 +93,9 @@ public final class PubSubCommands {
     }
 
     private static void subscribe(Call call, Topics topics) {
+        if (topics.equals(call.engine().pubSub().patterns())) {
+            IntStream.range(1, call.count()).forEach(call::pattern);
+        }
         for (Bytes topic : call.args(1)) {
             topics.subscribe(call.client(), topic);
             confirm(call, topics, topic);
@@ -128,9 +132,10 @@ public final class PubSubCommands {
         if (call.count() > 3) {
             throw call.subcommandSyntaxError();
         }
+        Bytes pattern = call.count() == 2 ? null : call.pattern(2);
         call.reply()
                 .bulks(topics.all().stream()
-                        .filter(topic -> call.count() == 2 || Glob.matches(call.arg(2), topic))
+                        .filter(topic -> pattern == null || Glob.matches(pattern, topic))
                         .toList());
     }
 

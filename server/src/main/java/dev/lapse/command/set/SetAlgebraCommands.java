@@ -58,6 +58,7 @@ final class SetAlgebraCommands {
         if (result.isExhausted()) {
             call.db().delete(call.key());
         } else {
+            call.claimMemory(result.memoryBytes());
             call.db().put(call.key(), result, Database.NEVER);
             call.db().announce(EventClass.SET, call.command().name(), call.key());
         }

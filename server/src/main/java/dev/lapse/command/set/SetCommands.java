@@ -126,6 +126,7 @@ public final class SetCommands {
         long wanted = counted ? call.positive(2) : 1;
         SetValue set = call.db().editOrCreate(call.key(), SET);
         int count = (int) Math.min(wanted, set.size());
+        call.claimReply(set, count, set.size());
         if (counted && count > 0 && count == set.size()) {
             popAll(call, set);
             return;

@@ -159,6 +159,9 @@ public final class SortCommand {
     private void store(Bytes destination, List<@Nullable Bytes> rows) {
         List<Bytes> elements = new ArrayList<>(rows.size());
         rows.forEach(row -> elements.add(requireNonNullElse(row, Bytes.EMPTY)));
+        call.claimMemory(elements.stream()
+                .mapToLong(element -> element.length() + (long) Long.BYTES)
+                .sum());
         ListValue list = new ListValue();
         elements.forEach(element -> list.push(ListValue.End.RIGHT, element));
         boolean replaces = call.db().existsForWrite(destination);

@@ -151,6 +151,7 @@ public final class StringCommands {
     private static void append(Call call) {
         StringValue value = call.db().editOrCreate(call.key(), ValueType.STRING);
         checkLength(call, value.length(), call.arg(2).length());
+        call.claimLength(value, (long) value.length() + call.arg(2).length());
         value.write(value.length(), call.arg(2));
         call.db().save(call.key(), value, EventClass.STRING, "append");
         call.reply().integer(value.length());
@@ -165,6 +166,7 @@ public final class StringCommands {
         Bytes patch = call.arg(3);
         if (!patch.isEmpty()) {
             checkLength(call, offset, patch.length());
+            call.claimLength(value, offset + patch.length());
             value.write((int) offset, patch);
             call.db().save(call.key(), value, EventClass.STRING, "setrange");
         }

@@ -18,6 +18,7 @@ public record Scored(Bytes member, double score) implements Comparable<Scored> {
         } else {
             SortedSetValue set = new SortedSetValue();
             members.forEach(scored -> set.put(scored.member, scored.score));
+            call.claimMemory(set.memoryBytes());
             call.db().put(key, set, Database.NEVER);
             call.db().announce(EventClass.ZSET, event, key);
         }

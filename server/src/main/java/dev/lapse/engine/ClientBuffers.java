@@ -1,0 +1,183 @@
+package dev.lapse.engine;
+
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.config.OutputLimits;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.host.Connection;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Bounds the memory that clients hold, each and together.
+ *
+ * <p>The total is kept up as clients send and are answered. Output drains unnoticed, so it may be too high, and it is
+ * counted afresh before anyone is dropped.
+ */
+final class ClientBuffers {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientBuffers.class);
+
+    /** Dropping a client that holds less does nothing for a server that is short of memory. */
+    private static final long MODEST_BYTES = 128 * 1024;
+
+    private static final int SHARE_WHEN_SHORT = 16;
+    private static final String SHORTAGE = "the server is short of memory";
+
+    private final Engine engine;
+    private final long heapBytes;
+
+    /** Clients that are gone, but whose last replies are still on their way. */
+    private final List<Client> lingering = new ArrayList<>();
+
+    private long totalBytes;
+
+    ClientBuffers(Engine engine) {
+        this.engine = engine;
+        this.heapBytes = engine.host().capacity().heapBytes();
+    }
+
+    /** Without the replicas' share of the backlog. */
+    long totalBytes() {
+        return totalBytes;
+    }
+
+    /** Notes what a client holds now, and drops the largest ones if that is too much. */
+    void update(Client client) {
+        long before = client.countedBytes;
+        count(client);
+        if (client.countedBytes > before) {
+            enforceTotal();
+            if (client.countedBytes > MODEST_BYTES && !engine.budget().hasRoomToWork(0)) {
+                drop(client, SHORTAGE);
+            }
+        }
+    }
+
+    void linger(Client client) {
+        count(client);
+        if (client.countedBytes > 0) {
+            lingering.add(client);
+        }
+    }
+
+    /** Throws unless a buffer may grow to this size. A write has claimed what it needs, and must not be cut short. */
+    void beforeGrowth(Client client, int capacity) {
+        // The old array is copied to the new, and a reply once more to the socket's buffers.
+        if (!engine.dispatcher().isWritingFor(client) && !engine.budget().hasRoomToWork(2L * capacity)) {
+            throw new OutOfMemoryError("there is no room for a buffer of " + capacity + " bytes");
+        }
+    }
+
+    /** The most that {@link #giveWay} can free. */
+    long spareBytes() {
+        return Math.max(0, totalBytes - heapBytes / SHARE_WHEN_SHORT);
+    }
+
+    /** Cuts the other clients back for a server that is short of memory. */
+    void giveWay() {
+        cutBackTo(
+                heapBytes / SHARE_WHEN_SHORT,
+                client -> !client.attended && !client.running && client.countedBytes > MODEST_BYTES,
+                SHORTAGE);
+    }
+
+    /** Counts afresh, and applies a limit that has been lowered. */
+    void review() {
+        recount(false);
+        enforceTotal();
+    }
+
+    void enforceOutputLimit(Client client) {
+        OutputLimits limits = engine.config().get(ServerSettings.CLIENT_OUTPUT_BUFFER_LIMIT);
+        OutputLimits.Limit limit = client.kind() == Client.Kind.REPLICA
+                ? limits.replica()
+                : client.isSubscribed() || client.profile().monitoring ? limits.pubsub() : limits.normal();
+        long bytes = client.outputBytes();
+        if ((limit.hardBytes() > 0 && bytes >= limit.hardBytes()) || staysOverSoftLimit(client, bytes, limit)) {
+            LOG.warn("Closing client {}: its {} unsent bytes pass client-output-buffer-limit", client.id(), bytes);
+            engine.stats().outputLimitDisconnections++;
+            engine.clients().close(client);
+        } else if (client.profile().heldStreamBytes > heapBytes / SHARE_WHEN_SHORT
+                && !engine.budget().hasRoomToKeep(0)) {
+            drop(client, SHORTAGE);
+        }
+    }
+
+    void count(Client client) {
+        Connection connection = client.connection();
+        long bytes = 0;
+        if (connection != null) {
+            bytes = client.closed ? connection.pendingBytes() : client.memoryBytes() - client.profile().heldStreamBytes;
+        }
+        totalBytes += bytes - client.countedBytes;
+        client.countedBytes = bytes;
+    }
+
+    void forget(Client client) {
+        totalBytes -= client.countedBytes;
+        client.countedBytes = 0;
+    }
+
+    private void enforceTotal() {
+        long configured = engine.config()
+                .get(ServerSettings.MAXMEMORY_CLIENTS)
+                .bytes(engine.config().get(ExpirySettings.MAXMEMORY));
+        long limit = configured == 0 ? heapBytes / 2 : Math.max(MODEST_BYTES, configured);
+        if (totalBytes > limit) {
+            cutBackTo(limit, client -> !client.profile().noEvict, "clients together pass maxmemory-clients");
+        }
+    }
+
+    private void cutBackTo(long limit, Predicate<Client> mayGo, String reason) {
+        recount(true);
+        List<Client> candidates = new ArrayList<>(lingering);
+        engine.clients().all().stream().filter(client -> !client.closed).forEach(candidates::add);
+        candidates.removeIf(client -> client.kind() != Client.Kind.NORMAL || !mayGo.test(client));
+        long excess =
+                candidates.stream().mapToLong(client -> client.countedBytes).sum() - limit;
+        if (excess > 0) {
+            candidates.sort(Comparator.comparingLong(client -> -client.countedBytes));
+        }
+        for (int i = 0; excess > 0; i++) {
+            excess -= candidates.get(i).countedBytes;
+            drop(candidates.get(i), reason);
+        }
+    }
+
+    private void recount(boolean trim) {
+        for (Client client : engine.clients().all()) {
+            if (trim) {
+                client.trimBuffers();
+            }
+            if (!client.closed) {
+                count(client);
+            }
+        }
+        lingering.forEach(this::count);
+        lingering.removeIf(client -> client.countedBytes == 0);
+    }
+
+    private void drop(Client client, String reason) {
+        LOG.warn("Closing client {}, which holds {} bytes: {}", client.id(), client.memoryBytes(), reason);
+        engine.stats().evictedClients++;
+        lingering.remove(client);
+        engine.clients().close(client);
+    }
+
+    private boolean staysOverSoftLimit(Client client, long bytes, OutputLimits.Limit limit) {
+        boolean wasOver = client.overSoftLimit;
+        client.overSoftLimit = limit.softBytes() > 0 && bytes >= limit.softBytes();
+        if (!client.overSoftLimit) {
+            return false;
+        }
+        long nowNanos = engine.host().clock().nanos();
+        if (!wasOver) {
+            client.overSoftLimitSinceNanos = nowNanos;
+        }
+        return nowNanos - client.overSoftLimitSinceNanos > TimeUnit.SECONDS.toNanos(limit.softSeconds());
+    }
+}
