@@ -112,9 +112,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.microsoft.playwright</groupId>
-      <artifactId>playwright</artifactId>
-      <version>1.64.0</version>
+      <groupId>org.json</groupId>
+      <artifactId>json</artifactId>
+      <version>20260719</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -167,4 +167,24 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Playwright's driver is 200 MB, which a build without tests, such as the launcher's, should not download. -->
+    <profile>
+      <id>browser</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>playwright</artifactId>
+          <version>1.64.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

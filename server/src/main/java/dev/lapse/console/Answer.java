@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The work of answering one request, done on the engine's thread between commands. */
 interface Answer {
-    /** Does a short piece of it, and returns the response once there is one. It may throw a {@link Refusal}. */
+    /** Does a short piece of it, and returns the response once there is one. */
     @Nullable
     Response step();
 }

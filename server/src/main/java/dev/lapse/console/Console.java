@@ -53,9 +53,7 @@ public final class Console {
     }
 
     public static void open(Listeners listeners, Engine engine, Users users, Replication replication) {
-        Observer observer = new Observer(engine, replication);
-        History history = new History(engine, observer);
-        Console console = new Console(engine, new Routes(engine, new Doorkeeper(engine, users), observer, history));
+        Console console = new Console(engine, Routes.of(engine, users, replication));
         int port = listeners.listen(engine.config().get(ServerSettings.HTTP_PORT), channel -> {
             console.accept(channel);
             if (listeners.tls().isServing()) {
@@ -103,8 +101,6 @@ public final class Console {
     private static @Nullable Response step(Answer answer) {
         try {
             return answer.step();
-        } catch (Refusal refusal) {
-            return refusal.response();
         } catch (RuntimeException fault) {
             return failure(fault);
         }

@@ -4,16 +4,24 @@ import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
+import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
+import dev.lapse.replication.Replication;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers, and to whom. */
 record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History history) {
     private static final long MAX_CURSOR = 0xffff_ffffL;
+
+    /** The history begins now. */
+    static Routes of(Engine engine, Users users, Replication replication) {
+        Observer observer = new Observer(engine, replication);
+        return new Routes(engine, new Doorkeeper(engine, users), observer, new History(engine, observer));
+    }
 
     /** Does nothing until the answer's first step, so a network handler may call it. */
     Answer answerTo(Visit visit) {
@@ -22,10 +30,14 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
 
             @Override
             public @Nullable Response step() {
-                if (routed == null) {
-                    routed = route(visit);
+                try {
+                    if (routed == null) {
+                        routed = route(visit);
+                    }
+                    return routed.step();
+                } catch (Refusal refusal) {
+                    return refusal.response();
                 }
-                return routed.step();
             }
         };
     }

@@ -51,6 +51,16 @@ public final class Counts {
         return census.expiringFrom(keyspace.policy().countsGhosts() ? 0 : keyspace.now());
     }
 
+    /** The keys that can die or have, ghosts included. */
+    public long mortal() {
+        return census.timed();
+    }
+
+    /** The keys that a writable replica expires by itself. */
+    public long mortalLocal() {
+        return census.timedLocal();
+    }
+
     public long averageTimeLeftMillis() {
         return census.averageTimeLeftMillis(keyspace.now());
     }

@@ -5,16 +5,20 @@ import {byId, bytes, clockTime, count, duration, element, fill, roughly} from ".
 const multiples = (base, steps) => Array.from({length: 13}, (_, power) => steps.map(step => step * base ** power)).flat();
 const DECIMAL_STEPS = multiples(10, [1, 2, 5]);
 const BINARY_STEPS = multiples(1024, [1, 2, 5, 10, 20, 50, 100, 256, 512]);
-const TIME_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 2e4, ...multiples(10, [6e4, 12e4, 3e5])];
+const CLOCK_STEPS = [5, 10, 15, 30, 60, 120, 300, 600];
+const TIME_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4, ...multiples(10, [6e4, 12e4, 3e5])];
+
+/** A server that has just started fills the width with what history it has. */
+const LEAST_SPAN_SECONDS = 30;
 
 const CHARTS = [
   {id: "keys-chart", format: count, tick: roughly, steps: DECIMAL_STEPS, series: [
     {field: "live", label: "Live", tone: "live"},
     {field: "ghosts", label: "Ghosts", tone: "ghost"}]},
   {id: "memory-chart", format: bytes, tick: bytes, steps: BINARY_STEPS, series: [
-    {field: "ghostBytes", label: "Database", tone: "ghost"}]},
+    {field: "ghostBytes", label: "All keys", tone: "ghost"}]},
   {id: "rate-chart", format: rate => `${roughly(rate)}/s`, tick: roughly, steps: DECIMAL_STEPS, series: [
-    {field: "expiredPerSecond", label: "Node", tone: "rate"}]},
+    {field: "expiredPerSecond", label: "All databases", tone: "rate"}]},
   {id: "lag-chart", format: duration, tick: millis => duration(millis).replace(/ 0 \w$/, ""), steps: TIME_STEPS, series: [
     {field: "medianLagMillis", label: "p50", tone: "rate"},
     {field: "p99LagMillis", label: "p99", tone: "lag"}]},
@@ -51,9 +55,9 @@ class Chart {
       hooks: {setCursor: [() => this.#showLegend()]},
       scales: {x: {range: () => this.#window}, y: {range: (plot, least, most) => [0, Math.max(4, most * 1.15)]}},
       axes: [
-        {...axis, size: 24, space: 84, grid: {show: false}, values: timeLabels},
-        {...axis, size: 54, space: 28, incrs: this.spec.steps, grid: {stroke: () => colour("line"), width: 1},
-          values: (plot, ticks) => ticks.map(this.spec.tick)},
+        {...axis, size: 24, space: 76, incrs: CLOCK_STEPS, grid: {show: false}, values: timeLabels},
+        {...axis, size: 54, space: (plot, index, least, most, height) => height / 6, incrs: this.spec.steps,
+          grid: {stroke: () => colour("line"), width: 1}, values: (plot, ticks) => ticks.map(this.spec.tick)},
       ],
       series: [{}, ...this.spec.series.map(({tone}) => ({
         width: 1.75,
@@ -102,6 +106,7 @@ const charts = CHARTS.map(spec => new Chart(spec));
 export function showCharts(history, state, rangeSeconds) {
   const samples = history.filter(sample => sample.uptimeMillis >= state.uptimeMillis - (rangeSeconds + 1) * 1000);
   const seconds = samples.map(sample => (state.nowMillis - state.uptimeMillis + sample.uptimeMillis) / 1000);
-  const end = seconds.at(-1) ?? state.nowMillis / 1000;
-  charts.forEach(chart => chart.show(samples, seconds, [end - rangeSeconds, end]));
+  const end = state.nowMillis / 1000;
+  const span = Math.min(rangeSeconds, Math.max(LEAST_SPAN_SECONDS, state.uptimeMillis / 1000));
+  charts.forEach(chart => chart.show(samples, seconds, [end - span, end]));
 }

@@ -1,7 +1,7 @@
 // Asks the server for its figures every second. What is chosen lives in the address, so a view can be passed on.
 
 import {showCharts} from "./charts.js";
-import {ask, byId, count, element, fill, query} from "./common.js";
+import {ask, byId, count, duration, element, fill, query} from "./common.js";
 import {showJobsOf, showNoJobs} from "./jobs.js";
 import {showFailure, showStatus} from "./status.js";
 
@@ -66,9 +66,13 @@ function show(state, choice) {
   const under = name => (database ? database.prefixes.find(counted => counted.prefix === name) : NO_KEYS);
   showStatus(state);
   showChoices(state, {...choice, prefix});
-  showTiles(prefix === null ? database ?? NO_KEYS : under(prefix), choice.db, prefix);
+  const tally = prefix === null ? database ?? NO_KEYS : under(prefix);
+  showTiles(tally, choice.db, prefix);
   showCounts(state);
-  showCharts(fetched.samples, state, choice.minutes * 60);
+  // The charts end in the present, so that their legends agree with the tiles.
+  const present = {...fetched.samples.at(-1), uptimeMillis: state.uptimeMillis, live: tally?.live, ghosts: tally?.ghosts,
+    ghostBytes: database?.ghostBytes ?? 0};
+  showCharts([...fetched.samples, present], state, choice.minutes * 60);
   if (prefixes.length === 0) {
     showNoJobs(Boolean(state.prefixes));
   } else {
@@ -95,22 +99,23 @@ function showChoices(state, choice) {
 
 /** There is no tally while a new prefix is being counted. */
 function showTiles(tally, db, prefix) {
-  const share = part => (tally?.live ? `${Math.round(100 * part / tally.live)}% of live keys, ` : "") + "unless renewed";
   const texts = {
     "live": tally && count(tally.live),
     "ghosts": tally && count(tally.ghosts),
     "minute": tally && count(tally.dyingInMinute),
     "hour": tally && count(tally.dyingInHour),
-    "live-note": tally ? `${prefix === null ? "" : `under ${prefix} `}in database ${db}` : "not counted yet",
-    "minute-note": share(tally?.dyingInMinute),
-    "hour-note": share(tally?.dyingInHour),
+    "live-note": tally ? (prefix === null ? `in database ${db}` : `under ${prefix}`) : "not counted yet",
+    "ghosts-note": tally?.ghosts && prefix === null
+      ? `the oldest died ${duration(tally.oldestGhostAgeMillis)} ago`
+      : "dead, still stored",
   };
   Object.entries(texts).forEach(([id, text]) => fill(byId(id), [new Text(text ?? "–")]));
 }
 
 function showCounts(state) {
-  const row = (className, name, tally) => element("tr", "", element("td", className, name),
-    element("td", "number", count(tally.live)), element("td", "number", count(tally.ghosts)));
+  const cell = number => element("td", number === 0 ? "number quiet" : "number", count(number));
+  const row = (className, name, tally) =>
+    element("tr", "", element("td", className, name), cell(tally.live), cell(tally.ghosts));
   fill(byId("count-rows"), state.databases.flatMap(database => [
     row("database", `Database ${database.db}`, database),
     ...database.prefixes.map(counted => row("data", counted.prefix, counted)),

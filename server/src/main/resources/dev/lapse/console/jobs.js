@@ -2,7 +2,7 @@
 
 import {ask, byId, count, duration, element, fill} from "./common.js";
 
-const PAGE_ROWS = 12;
+const PAGE_ROWS = 10;
 const REFRESH_MILLIS = 1000;
 const TYPING_MILLIS = 200;
 const SOON_MILLIS = 5000;
@@ -28,6 +28,7 @@ export function showJobsOf(db, prefix, live) {
     arrange(true, false);
     turnTo([0]);
   }
+  showPager();
 }
 
 /** Either there is no counted prefix, or the user may not know of any. */
@@ -106,7 +107,7 @@ function showRows(found, message) {
   byId("jobs-message").hidden = !message;
   fill(byId("job-rows"), jobs.map(job => element("tr", "",
     element("td", "data", job.key),
-    job.owner === null ? element("td", "quiet", `(${job.type})`) : element("td", "data", job.owner),
+    job.owner === null ? element("td", "owner quiet", `(${job.type})`) : element("td", "owner data", job.owner),
     element("td", "number", element("span", "meter", element("span", "")), element("span", "left", "")))));
   countDown();
 }
@@ -127,7 +128,7 @@ function countDown() {
     meter.hidden = job.leftMillis < 0;
     meter.className = `meter ${left < SOON_MILLIS ? "lag" : "live"}`;
     meter.firstChild.style.width = `${100 * left / longest}%`;
-    label.textContent = job.leftMillis < 0 ? "no deadline" : left > 0 ? duration(left) : "due";
+    label.textContent = job.leftMillis < 0 ? "no deadline" : left > 0 ? duration(Math.ceil(left / 1000) * 1000) : "due";
   });
 }
 

@@ -73,12 +73,13 @@ function linkRows({link}) {
   }
   return [
     ["Link", status("live", "Up")],
-    ["Replication lag", `${bytes(link.unappliedBytes)} to apply, heard ${seconds(link.silentSeconds)} ago`],
+    ["Replication lag", `${bytes(link.unappliedBytes)} to apply`],
+    ["Primary last heard", `${seconds(link.silentSeconds)} ago`],
   ];
 }
 
 function replicaRows({link, replicas}) {
-  const lag = replica => `${bytes(replica.lagBytes)} behind, heard ${seconds(replica.lagSeconds)} ago`;
+  const lag = replica => `${bytes(replica.lagBytes)} behind, ${seconds(replica.lagSeconds)} ago`;
   return link && replicas.length === 0 ? [] : [
     ["Replicas", replicas.length === 0 ? "none" : count(replicas.length)],
     ...replicas.map(replica => [replica.address, replica.online ? lag(replica) : status("lag", "Syncing")]),

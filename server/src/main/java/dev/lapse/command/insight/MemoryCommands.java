@@ -82,6 +82,11 @@ public final class MemoryCommands {
                 .add("used_memory_dataset", memory.usedBytes());
         fields.add("allocator_allocated", memory.pageBytes() - memory.slackBytes())
                 .add("allocator_active", memory.pageBytes())
+                .add(
+                        "allocator_frag_ratio",
+                        (double) Math.max(1, memory.pageBytes())
+                                / (double) Math.max(1, memory.pageBytes() - memory.slackBytes()),
+                        2)
                 .add("allocator_frag_bytes", memory.slackBytes());
         fields.addBytes("maxmemory", engine.config().get(ExpirySettings.MAXMEMORY));
         fields.add(

@@ -47,7 +47,11 @@ final class ServerInfo {
         info.add(
                 Section.CPU,
                 fields -> fields.add("used_cpu_sys", ProcessFacts.systemSeconds(), 6)
-                        .add("used_cpu_user", ProcessFacts.userSeconds(), 6));
+                        .add("used_cpu_user", ProcessFacts.userSeconds(), 6)
+                        .add("used_cpu_sys_children", 0, 6)
+                        .add("used_cpu_user_children", 0, 6)
+                        .add("used_cpu_sys_main_thread", ProcessFacts.threadSystemSeconds(), 6)
+                        .add("used_cpu_user_main_thread", ProcessFacts.threadUserSeconds(), 6));
         info.add(Section.COMMANDSTATS, server::describeCommands);
         info.add(
                 Section.ERRORSTATS,
@@ -103,6 +107,7 @@ final class ServerInfo {
                 .filter(Objects::nonNull)
                 .toList();
         fields.add("connected_clients", clients.size())
+                .add("cluster_connections", 0)
                 .add("maxclients", engine.config().get(ServerSettings.MAXCLIENTS))
                 .add(
                         "client_recent_max_input_buffer",
@@ -156,6 +161,10 @@ final class ServerInfo {
                 .add(
                         "pubsubshard_channels",
                         engine.pubSub().shardChannels().all().size())
+                .add("latest_fork_usec", 0)
+                .add("total_forks", 0)
+                .add("io_threaded_reads_processed", 0)
+                .add("io_threaded_writes_processed", 0)
                 .add("total_error_replies", stats.errors)
                 .add("total_reads_processed", stats.reads)
                 .add("total_writes_processed", stats.writes)

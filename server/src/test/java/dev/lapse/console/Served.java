@@ -1,0 +1,59 @@
+package dev.lapse.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lapse.Lapse;
+import dev.lapse.testing.Programs;
+import dev.lapse.testing.SkippingClock;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import redis.clients.jedis.Jedis;
+
+/** A real server with its {@code http-port} open on loopback, and a client of it. */
+final class Served implements AutoCloseable {
+    final SkippingClock clock = new SkippingClock();
+    final int httpPort = Programs.freePort();
+    final Lapse server;
+    final Jedis client;
+
+    Served() {
+        this(Lapse.builder());
+    }
+
+    Served(Lapse.Builder settings) {
+        server = settings.set("http-port", String.valueOf(httpPort))
+                .set("enable-debug-command", "local")
+                .clock(clock)
+                .start();
+        client = new Jedis("127.0.0.1", server.port(), 30_000);
+    }
+
+    String address() {
+        return "http://127.0.0.1:" + httpPort + "/";
+    }
+
+    Socket connect() throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), httpPort);
+        socket.setSoTimeout(30_000);
+        return socket;
+    }
+
+    /** Sends the text, and returns all that comes back before the server closes the connection. */
+    String exchange(String request) throws IOException {
+        try (Socket socket = connect()) {
+            return exchange(socket, request);
+        }
+    }
+
+    static String exchange(Socket socket, String request) throws IOException {
+        socket.getOutputStream().write(request.getBytes(UTF_8));
+        return new String(socket.getInputStream().readAllBytes(), UTF_8);
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        server.close();
+    }
+}
