@@ -13,6 +13,7 @@
   <modules>
     <module>server</module>
     <module>cli</module>
+    <module>examples/job-guard</module>
   </modules>
 
   <properties>
