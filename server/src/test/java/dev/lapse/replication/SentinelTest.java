@@ -92,12 +92,13 @@ class SentinelTest {
                 bind %s
                 port %d
                 sentinel monitor jobs %s %d 1
-                sentinel down-after-milliseconds jobs 2000
+                sentinel down-after-milliseconds jobs 3000
                 sentinel failover-timeout jobs 5000
                 """.formatted(HOST, sentinelPort, HOST, firstPort));
         Daemon sentinel = new Daemon(folder, sentinelPort, "redis-server", "sentinel.conf", "--sentinel");
         // Its usual periods would make this take a minute, and on a busy machine it would distrust its own clock.
-        String[] hurry = "DEBUG info-period 300 ping-period 200 publish-period 200 tilt-trigger 60000".split(" ");
+        // The ping period stays: it also sets how fresh a replica's INFO must be for it to be promoted.
+        String[] hurry = "DEBUG info-period 300 publish-period 200 tilt-trigger 60000".split(" ");
         ask(sentinelPort, client -> client.sendCommand(() -> "SENTINEL".getBytes(UTF_8), hurry));
         return sentinel;
     }
