@@ -3,6 +3,7 @@ package dev.lapse.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lapse.Lapse;
 import dev.lapse.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,6 +69,28 @@ class DurabilityTest {
             }
         }
         System.out.printf("%d kills, %d during rewrites, %d steps%n", KILL_ROUNDS, killsDuringRewrites, acknowledged);
+    }
+
+    @Test
+    void replicaKilledDuringASyncRestartsWithAStateThatItsPrimaryHad() throws IOException {
+        SplittableRandom random = new SplittableRandom(2);
+        try (Lapse primary =
+                        Lapse.builder().set("repl-diskless-sync-delay", "0").start();
+                Jedis writer = new Jedis("127.0.0.1", primary.port(), 30_000)) {
+            long written = 0;
+            for (int round = 0; round < KILL_ROUNDS; round++) {
+                Process replica = start();
+                try (Jedis client = connect()) {
+                    assertHoldsExactly(client.incrBy("done", 0), client);
+                    client.replicaof("127.0.0.1", primary.port());
+                }
+                CompletableFuture.delayedExecutor(random.nextInt(1000), TimeUnit.MILLISECONDS)
+                        .execute(replica::destroyForcibly);
+                for (; replica.isAlive(); written += BATCH_STEPS) {
+                    writeBatch(written, writer);
+                }
+            }
+        }
     }
 
     private static long writeUntilKilled(long from, Jedis client, SplittableRandom random) {

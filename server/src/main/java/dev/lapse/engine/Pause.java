@@ -10,7 +10,8 @@ public final class Pause {
     public enum Reason {
         CLIENT_COMMAND,
         FAILOVER,
-        SHUTDOWN
+        SHUTDOWN,
+        NEW_LOG
     }
 
     public enum Scope {

@@ -3,9 +3,11 @@ package dev.lapse.persistence;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.FsyncPolicy;
 import dev.lapse.config.PersistenceSettings;
+import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Info;
 import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.Pause;
 import dev.lapse.host.Disk;
 import dev.lapse.keyspace.Slice;
 import java.io.IOException;
@@ -38,6 +40,7 @@ final class Storage {
     private final Saver saver;
     private @Nullable Startup startup;
     private boolean loaded;
+    private boolean logHoldsReplacedData;
     private long loadedKeys;
 
     Storage(Engine engine, Disk disk, Snapshots snapshots, Supplier<ReplicationState> replication) {
@@ -49,6 +52,7 @@ final class Storage {
         rewriter = new LogRewriter(engine, files, lane, snapshots, log, this::replicationPosition);
         saver = new Saver(engine, files, snapshots, log, this::replicationPosition, this::admitWritesIfSound);
         engine.addChore(this::loadSome);
+        engine.addChore(slice -> pauseWhileLogIsOutdated());
         engine.onCommit(() -> {
             log.commit();
             return true;
@@ -138,6 +142,7 @@ final class Storage {
             }
         });
         engine.config().watch(PersistenceSettings.APPENDONLY, this::switchLog);
+        engine.config().watch(ReplicationSettings.REPLICAOF, primary -> pauseWhileLogIsOutdated());
         engine.config().watch(PersistenceSettings.SAVE, points -> admitWritesIfSound());
         engine.config().watch(PersistenceSettings.STOP_WRITES_ON_BGSAVE_ERROR, stop -> admitWritesIfSound());
     }
@@ -162,6 +167,23 @@ final class Storage {
         log.detach();
         engine.keyspace().countChange();
         rewriter.startIfDue();
+        logHoldsReplacedData = true;
+        pauseWhileLogIsOutdated();
+    }
+
+    /** A replica that is promoted just after a full sync must acknowledge nothing that a crash would take back. */
+    private long pauseWhileLogIsOutdated() {
+        logHoldsReplacedData = logHoldsReplacedData
+                && engine.config().get(PersistenceSettings.APPENDONLY)
+                && !log.isWhole()
+                && log.failure() == null;
+        boolean wanted = logHoldsReplacedData && !engine.keyspace().isReplica();
+        if (wanted) {
+            engine.pause().begin(Pause.Reason.NEW_LOG, Pause.Scope.WRITES);
+        } else if (engine.pause().isFor(Pause.Reason.NEW_LOG)) {
+            engine.pause().end(Pause.Reason.NEW_LOG);
+        }
+        return Slice.IDLE;
     }
 
     private void tick() {

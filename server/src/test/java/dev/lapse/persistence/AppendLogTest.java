@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.TestClient;
-import java.io.ByteArrayInputStream;
+import dev.lapse.testing.TestNode;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 class AppendLogTest extends DiskTest {
@@ -159,18 +160,49 @@ class AppendLogTest extends DiskTest {
     }
 
     @Test
-    void startsAfreshWhenASnapshotReplacesTheData() throws IOException {
-        restart().run("SET theirs 1", "SAVE");
-        byte[] snapshot = disk.get("dump.rdb");
-        restartFrom(new FakeDisk(diskClock), LOG_ON).run("SET mine 1");
+    void replicaPromotedJustAfterAFullSyncAcknowledgesOnlyWhatItsNewLogHolds() {
+        TestNode primary = world.start("--repl-diskless-sync-delay", "0");
+        primary.connect().run("DEBUG POPULATE 50000");
+        restart(LOG_ON).run("SET mine 1").send("REPLICAOF 127.0.0.1 " + primary.port());
+        turnUntil(() -> node.engine().keyspace().database(0).counts().live() == 50_000, primary);
 
-        try (SnapshotLoader loader = node.node().persistence().load(new ByteArrayInputStream(snapshot))) {
-            assertThat(loader.advance(SnapshotsTest.slice(node))).isTrue();
-            loader.install();
+        client.send("REPLICAOF NO ONE").send("SET later 1");
+        turnUntil(() -> node.engine().keyspace().database(0).counts().live() == 50_001, primary);
+
+        restart(LOG_ON).expect("EXISTS mine", 0).expect("DBSIZE", 50_001);
+    }
+
+    private void turnUntil(BooleanSupplier condition, TestNode other) {
+        for (int turns = 0; !condition.getAsBoolean(); turns++) {
+            assertThat(turns).isLessThan(10_000);
+            world.jump(1);
+            node.poll(0);
+            other.turn();
+            node.turn();
         }
-        client.run("SET later 1");
+    }
 
-        restart(LOG_ON).expect("EXISTS mine", 0).expect("EXISTS theirs later", 2);
+    @Test
+    void killedReplicaAndStoppedPrimaryResumeWithAPartialResync() {
+        TestNode primary =
+                world.startOn(new FakeDisk(diskClock), "--appendonly", "yes", "--repl-diskless-sync-delay", "0");
+        String[] following = {"--appendonly", "yes", "--replicaof", "127.0.0.1", String.valueOf(primary.port())};
+        restart(following);
+        world.advance(2000);
+        TestClient writer = primary.connect().run("SELECT 2", "INCR n");
+        kill();
+        writer.run("INCR n");
+
+        restart(following);
+        world.advance(2000);
+        assertThat(writer.info()).containsEntry("sync_full", "1").containsEntry("sync_partial_ok", "1");
+        primary.stop();
+        primary.boot();
+        world.advance(5000);
+
+        writer = primary.connect().run("SELECT 2", "INCR n");
+        assertThat(writer.info()).containsEntry("sync_full", "0").containsEntry("sync_partial_ok", "1");
+        client.run("SELECT 2").expect("GET n", "3");
     }
 
     @Test
