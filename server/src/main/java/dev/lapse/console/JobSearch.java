@@ -7,7 +7,6 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Obstacle;
-import dev.lapse.keyspace.Counts;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.keyspace.Listing;
@@ -24,12 +23,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It walks the table as {@code SCAN} does, a few hundred keys in a turn, so pages keep their places while keys come
  * and go. A request ends after a fixed number of turns even if its page is not full, and tells where to go on: a search
- * for something rare shows progress, and costs nothing more once nobody is waiting for it.
+ * for something rare shows progress, and costs nothing more once nobody is waiting for it. A walk is
+ * slowest where jobs are rarest, and just then the deadline index can name them all in one step.
  */
 final class JobSearch implements Answer {
     static final int MAX_ROWS = 200;
     static final int KEYS_PER_STEP = 256;
     static final int MAX_STEPS = 512;
+
+    private static final int MAX_SHORT_CUT_KEYS = 1000;
 
     /** {@code search} is looked for in the key and the owner as they are shown, in either letter case. */
     record Query(Bytes prefix, String search, long cursor, int limit) {}
@@ -59,7 +61,7 @@ final class JobSearch implements Answer {
     public @Nullable Response step() {
         refuseIf(Obstacle.LOADING);
         refuseIf(Obstacle.STALE);
-        cursor = isKnownToBeEmpty() ? 0 : database.listing().peek(cursor, KEYS_PER_STEP, this::consider);
+        cursor = steps == 0 && takeShortCut() ? 0 : database.listing().peek(cursor, KEYS_PER_STEP, this::consider);
         if (found.size() > query.limit()) {
             cutToPage();
         } else if (cursor != 0 && ++steps < MAX_STEPS) {
@@ -75,10 +77,13 @@ final class JobSearch implements Answer {
         }
     }
 
-    private boolean isKnownToBeEmpty() {
-        Counts counts = database.counts();
+    private boolean takeShortCut() {
         int position = engine.config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(query.prefix());
-        return position >= 0 && !counts.isRecounting() && counts.liveUnderPrefix(position) == 0;
+        return database.listing().peekUnderPrefix(position, MAX_SHORT_CUT_KEYS, entry -> {
+            if (Listing.cursorOf(entry.key()) >= query.cursor()) {
+                consider(entry);
+            }
+        });
     }
 
     private void consider(Entry entry) {

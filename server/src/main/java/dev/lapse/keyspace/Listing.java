@@ -3,6 +3,7 @@ package dev.lapse.keyspace;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.Store;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a database's keys without being told their names. */
 public final class Listing {
     private static final int RANDOM_TRIES = 100;
+    private static final int SHORT_CUT_EFFORT = 4096;
 
     private final Keyspace keyspace;
     private final Database database;
@@ -33,6 +35,24 @@ public final class Listing {
     /** As {@link #scan}, for an observer: it leaves ghosts where they are in every expiry mode. */
     public long peek(long cursor, int count, Consumer<Entry> visitor) {
         return scan(cursor, count, false, visitor);
+    }
+
+    /**
+     * A short cut for a few keys among very many: visits every live key under the prefix at this position in {@code
+     * counted-prefixes} by way of the deadline index. It visits none and returns false if they are more than {@code
+     * most}, if one has no deadline, or if too many other keys have deadlines near theirs.
+     */
+    public boolean peekUnderPrefix(int position, int most, Consumer<Entry> visitor) {
+        Counts counts = database.counts();
+        if (counts.isRecounting() || counts.liveUnderPrefix(position) > most) {
+            return false;
+        }
+        int[] refs = store.census().timedUnderPrefix(position, keyspace.now(), SHORT_CUT_EFFORT);
+        if (refs.length < counts.liveUnderPrefix(position)) {
+            return false;
+        }
+        Arrays.stream(refs).forEach(ref -> visitor.accept(database.entry(ref)));
+        return true;
     }
 
     /** Where a walk meets the key. One that starts from a higher cursor does not. */

@@ -6,6 +6,7 @@ import dev.lapse.bytes.Bytes;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * Answers how many of a store's keys there are, how many are due at an instant, and which is due first.
@@ -93,6 +94,17 @@ public final class Census {
     /** The keys under the prefix of this index, due or not. Valid once {@link #isRecounting()} is false. */
     public long storedUnderPrefix(int prefix) {
         return storedByPrefix[prefix];
+    }
+
+    /**
+     * Records under the prefix of this index that have a deadline and are not due. It may miss some, since it looks at
+     * no more than about {@code effort} records. Valid once {@link #isRecounting()} is false.
+     */
+    public int[] timedUnderPrefix(int prefix, long now, int effort) {
+        IntStream.Builder refs = IntStream.builder();
+        replicated.visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
+        local.visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
+        return refs.build().toArray();
     }
 
     /** No deadline is earlier. It is cheap, and exact just after {@link #first}. */

@@ -7,6 +7,7 @@ import static dev.lapse.store.DeadlineNode.BUCKETS;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
 
@@ -166,6 +167,11 @@ final class DeadlineIndex {
         return totalBefore(instant, (node, bucket) -> node.bytes[bucket], measures::weight);
     }
 
+    /** Visits the group's records that are not due before the instant, until it has looked at {@code effort} records. */
+    void visitFrom(long instant, int group, int effort, IntConsumer visitor) {
+        visit(root, rootStart, instant, group, effort, visitor);
+    }
+
     void release() {
         countNodes(-nodes);
     }
@@ -195,6 +201,27 @@ final class DeadlineIndex {
             total += records.deadline(ref) < instant ? ofRecord.applyAsLong(ref) : 0;
         }
         return total;
+    }
+
+    /** Enters only buckets that have a member and end after the instant. Returns the effort that is left. */
+    private int visit(DeadlineNode node, long start, long instant, int group, int effort, IntConsumer visitor) {
+        int left = effort;
+        for (int bucket = 0; bucket < BUCKETS && left > 0; bucket++) {
+            long bucketStart = start | (long) bucket << node.shift;
+            if (node.groupCount(bucket, group) == 0 || bucketStart >>> node.shift < instant >>> node.shift) {
+                continue;
+            }
+            DeadlineNode child = node.children[bucket];
+            if (child != null) {
+                left = visit(child, bucketStart, instant, group, left, visitor);
+            }
+            for (int ref = node.heads[bucket]; ref != NONE && left > 0; ref = records.next(ref), left--) {
+                if (records.deadline(ref) >= instant && (measures.groups(ref) >>> group & 1) != 0) {
+                    visitor.accept(ref);
+                }
+            }
+        }
+        return left;
     }
 
     private void insert(DeadlineNode top, int ref, long deadline) {

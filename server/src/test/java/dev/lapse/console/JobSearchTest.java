@@ -35,9 +35,10 @@ class JobSearchTest extends NodeTest {
                         tuple("job:1", "ann", 29_000), tuple("job:2", "bob", -1), tuple("job:3", "", -1));
     }
 
-    @Test
-    void pagesAreFullAndShowEachKeyOnceWhileTheTableGrows() {
-        client.run("DEBUG POPULATE 95 job");
+    @ParameterizedTest
+    @ValueSource(strings = {"", " EX 30"})
+    void pagesAreFullAndShowEachKeyOnceWhileTheTableGrows(String deadline) {
+        IntStream.range(0, 95).forEach(n -> client.run("SET job:" + n + " owner" + deadline));
         List<String> seen = new ArrayList<>();
         long cursor = 0;
         do {
@@ -83,6 +84,29 @@ class JobSearchTest extends NodeTest {
     void aPrefixWithNoLiveKeyTakesNoWalk() {
         client.run("DEBUG POPULATE 5000 other");
         assertThat(desk.begin("127.0.0.1", JOBS).step()).isNotNull();
+    }
+
+    @Test
+    void aFewLocksAmongManyKeysAreFoundInOneStepAtEveryInstant() {
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0", "DEBUG POPULATE 5000 other");
+        IntStream.range(0, 150).forEach(n -> client.run("SET job:" + n + " w PX " + (1 + n * n)));
+        IntStream.range(0, 1500).forEach(n -> client.run("PEXPIRE other:" + n + " " + (1 + n * 11)));
+        for (int first = 0; first <= 150; first++) {
+            assertThat(desk.begin("127.0.0.1", JOBS).step()).isNotNull();
+            assertThat(keysOf(desk.get(JOBS + "&limit=200").json()))
+                    .containsExactlyInAnyOrderElementsOf(IntStream.range(first, 150)
+                            .mapToObj(n -> "job:" + n)
+                            .toList());
+            world.jump(1 + first * first + 1 - (node.clock().millis() - NOW));
+        }
+    }
+
+    @Test
+    void aLockThatSharesItsDeadlineWithACrowdIsStillFound() {
+        client.run("SET job:1 w EX 30");
+        IntStream.range(0, 5000).forEach(n -> client.run("SET other:" + n + " v EX 30"));
+        assertThat(desk.begin("127.0.0.1", JOBS).step()).isNull();
+        assertThat(search("")).containsExactly("job:1");
     }
 
     @Test
