@@ -1,55 +1,66 @@
 package dev.lapse;
 
-import dev.lapse.config.Config;
-import dev.lapse.config.PersistenceSettings;
-import dev.lapse.config.ServerSettings;
-import dev.lapse.config.Setting;
-import dev.lapse.config.ShutdownFlag;
-import dev.lapse.console.Console;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Host;
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.ExpiryMode;
 import dev.lapse.host.Clock;
-import dev.lapse.host.FolderDisk;
-import dev.lapse.host.JvmCapacity;
-import dev.lapse.net.DirectPages;
-import dev.lapse.net.EventLoop;
-import dev.lapse.net.Listeners;
-import dev.lapse.store.PageSource;
-import java.io.IOException;
-import java.security.SecureRandom;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * A running server.
+ * A server inside this JVM.
  *
  * <pre>{@code
- * try (Lapse server = Lapse.start()) {
- *     connectTo("127.0.0.1", server.port());
+ * try (Lapse server = Lapse.start();
+ *         Jedis client = new Jedis(server.uri())) {
+ *     client.set("lock", "owner", SetParams.setParams().ex(30));
+ *     server.advanceClock(Duration.ofSeconds(30));
+ *     assert client.get("lock") == null;
  * }
  * }</pre>
+ *
+ * <p>It keeps its data on the heap, never exits the JVM or keeps it alive, and logs through SLF4J. A JVM may have any
+ * number of them, and any thread may call any method. This class and {@link LapseGroup} are the whole API: the other
+ * public classes of the artifact are internal.
  */
 public final class Lapse implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lapse.class);
+    static final String LOOPBACK = "127.0.0.1";
 
-    private record Running(EventLoop loop, Node node, int port) {}
+    /** How a server treats keys that are past their deadline and still stored: the setting {@code expiry-mode}. */
+    public enum Mode {
+        /** No server counts or serves them, and the primary removes them on time. */
+        EXACT,
+        /** Every server counts them until the primary's sampling finds them. */
+        REDIS_7_4,
+        /** As {@link #REDIS_7_4}, and a replica also serves them. */
+        REDIS_3_0;
 
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private final Running running;
+        /** As the setting spells it, such as {@code redis-7.4}. */
+        @Override
+        public String toString() {
+            return ExpiryMode.valueOf(name()).toString();
+        }
+    }
 
-    private Lapse(Config config, Clock clock, boolean embedded) {
-        CompletableFuture<Running> started = new CompletableFuture<>();
-        Thread thread = new Thread(() -> run(config, clock, embedded, started), "lapse");
-        thread.setDaemon(embedded);
-        thread.start();
-        running = join(started);
+    final ServerThread thread;
+
+    /** This server's skew, on top of the time that it shares with its group. */
+    private final ShiftedClock clock;
+
+    private final LapseGroup group;
+
+    Lapse(List<String> arguments, Clock shared, LapseGroup group) {
+        this.clock = new ShiftedClock(shared);
+        this.group = group;
+        try {
+            this.thread = ServerThread.embedded(clock, arguments);
+        } catch (ConfigException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
     }
 
     /** Starts a server on a free loopback port that keeps its data in memory. */
@@ -57,112 +68,116 @@ public final class Lapse implements AutoCloseable {
         return builder().start();
     }
 
+    /** Begins with the settings of {@link #start()}. */
     public static Builder builder() {
-        return new Builder();
+        return new Builder(List.of());
     }
 
-    /** Starts a server that has the process to itself, as {@code lapse serve} does. */
-    public static Lapse standalone(Config config) {
-        return new Lapse(config, Clock.SYSTEM, false);
-    }
-
-    /** The settings of an embedded server. */
+    /** The settings of a server, of which a later one wins. One builder can start any number of servers. */
     public static final class Builder {
-        private final List<String> arguments =
-                new ArrayList<>(List.of("--port", "0", "--bind", "127.0.0.1", "--appendonly", "no", "--save", ""));
-        private Clock clock = Clock.SYSTEM;
+        final List<String> arguments;
 
-        private Builder() {}
+        Builder(List<String> arguments) {
+            this.arguments = new ArrayList<>(arguments);
+        }
 
-        /** Sets a directive, spelled as in {@code redis.conf}. */
+        /**
+         * Sets a directive, spelled as in {@code redis.conf}. The server touches no file unless {@code dir}, {@code
+         * appendonly} or {@code save} is set.
+         */
         public Builder set(String directive, String... values) {
             arguments.add("--" + directive);
             Collections.addAll(arguments, values);
             return this;
         }
 
-        public Builder clock(Clock clock) {
-            this.clock = clock;
-            return this;
+        /** Listens on this port in place of a free one. In a group it is the first primary's. */
+        public Builder port(int port) {
+            return set("port", String.valueOf(port));
         }
 
+        /** Chooses between Lapse's own expiry, which is the default, and that of a Redis version. */
+        public Builder mode(Mode mode) {
+            return set("expiry-mode", mode.toString());
+        }
+
+        /**
+         * Starts a server, and returns once it is ready.
+         *
+         * @throws IllegalArgumentException if a setting is wrong, or names a port or files that cannot be used
+         */
         public Lapse start() {
-            return new Lapse(Config.fromArguments(arguments), clock, true);
+            return startGroup(0).primary();
+        }
+
+        /** Starts a primary and this many replicas with the same settings, and returns once they are in sync. */
+        public LapseGroup startGroup(int replicas) {
+            return LapseGroup.start(List.copyOf(arguments), replicas);
         }
     }
 
+    /** The loopback address, which the server listens on unless {@code bind} says otherwise. */
+    public String host() {
+        return LOOPBACK;
+    }
+
+    /** The port that the server started on. */
     public int port() {
-        return running.port();
+        return thread.port();
     }
 
-    /** Waits until the server has stopped, and throws what stopped it if that was a fault. */
-    public void awaitStop() {
-        join(ended);
+    /** Such as {@code redis://127.0.0.1:40123}, without credentials. */
+    public URI uri() {
+        return URI.create("redis://" + host() + ":" + port());
     }
 
-    /** Begins a shutdown with the options that this setting gives. It is called off if the data cannot be saved. */
-    public void shutDownAs(Setting<Set<ShutdownFlag>> options) {
-        Node node = running.node();
-        running.loop()
-                .post(() -> node.persistence().shutDown(node.engine().config().get(options)));
+    /** What the clock of this server's machine would say: real time, plus every advance and its skew. */
+    public Instant now() {
+        return Instant.EPOCH.plus(clock.micros(), ChronoUnit.MICROS);
     }
 
-    /** Stops as {@code SHUTDOWN NOW FORCE} does, and waits for that. */
+    /** Lets this much time pass at once, for this server and its group: see {@link LapseGroup#advanceClock}. */
+    public void advanceClock(Duration time) {
+        thread.requireRunning();
+        group.advanceClock(time);
+    }
+
+    /**
+     * Sets this server's clock this far ahead of its group's, or behind it if negative. Zero puts it right again. When
+     * this returns, every replica that keeps its primary's time and has an open link has made up for it.
+     */
+    public void skewClock(Duration ahead) {
+        clock.setShift(ahead);
+        advanceClock(Duration.ZERO);
+    }
+
+    /** Stops removing dead keys in the background, so they stay as ghosts until a command on the primary finds them. */
+    public void pauseExpiry() {
+        thread.tell(node -> node.engine().keyspace().setSweeping(false));
+    }
+
+    /** Ends {@link #pauseExpiry()}, and removes the ghosts as moving the clock would. */
+    public void resumeExpiry() {
+        thread.tell(node -> node.engine().keyspace().setSweeping(true));
+        advanceClock(Duration.ZERO);
+    }
+
+    /** False once it is closed, or a client has sent {@code SHUTDOWN}. */
+    public boolean isRunning() {
+        return thread.isRunning();
+    }
+
+    /**
+     * Stops as {@code SHUTDOWN NOW FORCE} does, and returns once its threads, sockets and files are gone. A second call
+     * does nothing.
+     */
     @Override
     public void close() {
-        running.node().engine().stopWhenBusy();
-        running.loop().post(() -> running.node().persistence().shutDown(Set.of(ShutdownFlag.NOW, ShutdownFlag.FORCE)));
-        awaitStop();
+        thread.close();
     }
 
-    private void run(Config config, Clock clock, boolean embedded, CompletableFuture<Running> started) {
-        // The files stay locked until the loop's workers are through with them.
-        try (FolderDisk disk = new FolderDisk(config.get(PersistenceSettings.DIR));
-                EventLoop loop = new EventLoop(config)) {
-            PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
-            Host host = new Host(
-                    clock,
-                    loop,
-                    loop,
-                    new SplittableRandom(new SecureRandom().nextLong()),
-                    pages,
-                    new JvmCapacity(embedded));
-            Node node = new Node(config, host, embedded && !asksForFiles(config) ? null : disk);
-            Engine engine = node.engine();
-            try {
-                Listeners listeners = new Listeners(loop, config);
-                listeners.serve(engine, embedded);
-                if (config.get(ServerSettings.HTTP_PORT) != 0) {
-                    Console.open(listeners, engine, node.users(), node.replication());
-                }
-                node.start();
-                while (embedded && node.persistence().isLoading()) {
-                    engine.turn();
-                }
-                LOG.info("Ready to accept connections on {}", Listeners.describe(config));
-                started.complete(new Running(loop, node, config.get(ServerSettings.PORT)));
-                loop.run(engine);
-            } finally {
-                engine.close();
-            }
-        } catch (IOException | RuntimeException | Error fault) {
-            started.completeExceptionally(fault);
-            ended.completeExceptionally(fault);
-        }
-        ended.complete(null);
-    }
-
-    private static boolean asksForFiles(Config config) {
-        return config.get(PersistenceSettings.APPENDONLY)
-                || !config.get(PersistenceSettings.SAVE).isEmpty()
-                || !config.get(PersistenceSettings.DIR).equals(PersistenceSettings.DIR.defaultValue());
-    }
-
-    private static <T> T join(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+    @Override
+    public String toString() {
+        return "Lapse at " + host() + ":" + port();
     }
 }

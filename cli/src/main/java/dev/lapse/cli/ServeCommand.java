@@ -1,6 +1,6 @@
 package dev.lapse.cli;
 
-import dev.lapse.Lapse;
+import dev.lapse.ServerThread;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
@@ -26,7 +26,7 @@ final class ServeCommand {
         try {
             Config config = Config.fromArguments(arguments);
             configureLogging(config);
-            Lapse server = Lapse.standalone(config);
+            ServerThread server = ServerThread.standalone(config);
             ProcessFiles.writePid(config);
             Signals.handle("TERM", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
             Signals.handle("INT", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));

@@ -1,5 +1,6 @@
 package dev.lapse.embed;
 
+import dev.lapse.host.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -32,6 +34,7 @@ public final class Link implements AutoCloseable {
     private final ServerSocket listener;
     private final Object lock = new Object();
     private final Set<Socket> sockets = new HashSet<>();
+    private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
     private long delayNanos;
     private boolean held;
     private boolean severed;
@@ -49,7 +52,7 @@ public final class Link implements AutoCloseable {
     public static Link to(InetSocketAddress target) {
         try {
             Link link = new Link(target, new ServerSocket(0, 0, InetAddress.getLoopbackAddress()));
-            spawn(link::acceptAll);
+            link.spawn(link::acceptAll);
             return link;
         } catch (IOException e) {
             throw new UncheckedIOException("cannot open a relay on loopback", e);
@@ -95,8 +98,16 @@ public final class Link implements AutoCloseable {
         }
     }
 
+    /** Returns once its threads have ended. */
     @Override
     public void close() {
+        shut();
+        // The first is the one that starts the others, so the queue is complete once that has ended.
+        Threads.join(threads.stream().limit(1).toList());
+        Threads.join(threads);
+    }
+
+    private void shut() {
         closeQuietly(listener);
         cut();
     }
@@ -106,7 +117,7 @@ public final class Link implements AutoCloseable {
             try {
                 join(listener.accept());
             } catch (IOException closed) {
-                close();
+                shut();
             }
         }
     }
@@ -151,9 +162,11 @@ public final class Link implements AutoCloseable {
         }
     }
 
-    private static void spawn(Runnable work) {
+    private void spawn(Runnable work) {
         Thread thread = new Thread(work, "lapse-link");
         thread.setDaemon(true);
+        threads.removeIf(earlier -> earlier.getState() == Thread.State.TERMINATED);
+        threads.add(thread);
         thread.start();
     }
 

@@ -113,6 +113,19 @@ public final class Engine {
         stopped |= stopWhenBusy;
     }
 
+    /**
+     * Between turns, for a wall clock that a test has moved ahead by this much: expires what is due, and then ends the
+     * timeouts that the skipped time has used up.
+     */
+    public void catchUp(long skippedMillis) {
+        expireDue();
+        timers.shortenTimeouts(skippedMillis);
+        timers.runDue(dispatcher.readTime());
+        // A pause may just have ended.
+        expireDue();
+        commit();
+    }
+
     /** From any thread: a shutdown is on its way, and is not to wait for ever behind a runaway script. */
     public void stopWhenBusy() {
         stopWhenBusy = true;
@@ -261,6 +274,16 @@ public final class Engine {
         }
         clients.flush();
         return true;
+    }
+
+    private void expireDue() {
+        dispatcher.readTime();
+        keyspace.policy().hurry();
+        long waitNanos;
+        do {
+            waitNanos = keyspace.sweep(slice.lasting(MIN_SLICE_NANOS));
+        } while (waitNanos == 0);
+        blocking.serveReady();
     }
 
     private long tidy(Slice time) {

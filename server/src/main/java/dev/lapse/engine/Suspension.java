@@ -18,7 +18,7 @@ public final class Suspension {
         this.client = call.client();
         this.timeoutReply = timeoutReply;
         this.cleanUp = cleanUp;
-        this.timer = timeoutMillis == 0 ? null : engine.timers().after(timeoutMillis, this::timeOut);
+        this.timer = timeoutMillis == 0 ? null : engine.timers().timeout(timeoutMillis, this::timeOut);
     }
 
     /** Suspends a call that {@linkplain Call#mayWait may wait} until its owner resumes it. */

@@ -12,13 +12,18 @@ public final class Timers {
     private static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 4;
 
     public final class Timer {
-        private final long dueNanos;
         private final long sequence = created++;
         private final Runnable action;
+        private long dueNanos;
+        private boolean isTimeout;
 
         private Timer(long dueNanos, Runnable action) {
             this.dueNanos = dueNanos;
             this.action = action;
+        }
+
+        public long remainingMillis() {
+            return TimeUnit.NANOSECONDS.toMillis(dueNanos - (clock.nanos() - originNanos));
         }
 
         public void cancel() {
@@ -38,9 +43,15 @@ public final class Timers {
     }
 
     public Timer after(long millis, Runnable action) {
-        long delayNanos = Math.min(TimeUnit.MILLISECONDS.toNanos(millis), MAX_DELAY_NANOS);
-        Timer timer = new Timer(clock.nanos() - originNanos + delayNanos, action);
+        Timer timer = new Timer(clock.nanos() - originNanos + nanosOf(millis), action);
         pending.add(timer);
+        return timer;
+    }
+
+    /** For a wait whose length a client chose. Unlike the server's own timers it follows a clock that a test moves. */
+    public Timer timeout(long millis, Runnable action) {
+        Timer timer = after(millis, action);
+        timer.isTimeout = true;
         return timer;
     }
 
@@ -50,6 +61,14 @@ public final class Timers {
             every(millis, action);
             action.run();
         });
+    }
+
+    void shortenTimeouts(long millis) {
+        for (Timer timer : pending.stream().filter(timer -> timer.isTimeout).toList()) {
+            pending.remove(timer);
+            timer.dueNanos -= nanosOf(millis);
+            pending.add(timer);
+        }
     }
 
     void runDue(long nowNanos) {
@@ -62,5 +81,9 @@ public final class Timers {
 
     long nanosUntilNext(long nowNanos) {
         return pending.isEmpty() ? Slice.IDLE : Math.max(0, pending.first().dueNanos - (nowNanos - originNanos));
+    }
+
+    private static long nanosOf(long millis) {
+        return Math.min(TimeUnit.MILLISECONDS.toNanos(millis), MAX_DELAY_NANOS);
     }
 }

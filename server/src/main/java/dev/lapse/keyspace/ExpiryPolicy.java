@@ -18,6 +18,9 @@ public interface ExpiryPolicy {
     /** Removes dead keys until the slice is over, and returns the nanoseconds until there is more to do. */
     long sweep(Slice slice);
 
+    /** Makes the next sweep begin a cycle, if this policy works in cycles. */
+    default void hurry() {}
+
     static ExpiryPolicy of(ExpiryMode mode, Keyspace keyspace) {
         return switch (mode) {
             case EXACT -> new ExactExpiry(keyspace);

@@ -50,6 +50,11 @@ final class SampledExpiry implements ExpiryPolicy {
     }
 
     @Override
+    public void hurry() {
+        nextCycleNanos = keyspace.clock.nanos();
+    }
+
+    @Override
     public long sweep(Slice slice) {
         if (keyspace.isReplica()) {
             return ExactExpiry.sweep(keyspace, slice);

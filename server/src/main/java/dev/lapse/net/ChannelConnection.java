@@ -100,7 +100,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
                 int size = Math.min(MAX_WRITE_BYTES, length - done);
                 pendingBytes += size + BYTES_PER_WRITE;
                 if (active) {
-                    send(channel.alloc().directBuffer(size).writeBytes(data, offset + done, size));
+                    send(channel.alloc().ioBuffer(size).writeBytes(data, offset + done, size));
                 } else {
                     writtenEarly.add(Unpooled.copiedBuffer(data, offset + done, size));
                 }

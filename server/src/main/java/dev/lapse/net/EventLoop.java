@@ -6,6 +6,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
 import dev.lapse.host.Network;
+import dev.lapse.host.Threads;
 import dev.lapse.host.Workers;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -14,6 +15,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.PreferHeapByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
@@ -39,20 +41,26 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     private static final int KEEPALIVE_PROBES = 3;
     private static final int MAX_KEEPALIVE_SECONDS = 32_767;
 
-    final Transport transport = Transport.best();
-    final ManualIoEventLoop io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+    final Transport transport;
+    final ManualIoEventLoop io;
     final Tls tls;
 
-    /** One thread needs one arena, and chunks of 1 MiB keep an idle server small. */
-    private final ByteBufAllocator allocator = new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
-
+    private final ByteBufAllocator allocator;
+    private final Queue<Thread> laneThreads = new ConcurrentLinkedQueue<>();
     private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
     private final List<ExecutorService> lanes = new ArrayList<>();
     private final Config config;
     private @Nullable Executor resolver;
 
-    public EventLoop(Config config) {
+    /** An embedded loop uses no native code and no direct buffers, since a pool of those cannot be freed on demand. */
+    public EventLoop(Config config, boolean embedded) {
         this.config = config;
+        this.transport = embedded ? Transport.NIO : Transport.best();
+        this.io = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+        // One thread needs one arena, and chunks of 1 MiB keep an idle server small.
+        this.allocator = embedded
+                ? new PreferHeapByteBufAllocator(new PooledByteBufAllocator(false, 1, 0, 8192, 7, 0, 0, false))
+                : new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
         this.tls = new Tls(config, this);
     }
 
@@ -113,6 +121,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
         ExecutorService lane = Executors.newSingleThreadExecutor(task -> {
             Thread thread = new Thread(task, threadName);
             thread.setDaemon(true);
+            laneThreads.add(thread);
             return thread;
         });
         lanes.add(lane);
@@ -137,13 +146,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
         while (!io.isTerminated()) {
             io.runNow();
         }
-        try {
-            for (ExecutorService lane : lanes) {
-                lane.awaitTermination(1, TimeUnit.MINUTES);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(laneThreads);
     }
 
     void configure(Channel channel) {

@@ -58,7 +58,7 @@ public final class Replication {
         return report.status();
     }
 
-    void follow(PrimaryAddress primary) {
+    public void follow(PrimaryAddress primary) {
         LOG.info("Becoming a replica of {}", primary);
         history.stopRecordingEffects();
         upstream.follow(primary);
@@ -69,7 +69,7 @@ public final class Replication {
         noteRole(Optional.of(primary));
     }
 
-    void promote() {
+    public void promote() {
         LOG.info("Becoming a primary at offset {}", history.offset());
         upstream.unfollow();
         if (history.isKept() && !engine.keyspace().hasLocalWrites()) {

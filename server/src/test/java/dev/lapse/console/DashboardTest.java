@@ -56,7 +56,7 @@ class DashboardTest {
 
     @BeforeEach
     void serve() {
-        served = new Served(Lapse.builder().set("counted-prefixes", "job:"));
+        served = new Served("--counted-prefixes", "job:");
         faults = new ArrayList<>();
     }
 

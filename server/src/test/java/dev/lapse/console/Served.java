@@ -2,30 +2,27 @@ package dev.lapse.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lapse.Lapse;
+import dev.lapse.ServerThread;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SkippingClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
 import redis.clients.jedis.Jedis;
 
 /** A real server with its {@code http-port} open on loopback, and a client of it. */
 final class Served implements AutoCloseable {
     final SkippingClock clock = new SkippingClock();
     final int httpPort = Programs.freePort();
-    final Lapse server;
+    final ServerThread server;
     final Jedis client;
 
-    Served() {
-        this(Lapse.builder());
-    }
-
-    Served(Lapse.Builder settings) {
-        server = settings.set("http-port", String.valueOf(httpPort))
-                .set("enable-debug-command", "local")
-                .clock(clock)
-                .start();
+    Served(String... options) {
+        List<String> arguments = new ArrayList<>(List.of(options));
+        arguments.addAll(List.of("--http-port", String.valueOf(httpPort), "--enable-debug-command", "local"));
+        server = ServerThread.embedded(clock, arguments);
         client = new Jedis("127.0.0.1", server.port(), 30_000);
     }
 

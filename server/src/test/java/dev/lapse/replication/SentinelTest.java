@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.Lapse;
+import dev.lapse.ServerThread;
 import dev.lapse.config.Config;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.StockRedis;
@@ -40,7 +41,7 @@ class SentinelTest {
     void failsOverAMixedGroupWhoseClientsFollow() throws IOException {
         Path config =
                 Files.writeString(folder.resolve("first.conf"), "port %d\ndir \"%s\"\n".formatted(firstPort, folder));
-        try (Lapse first = startFrom(config);
+        try (ServerThread first = startFrom(config);
                 Lapse heir = Lapse.builder()
                         .set("replicaof", HOST, "" + firstPort)
                         .set("replica-priority", "1")
@@ -66,7 +67,7 @@ class SentinelTest {
             assertThat(jedis.set("lock", "thief", SetParams.setParams().nx())).isNull();
             eventually(() -> "OK".equals(lettuce.set("by", "lettuce")));
 
-            try (Lapse returned = startFrom(config)) {
+            try (ServerThread returned = startFrom(config)) {
                 awaitGroupUnder(heir.port());
                 eventually(() -> "lettuce".equals(read(returned.port(), client -> client.get("by"))));
                 assertThat(Files.readString(config)).contains("replicaof " + HOST + " " + heir.port());
@@ -83,8 +84,8 @@ class SentinelTest {
         }
     }
 
-    private static Lapse startFrom(Path config) {
-        return Lapse.standalone(Config.fromArguments(List.of(config.toString())));
+    private static ServerThread startFrom(Path config) {
+        return ServerThread.standalone(Config.fromArguments(List.of(config.toString())));
     }
 
     private Daemon startSentinel() throws IOException {

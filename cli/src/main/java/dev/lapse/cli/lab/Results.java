@@ -1,5 +1,6 @@
 package dev.lapse.cli.lab;
 
+import dev.lapse.Lapse;
 import dev.lapse.cli.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** The outcome of every experiment on every pair. The first columns are Lapse's modes, in the order of MODES. */
 record Results(List<String> columns, List<Section> sections) {
-    static final List<String> MODES = List.of("exact", "redis-7.4", "redis-3.0");
+    static final List<Lapse.Mode> MODES = List.of(Lapse.Mode.values());
 
     /** One experiment, with an outcome for each column. */
     record Section(Experiment experiment, List<Outcome> outcomes) {

@@ -7,8 +7,8 @@ import dev.lapse.Lapse;
 import dev.lapse.cli.testing.Servers;
 import dev.lapse.cli.testing.Servers.Server;
 import dev.lapse.embed.Link;
-import dev.lapse.host.Clock;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,11 +86,9 @@ class AuditCausesTest {
     void eachReplicaIsBlamedForItsOwnFault() throws Exception {
         Server old =
                 servers.lapse(Lapse.builder().set("expiry-mode", "redis-3.0")).follow(primary);
-        Server skewed = servers.lapse(
-                        Lapse.builder().set("expiry-mode", "redis-7.4").clock(new MinuteAhead()))
+        Server skewed = servers.lapse(Lapse.builder().set("expiry-mode", "redis-7.4"), Duration.ofMinutes(1))
                 .follow(primary);
-        Server corrected =
-                servers.lapse(Lapse.builder().clock(new MinuteAhead())).follow(primary);
+        Server corrected = servers.lapse(Lapse.builder(), Duration.ofMinutes(1)).follow(primary);
         Server writable = servers.stock(folder, "--replica-read-only", "no").follow(primary, corrected.port());
         primary.awaitReplicas(3);
 
@@ -140,17 +138,5 @@ class AuditCausesTest {
         assertThat(audit.figure(0, "stored")).isEqualTo(Figure.exact(7500));
         assertThat(audit.figure(0, "ghosts")).isEqualTo(Figure.exact(500));
         assertThat(audit.findings()).containsExactly("sweeper_behind " + lapse.name());
-    }
-
-    private static final class MinuteAhead implements Clock {
-        @Override
-        public long micros() {
-            return SYSTEM.micros() + 60_000_000;
-        }
-
-        @Override
-        public long nanos() {
-            return SYSTEM.nanos();
-        }
     }
 }

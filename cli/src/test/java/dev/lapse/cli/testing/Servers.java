@@ -70,7 +70,12 @@ public final class Servers implements AfterEachCallback {
     }
 
     public Server lapse(Lapse.Builder builder) {
+        return lapse(builder, Duration.ZERO);
+    }
+
+    public Server lapse(Lapse.Builder builder, Duration clockAhead) {
         Lapse lapse = closing(builder.set("enable-debug-command", "local").start());
+        lapse.skewClock(clockAhead);
         return new Server(lapse.port(), closing(new Jedis("127.0.0.1", lapse.port(), 30_000)));
     }
 

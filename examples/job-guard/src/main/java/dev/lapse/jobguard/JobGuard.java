@@ -2,8 +2,7 @@ package dev.lapse.jobguard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lapse.config.ConfigException;
-import dev.lapse.host.Clock;
+import dev.lapse.Lapse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,8 +31,8 @@ public final class JobGuard {
 
     public static void main(String[] arguments) throws IOException {
         String port = arguments.length == 0 ? "8379" : arguments[0];
-        try (Pair servers = new Pair(Clock.SYSTEM, "exact", Integer.parseInt(port));
-                Pair oldRedis = new Pair(Clock.SYSTEM, "redis-3.0", 0)) {
+        try (Pair servers = new Pair(Lapse.Mode.EXACT, Integer.parseInt(port));
+                Pair oldRedis = new Pair(Lapse.Mode.REDIS_3_0, 0)) {
             System.out.println("The replica's dashboard: http://127.0.0.1:" + port + "/#prefix=job:");
             new JobGuard(
                             servers,
@@ -43,7 +42,7 @@ public final class JobGuard {
                     .run();
             System.out.println("Press Enter to stop the servers.");
             System.in.read();
-        } catch (ConfigException | NumberFormatException e) {
+        } catch (IllegalArgumentException e) {
             System.err.println(
                     "job-guard: give a free port for the dashboard as the argument (" + e.getMessage() + ")");
             System.exit(2);

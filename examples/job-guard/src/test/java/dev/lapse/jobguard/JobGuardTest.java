@@ -3,8 +3,8 @@ package dev.lapse.jobguard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.Lapse;
 import dev.lapse.testing.Programs;
-import dev.lapse.testing.SkippingClock;
 import dev.lapse.testing.StockRedis;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,19 +25,20 @@ import redis.clients.jedis.params.XReadGroupParams;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class JobGuardTest {
-    private final SkippingClock clock = new SkippingClock();
     private final int dashboardPort = Programs.freePort();
     private final List<String> events = new ArrayList<>();
 
     @AutoClose
-    private final Pair servers = new Pair(clock, "exact", dashboardPort);
+    private final Pair servers = new Pair(Lapse.Mode.EXACT, dashboardPort);
 
     private final Locks locks = new Locks(servers.primary, servers.replica);
 
     @Test
     void theJobOfTheDeadWorkerIsDoneByAnother() {
-        try (Pair oldRedis = new Pair(clock, "redis-3.0", 0)) {
-            new JobGuard(servers, oldRedis, () -> pass(1), events::add).run();
+        try (Pair oldRedis = new Pair(Lapse.Mode.REDIS_3_0, 0)) {
+            Runnable passOneSecond =
+                    () -> List.of(servers, oldRedis).forEach(pair -> pair.advanceClock(Duration.ofSeconds(1)));
+            new JobGuard(servers, oldRedis, passOneSecond, events::add).run();
         }
         assertThat(String.join("\n", events))
                 .containsSubsequence(
@@ -122,7 +123,7 @@ class JobGuardTest {
     }
 
     private void pass(int seconds) {
-        clock.skip(Duration.ofSeconds(seconds));
+        servers.advanceClock(Duration.ofSeconds(seconds));
     }
 
     private String runningOnDashboard() throws IOException {

@@ -16,7 +16,6 @@ import dev.lapse.engine.Pause;
 import dev.lapse.engine.Suspension;
 import dev.lapse.engine.Timers;
 import dev.lapse.resp.ErrorReply;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,6 @@ public final class ClientCommands {
     private final Engine engine;
     private final Family family;
     private Timers.@Nullable Timer pauseEnd;
-    private long pauseEndMillis;
 
     private ClientCommands(Engine engine) {
         this.engine = engine;
@@ -172,12 +170,10 @@ public final class ClientCommands {
             throw new ErrorReply("ERR CLIENT PAUSE mode must be WRITE or ALL");
         }
         long millis = Blocking.timeoutFromMillis(call, 2);
-        long endMillis = TimeUnit.NANOSECONDS.toMillis(engine.host().clock().nanos()) + millis;
         engine.pause().begin(Pause.Reason.CLIENT_COMMAND, writesOnly ? Pause.Scope.WRITES : Pause.Scope.ALL);
-        if (pauseEnd == null || endMillis > pauseEndMillis) {
+        if (pauseEnd == null || millis > pauseEnd.remainingMillis()) {
             cancelPauseEnd();
-            pauseEndMillis = endMillis;
-            pauseEnd = engine.timers().after(millis, this::endPause);
+            pauseEnd = engine.timers().timeout(millis, this::endPause);
         }
         call.reply().ok();
     }

@@ -60,10 +60,13 @@ final class TimeSampler {
 
     /** When this machine's clock has stepped, the offset is wrong until the next sample, so that cannot wait. */
     private boolean isDue() {
-        long elapsedNanos = context.nanos() - askedNanos;
-        long stepMicros = wallMicros() - askedWallMicros - TimeUnit.NANOSECONDS.toMicros(elapsedNanos);
         int periodSeconds = clock.isDenied() ? PERIOD_WHILE_DENIED_SECONDS : PERIOD_SECONDS;
-        return TimeUnit.NANOSECONDS.toSeconds(elapsedNanos) >= periodSeconds || Math.abs(stepMicros) > STEP_MICROS;
+        return context.secondsSince(askedNanos) >= periodSeconds || hasStepped();
+    }
+
+    private boolean hasStepped() {
+        long elapsedMicros = TimeUnit.NANOSECONDS.toMicros(context.nanos() - askedNanos);
+        return Math.abs(wallMicros() - askedWallMicros - elapsedMicros) > STEP_MICROS;
     }
 
     private void ask() {
@@ -87,7 +90,10 @@ final class TimeSampler {
             }
             if (!loggingIn) {
                 asking = false;
-                clock.takeAnswer(reply, askedNanos);
+                // If the primary shares this machine's clock, its answer may be from before the step.
+                if (!hasStepped()) {
+                    clock.takeAnswer(reply, askedNanos);
+                }
             }
             loggingIn = false;
         }

@@ -6,6 +6,7 @@ import dev.lapse.resp.Reply;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -21,6 +22,11 @@ public final class Interpreter implements AutoCloseable {
 
     /** What to run: a compiled script, which finds its input in globals, or a library's function. */
     public record Target(int handle, String name, boolean isFunction) {}
+
+    /** Read once, since Lua takes direct buffers and only the collector frees those. */
+    private static final ByteBuffer SANDBOX = resource("sandbox.lua");
+
+    private static final ByteBuffer STRINGS = resource("strings.lua");
 
     private final Lua51 lua = new Lua51();
     private final Watchdog watchdog;
@@ -51,9 +57,9 @@ public final class Interpreter implements AutoCloseable {
         random = new RandomLibrary(seeds);
         results = new ResultWriter(stack);
 
-        stack.pushTrusted(resource("sandbox.lua"));
+        stack.pushTrusted(SANDBOX);
         pushHostTable();
-        stack.pushTrusted(resource("strings.lua"));
+        stack.pushTrusted(STRINGS);
         if (!stack.call(2, 1, 0)) {
             throw new IllegalStateException(stack.bytes(-1).toString());
         }
@@ -66,9 +72,10 @@ public final class Interpreter implements AutoCloseable {
         stack.replace(HANDLER_INDEX);
     }
 
-    private static byte[] resource(String name) {
+    private static ByteBuffer resource(String name) {
         try (InputStream in = Objects.requireNonNull(Interpreter.class.getResourceAsStream(name), name)) {
-            return in.readAllBytes();
+            byte[] source = in.readAllBytes();
+            return ByteBuffer.allocateDirect(source.length).put(source).asReadOnlyBuffer();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

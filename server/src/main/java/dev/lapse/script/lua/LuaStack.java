@@ -236,9 +236,8 @@ final class LuaStack {
     }
 
     /** Pushes the function that one of the sandbox's own sources compiles to. */
-    void pushTrusted(byte[] source) {
-        ByteBuffer direct = ByteBuffer.allocateDirect(source.length).put(source);
-        if (lua.luaJ_loadbuffer(state, direct, source.length, "=lapse") != 0) {
+    void pushTrusted(ByteBuffer source) {
+        if (lua.luaJ_loadbuffer(state, source, source.capacity(), "=lapse") != 0) {
             throw new IllegalStateException(bytes(-1).toString());
         }
     }
