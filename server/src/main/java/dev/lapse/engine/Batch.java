@@ -4,14 +4,17 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
 import dev.lapse.resp.RequestReader;
+import dev.lapse.bytes.Bytes;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A run of pipelined requests, parsed together so that the cache misses of their lookups overlap. */
 public final class Batch {
     private static final int MAX_REQUESTS = 32;
     private static final int MAX_PREFETCHED_KEY_BYTES = 256;
-    private static final int FIRST_SCRIPT_KEY = 3;
 
+    private final CommandTable table;
+    private final @Nullable Command[] commands = new Command[MAX_REQUESTS];
     private final Request[] requests = new Request[MAX_REQUESTS];
     private final int[] starts = new int[MAX_REQUESTS + 1];
     private final int[] keyHashes = new int[MAX_REQUESTS];
@@ -19,7 +22,8 @@ public final class Batch {
     @SuppressWarnings("UnusedVariable") // Stored only so that the prefetching reads are not optimized away.
     private int prefetched;
 
-    public Batch() {
+    public Batch(CommandTable table) {
+        this.table = table;
         Arrays.setAll(requests, index -> new Request());
     }
 
@@ -29,6 +33,7 @@ public final class Batch {
         starts[0] = input.position();
         try {
             while (count < MAX_REQUESTS && input.next(requests[count], limits)) {
+                commands[count] = requests[count].count() == 0 ? null : table.find(requests[count]);
                 starts[++count] = input.position();
             }
         } catch (ProtocolException e) {
@@ -46,6 +51,11 @@ public final class Batch {
         return requests[index];
     }
 
+    /** Null if the request names none. */
+    @Nullable Command command(int index) {
+        return commands[index];
+    }
+
     /** Where this request starts in the input, which is also where the one before it ends. */
     public int start(int index) {
         return starts[index];
@@ -58,16 +68,20 @@ public final class Batch {
         }
     }
 
-    /** Nearly every command has its key first, and a wrong guess costs only a little time. */
     private void prefetch(int count, Database database) {
         int keys = 0;
+        int flags = 0;
         for (int i = 0; i < count; i++) {
-            Request request = requests[i];
-            int keyAt = request.count() > FIRST_SCRIPT_KEY && request.word(0).is("EVALSHA") ? FIRST_SCRIPT_KEY : 1;
-            if (request.count() > keyAt && request.word(keyAt).length() <= MAX_PREFETCHED_KEY_BYTES) {
-                keyHashes[keys++] = request.word(keyAt).hashCode();
+            Command command = commands[i];
+            int keyAt = command == null ? 0 : command.firstKeyIndex();
+            if (command != null && keyAt > 0 && keyAt < requests[i].count()) {
+                Bytes key = requests[i].word(keyAt);
+                flags |= command.flags();
+                if (key.length() <= MAX_PREFETCHED_KEY_BYTES) {
+                    keyHashes[keys++] = key.hashCode();
+                }
             }
         }
-        prefetched = database.prefetch(keyHashes, keys);
+        prefetched = database.prefetch(keyHashes, keys, Flag.WRITE.isIn(flags));
     }
 }

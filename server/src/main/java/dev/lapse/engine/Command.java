@@ -26,6 +26,7 @@ public final class Command {
     private final Set<Category> categories = EnumSet.noneOf(Category.class);
     private final CommandStats stats = new CommandStats();
     private int flags;
+    private int firstKeyIndex;
     private @Nullable ToIntFunction<Request> flagsOfRequest;
 
     Command(@Nullable Command parent, Group group, String usage, int arity, String summary, Consumer<Call> handler) {
@@ -82,6 +83,9 @@ public final class Command {
     }
 
     public Command keys(KeySpec spec) {
+        if (keySpecs.isEmpty()) {
+            firstKeyIndex = spec.firstIndex();
+        }
         keySpecs.add(spec);
         return this;
     }
@@ -133,6 +137,11 @@ public final class Command {
 
     public List<KeySpec> keySpecs() {
         return keySpecs;
+    }
+
+    /** See {@link KeySpec#firstIndex()}. */
+    int firstKeyIndex() {
+        return firstKeyIndex;
     }
 
     public boolean has(Flag flag) {

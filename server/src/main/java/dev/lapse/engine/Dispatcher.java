@@ -133,14 +133,13 @@ public final class Dispatcher {
     }
 
     /** Runs, queues or refuses a client's request. Returns false if it has to wait for a pause to end. */
-    boolean dispatch(Client client, Request request) {
+    boolean dispatch(Client client, @Nullable Command command, Request request) {
         if (lastNanos - timeReadNanos > SHARED_TIME_NANOS) {
             readTime();
         }
         Buffer replies = client.reply().buffer();
         int mark = replies.length();
         boolean wasReplica = client.kind() == Client.Kind.REPLICA;
-        Command command = engine.commands().find(request);
         client.profile().lastCommand = command;
         if (command == null) {
             reject(client, null, engine.commands().unknown(request));

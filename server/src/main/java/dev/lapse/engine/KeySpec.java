@@ -13,8 +13,18 @@ public interface KeySpec {
 
     void find(Request request, Visitor visitor);
 
+    /** Where the first key is if there is one, for prefetching, or 0 if that takes a search. */
+    default int firstIndex() {
+        return 0;
+    }
+
     /** Keys at fixed places. A negative {@code last} counts from the end, where -1 is the last word. */
     record Range(int first, int last, int step, KeyUse use) implements KeySpec {
+        @Override
+        public int firstIndex() {
+            return first;
+        }
+
         @Override
         public void find(Request request, Visitor visitor) {
             int end = last < 0 ? request.count() + last : Math.min(last, request.count() - 1);
@@ -27,6 +37,11 @@ public interface KeySpec {
     /** One key, whose use depends on the options. */
     record Varying(int index, Function<Request, KeyUse> use) implements KeySpec {
         @Override
+        public int firstIndex() {
+            return index;
+        }
+
+        @Override
         public void find(Request request, Visitor visitor) {
             if (index < request.count()) {
                 visitor.key(index, use.apply(request));
@@ -36,6 +51,11 @@ public interface KeySpec {
 
     /** Keys that follow their own count, as in {@code numkeys key [key ...]}. */
     record Counted(int countAt, int step, KeyUse use) implements KeySpec {
+        @Override
+        public int firstIndex() {
+            return countAt + 1;
+        }
+
         @Override
         public void find(Request request, Visitor visitor) {
             long count = countAt < request.count() ? Numbers.parseLong(request.word(countAt)) : 0;

@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,11 +29,12 @@ final class Requests {
     private final Queue<Client> ready = new ArrayDeque<>();
     private final Queue<Client> hungUp = new ArrayDeque<>();
     private final Set<Client> backedUp = new LinkedHashSet<>();
-    private final Batch batch = new Batch();
+    private final Batch batch;
     private Limits limits = Limits.NONE;
 
     Requests(Engine engine) {
         this.engine = engine;
+        this.batch = new Batch(engine.commands());
         engine.config().watch(ServerSettings.PROTO_MAX_BULK_LEN, bytes -> limits = Limits.ofWordBytes(bytes));
     }
 
@@ -68,7 +70,7 @@ final class Requests {
     /** From inside a command, whose words lie in the usual batch. */
     void serveOthers() {
         if (!ready.isEmpty()) {
-            serveReady(new Batch());
+            serveReady(new Batch(engine.commands()));
         }
     }
 
@@ -152,7 +154,7 @@ final class Requests {
         }
         client.profile().activeNanos = engine.dispatcher().readTime();
         for (int i = 0; i < count; i++) {
-            if (!canRun(client) || !run(client, requests.request(i))) {
+            if (!canRun(client) || !run(client, requests.command(i), requests.request(i))) {
                 client.input.seek(requests.start(i));
                 return false;
             }
@@ -173,16 +175,16 @@ final class Requests {
         return !client.closed && !client.finishing && client.suspension == null && !engine.isStopped();
     }
 
-    private boolean run(Client client, Request request) {
+    private boolean run(Client client, @Nullable Command command, Request request) {
         if (request.count() == 0) {
             return true;
         }
         // A web page can make a browser send HTTP here, with commands in its body.
-        if (request.word(0).is("POST") || request.word(0).is("HOST:")) {
+        if (command == null && (request.word(0).is("POST") || request.word(0).is("HOST:"))) {
             LOG.warn("Closing client {}: it sent an HTTP request to the Redis port", client.id());
             engine.clients().close(client);
             return false;
         }
-        return engine.dispatcher().dispatch(client, request);
+        return engine.dispatcher().dispatch(client, command, request);
     }
 }

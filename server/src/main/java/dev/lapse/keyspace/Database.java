@@ -222,8 +222,8 @@ public final class Database {
     }
 
     /** See {@link Store#prefetch}. It overwrites the hashes. */
-    public int prefetch(int[] keyHashes, int count) {
-        return shelf.store.prefetch(keyHashes, count);
+    public int prefetch(int[] keyHashes, int count, boolean toWrite) {
+        return shelf.store.prefetch(keyHashes, count, toWrite);
     }
 
     Census census() {

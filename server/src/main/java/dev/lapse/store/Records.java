@@ -170,6 +170,15 @@ final class Records {
         return page.bytes.get(at) + page.bytes.get(at + Math.min(page.slotBytes, 64) - 1);
     }
 
+    int touchNeighbours(int ref) {
+        if ((flags(ref) & TIMED) == 0) {
+            return 0;
+        }
+        int previous = previous(ref);
+        int next = next(ref);
+        return next(previous == Arena.NONE ? ref : previous) + previous(next == Arena.NONE ? ref : next);
+    }
+
     private boolean keyBeginsWith(int ref, Bytes start) {
         Page page = arena.page(ref);
         ByteBuffer bytes = page.bytes;

@@ -60,7 +60,7 @@ public final class Store<V> {
      * Pulls the slots and then the records of keys that are about to be used into the cache. A lookup costs two cache
      * misses, and this lets those of a whole batch overlap. Keep the result, or the compiler drops the reads.
      */
-    public int prefetch(int[] hashes, int count) {
+    public int prefetch(int[] hashes, int count, boolean toWrite) {
         int touched = 0;
         for (int i = 0; i < count; i++) {
             touched += table.touch(hashes[i]);
@@ -70,6 +70,10 @@ public final class Store<V> {
         }
         for (int i = 0; i < count; i++) {
             touched += hashes[i] == NONE ? 0 : records.touch(hashes[i]);
+        }
+        // A new deadline unlinks the record from its neighbours in the index, which is two more misses.
+        for (int i = 0; toWrite && i < count; i++) {
+            touched += hashes[i] == NONE ? 0 : records.touchNeighbours(hashes[i]);
         }
         return touched;
     }

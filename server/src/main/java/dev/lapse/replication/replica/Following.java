@@ -32,13 +32,14 @@ final class Following implements Phase {
     private final Client primary;
     private final Acknowledger acknowledger;
     private final LocalWrites localWrites;
-    private final Batch batch = new Batch();
+    private final Batch batch;
     private final Buffer openTransaction = new Buffer();
     private boolean behind;
 
     private Following(Context context, Peer peer) {
         this.context = context;
         this.engine = context.engine();
+        this.batch = new Batch(engine.commands());
         this.peer = peer;
         this.primary = engine.clients().create(Client.Kind.PRIMARY, peer.connection());
         this.acknowledger = new Acknowledger(context, peer);
