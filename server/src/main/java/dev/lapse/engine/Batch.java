@@ -1,10 +1,10 @@
 package dev.lapse.engine;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
 import dev.lapse.resp.RequestReader;
-import dev.lapse.bytes.Bytes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +18,6 @@ public final class Batch {
     private final Request[] requests = new Request[MAX_REQUESTS];
     private final int[] starts = new int[MAX_REQUESTS + 1];
     private final int[] keyHashes = new int[MAX_REQUESTS];
-
-    @SuppressWarnings("UnusedVariable") // Stored only so that the prefetching reads are not optimized away.
-    private int prefetched;
 
     public Batch(CommandTable table) {
         this.table = table;
@@ -52,7 +49,8 @@ public final class Batch {
     }
 
     /** Null if the request names none. */
-    @Nullable Command command(int index) {
+    @Nullable
+    Command command(int index) {
         return commands[index];
     }
 
@@ -82,6 +80,6 @@ public final class Batch {
                 }
             }
         }
-        prefetched = database.prefetch(keyHashes, keys, Flag.WRITE.isIn(flags));
+        database.prefetch(keyHashes, keys, Flag.WRITE.isIn(flags));
     }
 }

@@ -222,8 +222,8 @@ public final class Database {
     }
 
     /** See {@link Store#prefetch}. It overwrites the hashes. */
-    public int prefetch(int[] keyHashes, int count, boolean toWrite) {
-        return shelf.store.prefetch(keyHashes, count, toWrite);
+    public void prefetch(int[] keyHashes, int count, boolean toWrite) {
+        shelf.store.prefetch(keyHashes, count, toWrite);
     }
 
     Census census() {

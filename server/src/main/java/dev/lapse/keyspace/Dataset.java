@@ -41,8 +41,7 @@ public final class Dataset {
 
     /** See {@link Store#prefetch}. It overwrites the hashes. */
     public void prefetch(int database, int[] keyHashes, int count) {
-        // Keeping the result is what keeps the reads.
-        keyHashes[0] = shelves.get(database).store.prefetch(keyHashes, count, false);
+        shelves.get(database).store.prefetch(keyHashes, count, false);
     }
 
     public long liveKeys(long now) {

@@ -155,6 +155,11 @@ public final class Census {
         }
     }
 
+    /** Changes the deadline of a timed record. */
+    void renew(int ref, int flags, long deadline) {
+        ((flags & Records.LOCAL) == 0 ? replicated : local).move(ref, deadline);
+    }
+
     void unindex(int ref) {
         if (isTimed(ref)) {
             indexOf(ref).remove(ref);

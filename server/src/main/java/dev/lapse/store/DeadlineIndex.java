@@ -7,6 +7,7 @@ import static dev.lapse.store.DeadlineNode.BUCKETS;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
@@ -78,28 +79,37 @@ final class DeadlineIndex {
         size++;
         deadlineSum += (double) deadline;
         earliestBound = Math.min(earliestBound, deadline);
-        insert(root, ref, deadline);
+        insert(root, ref, deadline, measures.weight(ref), measures.groups(ref));
     }
 
     void remove(int ref) {
         long deadline = records.deadline(ref);
-        long weight = measures.weight(ref);
-        long groups = measures.groups(ref);
         size--;
         deadlineSum = size == 0 ? 0 : deadlineSum - (double) deadline;
-        for (DeadlineNode node = root; ; ) {
-            int bucket = node.bucketOf(deadline);
-            if (node.children[bucket] != null && node.counts[bucket] <= MERGE_AT) {
-                merge(node, bucket);
-            }
-            node.count(bucket, -1, weight, groups);
-            DeadlineNode child = node.children[bucket];
-            if (child == null) {
-                unlink(node, bucket, ref);
-                break;
-            }
-            node = child;
+        extract(root, ref, deadline, measures.weight(ref), measures.groups(ref));
+        shrinkRoot();
+    }
+
+    /** Gives a record that is here another deadline. The totals above the fork of the two paths stay as they are. */
+    void move(int ref, long deadline) {
+        long old = records.deadline(ref);
+        if (old == deadline) {
+            return;
         }
+        while (!covers(deadline)) {
+            growRoot();
+        }
+        DeadlineNode fork = root;
+        while ((old ^ deadline) >>> fork.shift == 0 && fork.children[fork.bucketOf(old)] != null) {
+            fork = Objects.requireNonNull(fork.children[fork.bucketOf(old)]);
+        }
+        long weight = measures.weight(ref);
+        long groups = measures.groups(ref);
+        extract(fork, ref, old, weight, groups);
+        records.setDeadline(ref, deadline);
+        insert(fork, ref, deadline, weight, groups);
+        deadlineSum += (double) (deadline - old);
+        earliestBound = Math.min(earliestBound, deadline);
         shrinkRoot();
     }
 
@@ -224,9 +234,23 @@ final class DeadlineIndex {
         return left;
     }
 
-    private void insert(DeadlineNode top, int ref, long deadline) {
-        long weight = measures.weight(ref);
-        long groups = measures.groups(ref);
+    private void extract(DeadlineNode top, int ref, long deadline, long weight, long groups) {
+        for (DeadlineNode node = top; ; ) {
+            int bucket = node.bucketOf(deadline);
+            if (node.children[bucket] != null && node.counts[bucket] <= MERGE_AT) {
+                merge(node, bucket);
+            }
+            node.count(bucket, -1, weight, groups);
+            DeadlineNode child = node.children[bucket];
+            if (child == null) {
+                unlink(node, bucket, ref);
+                return;
+            }
+            node = child;
+        }
+    }
+
+    private void insert(DeadlineNode top, int ref, long deadline, long weight, long groups) {
         for (DeadlineNode node = top; ; ) {
             int bucket = node.bucketOf(deadline);
             node.count(bucket, 1, weight, groups);
@@ -247,7 +271,7 @@ final class DeadlineIndex {
         countNodes(1);
         node.children[bucket] = finer;
         for (int ref : takeList(node, bucket)) {
-            insert(finer, ref, records.deadline(ref));
+            insert(finer, ref, records.deadline(ref), measures.weight(ref), measures.groups(ref));
         }
     }
 
@@ -283,8 +307,7 @@ final class DeadlineIndex {
 
     private void link(DeadlineNode node, int bucket, int ref) {
         int head = node.heads[bucket];
-        records.setPrevious(ref, NONE);
-        records.setNext(ref, head);
+        records.linkBefore(ref, head);
         if (head != NONE) {
             records.setPrevious(head, ref);
         }
@@ -293,8 +316,9 @@ final class DeadlineIndex {
     }
 
     private void unlink(DeadlineNode node, int bucket, int ref) {
-        int previous = records.previous(ref);
-        int next = records.next(ref);
+        long links = records.links(ref);
+        int previous = (int) links;
+        int next = (int) (links >>> Integer.SIZE);
         if (previous == NONE) {
             node.heads[bucket] = next;
         } else {

@@ -73,6 +73,15 @@ final class Records {
         copyIn(bytes, keyAt + key.length(), payload);
     }
 
+    /** Replaces the payload of a record whose key, flags and slot stay the same. */
+    void rewrite(int ref, int flags, int recency, int keyLength, Bytes payload) {
+        Page page = arena.page(ref);
+        int at = Arena.offset(page, ref);
+        page.bytes.putInt(at, recency << Byte.SIZE | flags);
+        page.bytes.putChar(at + PAYLOAD_LENGTH_AT, (char) payload.length());
+        copyIn(page.bytes, at + size(flags, keyLength, 0), payload);
+    }
+
     void copy(int from, int to) {
         Page source = arena.page(from);
         Page target = arena.page(to);
@@ -110,8 +119,21 @@ final class Records {
         return (page.bytes.get(at) & TIMED) == 0 ? Store.NEVER : page.bytes.getLong(at + DEADLINE_AT);
     }
 
-    int previous(int ref) {
-        return intAt(ref, PREVIOUS_AT);
+    void setDeadline(int ref, long deadline) {
+        Page page = arena.page(ref);
+        page.bytes.putLong(Arena.offset(page, ref) + DEADLINE_AT, deadline);
+    }
+
+    /** The previous record in the low half, and the next in the high half. */
+    long links(int ref) {
+        Page page = arena.page(ref);
+        return page.bytes.getLong(Arena.offset(page, ref) + PREVIOUS_AT);
+    }
+
+    /** Makes the record the first of a list. */
+    void linkBefore(int ref, int next) {
+        Page page = arena.page(ref);
+        page.bytes.putLong(Arena.offset(page, ref) + PREVIOUS_AT, (long) next << Integer.SIZE);
     }
 
     int next(int ref) {
@@ -137,11 +159,11 @@ final class Records {
     }
 
     boolean hasKey(int ref, Bytes key) {
-        return keyLength(ref) == key.length() && keyBeginsWith(ref, key);
+        return keyBeginsWith(ref, key, key.length());
     }
 
     boolean hasPrefix(int ref, Bytes prefix) {
-        return keyLength(ref) >= prefix.length() && keyBeginsWith(ref, prefix);
+        return keyBeginsWith(ref, prefix, Integer.MAX_VALUE);
     }
 
     void copyKey(int ref, byte[] target) {
@@ -163,27 +185,40 @@ final class Records {
         return page.bytes.getInt(payloadAt(page.bytes, Arena.offset(page, ref)));
     }
 
-    /** Reads both ends of the first 64 bytes, which may lie in two cache lines. */
-    int touch(int ref) {
+    /** Both ends of the first 64 bytes, which may lie in two cache lines. */
+    void wantRecord(int ref, Prefetcher prefetcher) {
         Page page = arena.page(ref);
         int at = Arena.offset(page, ref);
-        return page.bytes.get(at) + page.bytes.get(at + Math.min(page.slotBytes, 64) - 1);
+        prefetcher.want(page.bytes, at);
+        prefetcher.want(page.bytes, at + Math.min(page.slotBytes, 64) - 1);
     }
 
-    int touchNeighbours(int ref) {
-        if ((flags(ref) & TIMED) == 0) {
-            return 0;
+    void wantNeighbours(int ref, Prefetcher prefetcher) {
+        Page page = arena.page(ref);
+        int at = Arena.offset(page, ref);
+        if ((page.bytes.get(at) & TIMED) != 0) {
+            long links = page.bytes.getLong(at + PREVIOUS_AT);
+            wantField((int) links, NEXT_AT, prefetcher);
+            wantField((int) (links >>> Integer.SIZE), PREVIOUS_AT, prefetcher);
         }
-        int previous = previous(ref);
-        int next = next(ref);
-        return next(previous == Arena.NONE ? ref : previous) + previous(next == Arena.NONE ? ref : next);
     }
 
-    private boolean keyBeginsWith(int ref, Bytes start) {
+    private void wantField(int ref, int field, Prefetcher prefetcher) {
+        if (ref != Arena.NONE) {
+            Page page = arena.page(ref);
+            prefetcher.want(page.bytes, Arena.offset(page, ref) + field);
+        }
+    }
+
+    private boolean keyBeginsWith(int ref, Bytes start, int maxLength) {
         Page page = arena.page(ref);
         ByteBuffer bytes = page.bytes;
         int at = Arena.offset(page, ref);
-        int keyAt = at + keyStart(bytes.get(at), keyLength(bytes, at));
+        int length = keyLength(bytes, at);
+        if (length < start.length() || length > maxLength) {
+            return false;
+        }
+        int keyAt = at + keyStart(bytes.get(at), length);
         int i = 0;
         for (; i + Long.BYTES <= start.length(); i += Long.BYTES) {
             if (bytes.getLong(keyAt + i) != (long) WORDS.get(start.array(), start.offset() + i)) {

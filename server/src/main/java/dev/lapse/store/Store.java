@@ -33,6 +33,7 @@ public final class Store<V> {
     private final Table table;
     private final Handles<V> handles;
     private final Census census;
+    private final Prefetcher prefetcher;
     private final Scratch keyScratch = new Scratch();
     private final Scratch payloadScratch = new Scratch();
     private final ByteBuffer handleScratch = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -46,6 +47,7 @@ public final class Store<V> {
         table = new Table(memory, records);
         handles = new Handles<>(memory);
         census = new Census(memory, records, table, this::weight);
+        prefetcher = new Prefetcher(table, records);
     }
 
     public Census census() {
@@ -56,26 +58,9 @@ public final class Store<V> {
         return table.find(key);
     }
 
-    /**
-     * Pulls the slots and then the records of keys that are about to be used into the cache. A lookup costs two cache
-     * misses, and this lets those of a whole batch overlap. Keep the result, or the compiler drops the reads.
-     */
-    public int prefetch(int[] hashes, int count, boolean toWrite) {
-        int touched = 0;
-        for (int i = 0; i < count; i++) {
-            touched += table.touch(hashes[i]);
-        }
-        for (int i = 0; i < count; i++) {
-            hashes[i] = table.candidate(hashes[i]);
-        }
-        for (int i = 0; i < count; i++) {
-            touched += hashes[i] == NONE ? 0 : records.touch(hashes[i]);
-        }
-        // A new deadline unlinks the record from its neighbours in the index, which is two more misses.
-        for (int i = 0; toWrite && i < count; i++) {
-            touched += hashes[i] == NONE ? 0 : records.touchNeighbours(hashes[i]);
-        }
-        return touched;
+    /** Pulls the keys with these hashes into the cache, ahead of their use. It overwrites the hashes. */
+    public void prefetch(int[] hashes, int count, boolean toWrite) {
+        prefetcher.run(hashes, count, toWrite);
     }
 
     /** The type code, from 1 to 7, with the marks {@link #LOCAL} and {@link #IMPLIED}. */
@@ -145,8 +130,11 @@ public final class Store<V> {
     public int put(int old, Bytes key, int kind, int recency, long deadline, Bytes payload) {
         int flags = flagsFor(kind, deadline);
         int ref = prepare(old, key, Records.size(flags, key.length(), payload.length()));
-        if (ref == old && records.flags(old) == flags && records.deadline(old) == deadline) {
-            records.write(ref, flags, recency, deadline, key, payload);
+        if (ref == old && records.flags(old) == flags) {
+            records.rewrite(ref, flags, recency, key.length(), payload);
+            if (deadline != NEVER) {
+                census.renew(ref, flags, deadline);
+            }
             return ref;
         }
         if (old != NONE) {

@@ -51,10 +51,9 @@ final class Table {
         }
     }
 
-    /** Reads the slot where the search for this hash starts, without a branch that would wait for it. */
-    int touch(int hash) {
+    void wantSlot(int hash, Prefetcher prefetcher) {
         Segment segment = segmentOf(hash);
-        return (int) segment.at(segment.home(hash));
+        prefetcher.want(segment.block.bytes(), segment.home(hash) * Long.BYTES);
     }
 
     /** The first record with this hash, without a look at its key. */
