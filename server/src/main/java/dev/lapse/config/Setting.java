@@ -65,11 +65,13 @@ public final class Setting<T> {
         return syntax.parse(split(text), has(Trait.REPEATED) ? syntax.parse(List.of(), current) : current);
     }
 
-    /** The value as {@code CONFIG GET} shows it. */
+    /** The value as {@code CONFIG GET} shows it, which {@code CONFIG SET} reads back as the same value. */
     public Bytes format(T value) {
         Buffer text = new Buffer();
         for (Bytes word : syntax.format(value)) {
-            (text.isEmpty() ? text : text.put(' ')).put(word);
+            boolean wouldSplit =
+                    syntax.isList() && !word.isEmpty() && !List.of(word).equals(Words.split(word));
+            (text.isEmpty() ? text : text.put(' ')).put(wouldSplit ? Bytes.of(word.quoted()) : word);
         }
         return text.view();
     }

@@ -41,6 +41,7 @@ class ConfigTest {
             save                       | 10 1 20 0     | 10 1 20 0
             save                       | ''            | ''
             counted-prefixes           | job:  job:a:  | job: job:a:
+            counted-prefixes           | a "b c"       | a "b c"
             shutdown-on-sigterm        | now NOSAVE    | nosave now
             unixsocketperm             | 0770          | 770
             client-output-buffer-limit | replica 1kb 1 2 | normal 0 0 0 slave 1024 1 2 pubsub 33554432 8388608 60
