@@ -95,6 +95,20 @@ final class StartingPoint {
         return dumpMillis > logModifiedMillis();
     }
 
+    /** Whether the dump was saved from this log, at a later place than the one where it is torn. */
+    boolean isDumpAfter(Replay.Tear tear) throws IOException {
+        if (manifest.parts().isEmpty()
+                || disk.info(dumpPath) == null
+                || manifest.olderDump().equals(folder.fingerprint(dumpPath))) {
+            return false;
+        }
+        LogMark mark = LogMark.parse(dumpAux().getOrDefault(LogMark.AUX_NAME, ""));
+        long sequence = manifest.parts().get(tear.fileIndex()).sequence();
+        return mark != null
+                && mark.lineage().equals(manifest.lineage())
+                && mark.isAfter(new LogMark(mark.lineage(), sequence, tear.offset()));
+    }
+
     /** Refuses a log that lacks a file. What else the folder holds cannot tell what that file did. */
     void requireWholeLog() throws IOException {
         for (String path : logPaths) {

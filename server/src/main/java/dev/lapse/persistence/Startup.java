@@ -25,11 +25,11 @@ final class Startup {
     private final Disk disk;
     private final StartingPoint found;
     private final boolean logOn;
-    private final boolean fromDump;
-    private final List<String> paths;
-    private final Replay replay;
     private final long startMillis;
     private final long startNanos;
+    private boolean fromDump;
+    private List<String> paths;
+    private Replay replay;
     private long totalBytes;
     private long reportedNanos;
 
@@ -84,7 +84,21 @@ final class Startup {
             reportedNanos = clock.nanos();
             LOG.info("Loading: {}% of {} bytes", (int) percentage(), totalBytes);
         }
-        return replay.advance(slice);
+        return replay.advance(slice) && !turnsToDump();
+    }
+
+    /** A power cut can take writes from the log that the dump has. Only the replay shows where the log really ends. */
+    private boolean turnsToDump() throws IOException {
+        Replay.Tear tear = replay.tear();
+        if (tear == null || !found.isDumpAfter(tear)) {
+            return false;
+        }
+        LOG.warn("Starting from {}: the log is torn before that was saved", disk.describe(found.dumpPath()));
+        fromDump = true;
+        paths = List.of(found.dumpPath());
+        totalBytes = folder.size(found.dumpPath());
+        replay = new Replay(engine, folder, paths, false);
+        return true;
     }
 
     void describe(Info.Fields fields) {

@@ -38,6 +38,20 @@ class StartupTest extends DiskTest {
     }
 
     @Test
+    void dumpWinsOverALogThatIsTornBeforeItWasSaved() {
+        restart(LOG_ON).run("SET a 1");
+        int syncedBytes = read(FIRST_INCREMENT).length();
+        client.run("SET saved 2", "SAVE");
+        kill();
+        // The file has kept its length, and lost what was not synced.
+        String log = read(FIRST_INCREMENT);
+        write(FIRST_INCREMENT, log.substring(0, syncedBytes) + "\0".repeat(log.length() - syncedBytes));
+
+        restart(LOG_ON).expect("GET saved", "2").run("SET later 3");
+        restart(LOG_ON).expect("MGET a saved later", List.of("1", "2", "3"));
+    }
+
+    @Test
     void tornRecordStopsTheStartIfSoConfigured() {
         writeLog(FIRST + "*3\r\n$3\r\nSE");
 
