@@ -28,6 +28,16 @@ class RestartTest extends GroupTest {
         primary.expectSyncs(1, 1);
     }
 
+    @Test
+    void aFullSyncWaitsWhileTheDataHasToStandStill() {
+        primary.run("SET synced 1");
+        Member replica = start().run("CLIENT PAUSE 500 WRITE").follow(primary);
+        replica.expect("DBSIZE", 0);
+
+        world.advance(700);
+        replica.expect("GET synced", "1");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"SET k mine", "DEL k", "FLUSHALL"})
     void aWritableReplicaResyncsInFull(String write) {

@@ -43,7 +43,7 @@ final class Loading implements Phase {
 
     @Override
     public boolean isBehind() {
-        return rescue == null;
+        return rescue == null && !isPaused();
     }
 
     @Override
@@ -52,6 +52,9 @@ final class Loading implements Phase {
         if (context.secondsSince(keptAliveNanos) > 0) {
             keptAliveNanos = context.nanos();
             peer.sendKeepAlive();
+        }
+        if (isPaused()) {
+            return this;
         }
         try {
             if (loader == null) {
@@ -77,6 +80,11 @@ final class Loading implements Phase {
         } finally {
             spool.release();
         }
+    }
+
+    /** The data has to stand still, as for the last save before a shutdown. */
+    private boolean isPaused() {
+        return context.engine().pause().isActive();
     }
 
     private boolean isOldDataSafe(SnapshotLoader loaded) {
