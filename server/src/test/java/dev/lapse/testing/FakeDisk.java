@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,14 @@ public final class FakeDisk implements Disk {
         final Buffer content = new Buffer();
         int syncedBytes;
         long modifiedMillis;
+
+        File copy() {
+            File copy = new File();
+            copy.content.put(content.view());
+            copy.syncedBytes = syncedBytes;
+            copy.modifiedMillis = modifiedMillis;
+            return copy;
+        }
     }
 
     /** Names that changed in one step. A null file is a name that went away. */
@@ -60,12 +69,22 @@ public final class FakeDisk implements Disk {
         syncFails = false;
     }
 
-    /** The disk as the next process finds it if this one is killed now: everything written is there. */
+    /** The disk as the next process finds it if this one is killed now: everything written is there, synced or not. */
     public FakeDisk afterKill() {
         FakeDisk next = new FakeDisk(clock);
         next.folders.addAll(folders);
-        files.forEach((path, file) -> next.keep(path, file, file.content.length()));
+        Map<File, File> copies = new HashMap<>();
+        next.files.putAll(copyOf(files, copies));
+        next.syncedNames.putAll(copyOf(syncedNames, copies));
+        unsyncedNames.forEach(
+                change -> next.unsyncedNames.add(new NameChange(change.folder, copyOf(change.names, copies))));
         return next;
+    }
+
+    private static Map<String, File> copyOf(Map<String, File> names, Map<File, File> copies) {
+        Map<String, File> copied = new TreeMap<>();
+        names.forEach((path, file) -> copied.put(path, file == null ? null : copies.computeIfAbsent(file, File::copy)));
+        return copied;
     }
 
     /** The disk after a power cut now: each unsynced name may be lost, and each file torn after its synced bytes. */

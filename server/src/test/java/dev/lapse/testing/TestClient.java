@@ -94,6 +94,11 @@ public final class TestClient {
     /** Lets the world settle, and takes every whole reply and push that has arrived. */
     public List<Object> replies() {
         world.settle();
+        return arrivedReplies();
+    }
+
+    /** As {@link #replies()}, with no turn for any node. */
+    public List<Object> arrivedReplies() {
         ByteArrayInputStream in = new ByteArrayInputStream(received.array(), 0, received.length());
         List<Object> replies = new ArrayList<>();
         int unread = received.length();

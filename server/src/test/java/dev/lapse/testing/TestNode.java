@@ -17,17 +17,23 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** One server in a {@link World}, with a clock of its own. Its workers' tasks run just before each turn. */
 public final class TestNode implements Network, Workers {
+    private record Task(String lane, Runnable work) {}
+
+    private static final String ENGINE_LANE = "engine";
+
     private final World world;
     private final int port;
     private final RandomGenerator random;
     private final List<String> arguments = new ArrayList<>();
     private final ManualClock clock = new ManualClock();
-    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Queue<Task> tasks = new ArrayDeque<>();
     private final List<Wire> wires = new ArrayList<>();
     private Capacity capacity = Capacity.UNLIMITED;
+    private final List<Wire> links = new ArrayList<>();
     private FakeDisk disk;
     private Node node;
 
@@ -69,10 +75,11 @@ public final class TestNode implements Network, Workers {
         return node != null;
     }
 
-    /** Starts the node, or starts it again after {@link #stop()}. */
-    public void boot() {
-        node = new Node(
-                Config.fromArguments(arguments), new Host(clock, this, this, random, PageSource.HEAP, capacity), disk);
+    /** Starts the node, or starts it again after {@link #stop()}. The directives count for this run only. */
+    public void boot(String... directives) {
+        Config config = Config.fromArguments(
+                Stream.concat(arguments.stream(), Stream.of(directives)).toList());
+        node = new Node(config, new Host(clock, this, this, random, PageSource.HEAP, capacity), disk);
         node.start();
     }
 
@@ -126,9 +133,32 @@ public final class TestNode implements Network, Workers {
         return tasks.isEmpty() ? idleNanos : 0;
     }
 
+    /** Runs the next task of one of the lanes that have any, so that lanes overtake each other. Returns if one had. */
+    public boolean runOneTask(RandomGenerator chooser) {
+        if (tasks.isEmpty()) {
+            return false;
+        }
+        String lane = List.copyOf(tasks).get(chooser.nextInt(tasks.size())).lane();
+        Task next = tasks.stream()
+                .filter(task -> task.lane().equals(lane))
+                .findFirst()
+                .orElseThrow();
+        tasks.remove(next);
+        next.work().run();
+        return true;
+    }
+
+    /** This node's ends of the open connections that it has made. */
+    public List<Wire> links() {
+        links.removeIf(Wire::isClosed);
+        return List.copyOf(links);
+    }
+
     @Override
     public Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener) {
-        return own(world.connect("127.0.0.1", peer, listener));
+        Wire link = own(world.connect("127.0.0.1", peer, listener));
+        links.add(link);
+        return link;
     }
 
     @Override
@@ -140,12 +170,12 @@ public final class TestNode implements Network, Workers {
 
     @Override
     public Executor lane(String name) {
-        return tasks::add;
+        return work -> tasks.add(new Task(name, work));
     }
 
     @Override
     public void post(Runnable task) {
-        tasks.add(task);
+        tasks.add(new Task(ENGINE_LANE, task));
     }
 
     Connection.Listener accept(Wire wire) {
@@ -159,8 +189,8 @@ public final class TestNode implements Network, Workers {
     }
 
     private void runTasks() {
-        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-            task.run();
+        for (Task task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.work().run();
         }
     }
 }

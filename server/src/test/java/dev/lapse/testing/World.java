@@ -73,6 +73,7 @@ public final class World implements AutoCloseable {
 
     /** The open connections' ends. */
     public List<Wire> wires() {
+        wires.removeIf(Wire::isDone);
         return List.copyOf(wires);
     }
 
@@ -99,7 +100,6 @@ public final class World implements AutoCloseable {
         for (Wire wire : wires()) {
             any |= wire.deliver(Integer.MAX_VALUE);
         }
-        wires.removeIf(Wire::isDone);
         return any;
     }
 

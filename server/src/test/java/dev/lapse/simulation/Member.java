@@ -1,0 +1,334 @@
+package dev.lapse.simulation;
+
+import dev.lapse.config.ConfigException;
+import dev.lapse.config.ReplicationSettings;
+import dev.lapse.engine.Engine;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.testing.FakeDisk;
+import dev.lapse.testing.ManualClock;
+import dev.lapse.testing.TestClient;
+import dev.lapse.testing.TestNode;
+import dev.lapse.testing.World;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One node of a simulation. Every turn that it gets, and every start, is checked against the model. */
+final class Member {
+    /** The version that a connection of its own is waiting to hear is on disk. */
+    private record Wait(TestClient client, int mark) {}
+
+    private final Dice dice;
+    private final Streams streams;
+    private final Consumer<String> trace;
+    private final Durability durability;
+    private final TestNode node;
+    private final Past past = new Past();
+    private TestClient client;
+    private Sighting seen;
+    private Wait wait;
+    private String[] role = {};
+    private boolean sweeping;
+    private boolean lostPower;
+    private boolean workersStalled;
+
+    /** Its disk fails, as the last thing before a crash, so it promises nothing more. */
+    private boolean dying;
+
+    Member(World world, Dice dice, Streams streams, Consumer<String> trace) {
+        this.dice = dice;
+        this.streams = streams;
+        this.durability = dice.among(List.of(Durability.values()));
+        List<String> directives = directives();
+        this.node = world.startOn(new FakeDisk(new ManualClock()), directives.toArray(String[]::new));
+        this.trace = event -> trace.accept(node.port() + " " + event);
+        this.trace.accept(String.join(" ", directives));
+    }
+
+    private List<String> directives() {
+        return List.of(
+                "--appendonly",
+                durability.hasLog() ? "yes" : "no",
+                "--appendfsync",
+                durability.appendfsync,
+                "--save",
+                dice.oneIn(3) ? "1 1" : "",
+                "--auto-aof-rewrite-min-size",
+                dice.oneIn(3) ? "2kb" : "64mb",
+                "--repl-backlog-size",
+                dice.nextBoolean() ? "16kb" : "1mb",
+                "--repl-backlog-ttl",
+                dice.oneIn(4) ? "1" : "3600",
+                "--repl-timeout",
+                "3",
+                "--repl-ping-replica-period",
+                "1",
+                "--lazyfree-lazy-expire",
+                dice.nextBoolean() ? "yes" : "no",
+                "--databases",
+                String.valueOf(Data.DATABASES),
+                "--counted-prefixes",
+                Data.PREFIX,
+                "--expiry-feed-prefixes",
+                Data.PREFIX);
+    }
+
+    TestNode node() {
+        return node;
+    }
+
+    Sighting seen() {
+        return seen;
+    }
+
+    boolean isPrimary() {
+        return node.isRunning() && !keyspace().isReplica();
+    }
+
+    long now() {
+        return keyspace().timeline().millis();
+    }
+
+    /** Checks what the node has loaded, and connects to it. */
+    void greet() {
+        seen = Sighting.of(engine());
+        trace.accept("starts at " + seen.place());
+        past.recover(seen.data(), lostPower);
+        if (isPrimary()) {
+            streams.record(seen, past.latest(), past.latest());
+        } else if (streams.knows(seen.streamId())) {
+            streams.versionAt(seen.streamId(), seen.offset(), seen.data());
+        }
+        client = node.connect();
+        wait = null;
+        sweeping = true;
+        dying = false;
+        lostPower = false;
+        turn(List.of(Order.unchecked("HELLO 3")));
+    }
+
+    /** Returns whether there was a task. The workers are as late as the simulation likes. */
+    boolean work() {
+        return !workersStalled && node.runOneTask(dice);
+    }
+
+    void stallWorkers(boolean stalled) {
+        workersStalled = stalled;
+    }
+
+    /** Returns whether the node wants another turn at once. */
+    boolean read() {
+        return turn(Reads.draw(dice));
+    }
+
+    void write(List<Order> unit) {
+        if (isPrimary() && !engine().pause().isActive()) {
+            List<Order> orders = new ArrayList<>(Reads.draw(dice));
+            orders.addAll(unit);
+            trace.accept(orders.get(0) + " " + unit);
+            long now = now();
+            Data before = seen.data().sweptAt(now);
+            turn(orders);
+            // Whatever state the log is in, a change has been acknowledged.
+            if (!before.equals(seen.data().sweptAt(now))) {
+                promiseLogged();
+            }
+        }
+    }
+
+    /** Runs a command that changes no data, and no time either. */
+    void tell(String line) {
+        trace.accept(line);
+        turn(List.of(Order.unchecked(line)));
+    }
+
+    void promote() {
+        long before = now();
+        tell("REPLICAOF NO ONE");
+        if (isPrimary()) {
+            Promise.TIME.requireEqual(before, now(), "The time after REPLICAOF NO ONE");
+        }
+    }
+
+    void sweep(boolean wanted) {
+        sweeping = wanted;
+        tell("DEBUG SET-ACTIVE-EXPIRE " + (wanted ? 1 : 0));
+    }
+
+    /** Asks for the present version to be put on disk. The answer takes some turns. */
+    void secure() {
+        if (wait == null) {
+            String line = dice.nextBoolean() ? "SAVE" : "WAITAOF 1 0 0";
+            trace.accept(line);
+            wait = new Wait(node.connect().send("PING").send(line), past.mark());
+            wait.client.wire().deliver(Integer.MAX_VALUE);
+            turn(List.of());
+        }
+    }
+
+    /** Returns what to call once the node has run, with its workers keeping up, for over a second. */
+    Runnable expectSync() {
+        int mark = past.mark();
+        boolean due = durability == Durability.EVERY_SECOND && isLogWhole();
+        return () -> {
+            if (due) {
+                past.promiseSynced(mark);
+            }
+        };
+    }
+
+    void shutDown() {
+        trace.accept("SHUTDOWN");
+        node.connect()
+                .send(durability.hasLog() && dice.nextBoolean() ? "SHUTDOWN NOW" : "SHUTDOWN NOW SAVE")
+                .wire()
+                .deliver(Integer.MAX_VALUE);
+        turn(List.of());
+    }
+
+    /** From now on the disk takes only a few more steps, so that the crash falls in the middle of something. */
+    void beginToDie() {
+        trace.accept("begins to die");
+        dying = true;
+        workersStalled = false;
+        node.disk().failAfter(dice.nextInt(8));
+    }
+
+    void crash(boolean losesPower) {
+        trace.accept(losesPower ? "loses power" : "is killed");
+        rememberRole();
+        end(losesPower);
+    }
+
+    private void rememberRole() {
+        role = engine().config()
+                .get(ReplicationSettings.REPLICAOF)
+                .map(primary -> new String[] {"--replicaof", primary.host(), String.valueOf(primary.port())})
+                .orElse(new String[0]);
+    }
+
+    private void end(boolean losesPower) {
+        lostPower |= losesPower;
+        node.crash(losesPower ? node.disk().afterPowerCut(dice) : node.disk().afterKill());
+    }
+
+    void restart() {
+        if (dice.oneIn(4)) {
+            crashWhileStarting();
+        }
+        node.boot(role);
+        greet();
+    }
+
+    private void crashWhileStarting() {
+        node.disk().failAfter(dice.nextInt(12));
+        try {
+            node.boot(role);
+        } catch (ConfigException refusal) {
+            trace.accept("does not start: " + refusal.getMessage());
+        }
+        end(dice.nextBoolean());
+    }
+
+    private boolean turn(List<Order> orders) {
+        if (engine().isStopped()) {
+            past.promiseSynced(dying ? 0 : past.mark());
+            trace.accept("stops, and loses power");
+            rememberRole();
+            node.stop();
+            end(true);
+            return false;
+        }
+        boolean wasPrimary = isPrimary();
+        boolean held = keyspace().areRemovalsHeld();
+        Session session = new Session(seen.data(), now());
+        orders.forEach(order -> client.sendWords((Object[]) order.line().split(" ")));
+        client.wire().deliver(Integer.MAX_VALUE);
+        boolean hasMore = engine().turn() == 0;
+        List<Object> replies = repliesTo(client);
+        for (int i = 0; i < orders.size() && !dying; i++) {
+            orders.get(i).check(session, replies.get(i));
+        }
+        Sighting before = seen;
+        seen = Sighting.of(engine());
+        if (wasPrimary || isPrimary()) {
+            checkPrimary(session, wasPrimary && !held);
+        } else {
+            checkReplica(before);
+        }
+        notePromises();
+        return hasMore || engine().isStopped();
+    }
+
+    private void checkPrimary(Session session, boolean couldRemove) {
+        Data swept = seen.data().sweptAt(session.now);
+        if (!dying) {
+            Data expected = session.data.sweptAt(session.now);
+            Promise.WRITES.requireEqual(expected.items(), swept.items(), "The primary's keys");
+            Promise.FEED.requireEqual(expected.feeds(), swept.feeds(), "The primary's feeds");
+        }
+        if (sweeping && couldRemove && isPrimary() && !keyspace().areRemovalsHeld()) {
+            Promise.PROMPT_EXPIRY.requireEqual(swept, seen.data(), "What is stored at " + session.now);
+        }
+        Version version = new Version(seen.data(), session.now);
+        streams.record(seen, past.latest(), version);
+        past.add(version);
+    }
+
+    private void checkReplica(Sighting before) {
+        if (seen.isAtSamePlaceAs(before) || !streams.knows(seen.streamId())) {
+            Promise.REPLICAS_FOLLOW.requireEqual(before.data(), seen.data(), "With nothing from its primary");
+            return;
+        }
+        trace.accept("is at " + seen.place());
+        streams.between(before, seen).forEach(past::add);
+        past.add(streams.versionAt(seen.streamId(), seen.offset(), seen.data()));
+    }
+
+    private void notePromises() {
+        if (isLogWhole()) {
+            promiseLogged();
+        }
+        if (wait != null) {
+            hear(repliesTo(wait.client));
+        }
+    }
+
+    private void promiseLogged() {
+        if (durability.hasLog() && !dying) {
+            past.promiseWritten(past.mark());
+            past.promiseSynced(durability == Durability.ALWAYS ? past.mark() : 0);
+        }
+    }
+
+    private void hear(List<Object> replies) {
+        for (Object reply :
+                replies.stream().filter(each -> !each.equals("PONG")).toList()) {
+            trace.accept("answers " + reply);
+            if (reply.equals("OK")
+                    || (reply instanceof List<?> counts && counts.get(0).equals(1L))) {
+                past.promiseSynced(wait.mark);
+            }
+            wait.client.wire().close();
+            wait = null;
+        }
+    }
+
+    /** After a full sync a replica's log is behind until it has been rewritten. */
+    boolean isLogWhole() {
+        return node.node().persistence().isDurableAt(0);
+    }
+
+    private static List<Object> repliesTo(TestClient asker) {
+        asker.wire().peer().deliver(Integer.MAX_VALUE);
+        return asker.arrivedReplies();
+    }
+
+    private Engine engine() {
+        return node.engine();
+    }
+
+    private Keyspace keyspace() {
+        return engine().keyspace();
+    }
+}
