@@ -9,13 +9,11 @@ import dev.lapse.testing.Programs;
 import dev.lapse.testing.TestNode;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -118,18 +116,7 @@ class PrometheusToolsTest extends NodeTest {
     }
 
     private static String promtool(String input, String... arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(0, Programs.require("promtool").toString());
-        Process process = new ProcessBuilder(command)
-                .directory(EXAMPLES.toFile())
-                .redirectErrorStream(true)
-                .start();
-        try (OutputStream in = process.getOutputStream()) {
-            in.write(input.getBytes(UTF_8));
-        }
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
-        return output;
+        return Programs.run(EXAMPLES, input, "promtool", arguments);
     }
 
     private static List<String> find(String pattern, String text) {
