@@ -57,6 +57,13 @@ public final class Buffer {
         return start;
     }
 
+    /** Makes sure that this many more bytes need no allocation. */
+    public void reserve(long count) {
+        if (count > array.length - length) {
+            grow(length + count);
+        }
+    }
+
     private void grow(long needed) {
         if (needed > MAX_BYTES) {
             throw new OutOfMemoryError("a buffer cannot hold " + needed + " bytes");
@@ -117,6 +124,13 @@ public final class Buffer {
 
     public void truncate(int newLength) {
         length = newLength;
+    }
+
+    /** Gives back its memory if most of that is unused. */
+    public void shrink() {
+        if (array.length > SMALL_BYTES && length < array.length / 4) {
+            array = Arrays.copyOf(array, length + 64);
+        }
     }
 
     public void dropFirst(int count) {

@@ -66,23 +66,15 @@ public final class Admission {
         if (!engine.memoryGuard().makeRoom() && (queueing || Flag.DENYOOM.isIn(flags))) {
             throw engine.memoryGuard().refusal();
         }
-        if (Flag.DENYOOM.isIn(flags) && !engine.budget().hasRoomToKeep(costOf(client, request, queueing))) {
-            throw MemoryBudget.refusal();
-        }
         checkMode(client, command, flags);
         for (Obstacle obstacle : standing) {
             if (obstacle.stops(flags)) {
                 throw new ErrorReply(String.valueOf(obstacles.get(obstacle)));
             }
         }
-    }
-
-    /** All of a transaction has to fit before any of it runs. */
-    private long costOf(Client client, Request request, boolean queueing) {
-        Transaction transaction = client.transaction();
-        return transaction == null || queueing
-                ? engine.budget().costOf(request)
-                : engine.budget().costOf(transaction.bytes());
+        if (Flag.WRITE.isIn(flags) || Flag.DENYOOM.isIn(flags)) {
+            engine.budget().admitWrite(client, flags, request, queueing);
+        }
     }
 
     private static void checkMode(Client client, Command command, int flags) {

@@ -245,29 +245,19 @@ public final class Dispatcher {
         long changesBefore = keyspace.changes();
         String error = null;
         try {
-            // Admission has seen to a client's own request.
-            boolean unchecked = call.nested || client.kind() != Client.Kind.NORMAL;
-            if (unchecked
-                    && call.command.has(Flag.DENYOOM)
-                    && !engine.budget().hasRoomToWork(engine.budget().costOf(call.request))) {
-                throw MemoryBudget.refusal();
-            }
+            engine.budget().checkUnadmitted(call);
             call.command.handler.accept(call);
         } catch (ErrorReply e) {
             error = e.text();
         } catch (OutOfMemoryError e) {
-            LOG.error("Out of memory in {}: {}", call.command.fullName(), e.getMessage());
-            error = MemoryBudget.refusal().text();
-            if (keyspace.changes() != changesBefore && client.kind() == Client.Kind.NORMAL) {
-                // An error would say that nothing was done, where a lost connection leaves that open.
-                engine.clients().close(client);
-            }
+            error = afterRunningOut(call, keyspace.changes() != changesBefore, e);
         } catch (RuntimeException e) {
             LOG.error("Fault in {}", call.command.fullName(), e);
             error = "ERR internal error in '" + call.command.fullName() + "': see the server's log";
         }
         if (error != null) {
             client.reply().buffer().truncate(mark);
+            client.reply().buffer().shrink();
             replyWithError(client, error);
         }
         if (keyspace.changes() != changesBefore && !call.gaveEffects && effects.areWanted()) {
@@ -277,6 +267,18 @@ public final class Dispatcher {
             }
         }
         return error;
+    }
+
+    private String afterRunningOut(Call call, boolean changed, OutOfMemoryError cause) {
+        if (changed && call.command.has(Flag.WRITE)) {
+            effects.markLost();
+        }
+        if (changed && call.client.kind() == Client.Kind.NORMAL) {
+            // An error would say that nothing was done, where a lost connection leaves that open.
+            engine.clients().close(call.client);
+        }
+        LOG.warn("Out of memory in {}: {}", call.command.fullName(), cause.getMessage());
+        return MemoryBudget.refusal().text();
     }
 
     private Call push(Client client, Command command, Request request, boolean nested) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * replicas, and only then sends the replies. Features plug in commands, chores, timers, commit steps and INFO fields.
  */
 public final class Engine {
-    /** What an empty server's own tables and buffers hold. */
-    public static final long BASE_BYTES = 768 * 1024;
+    /** The heap of an empty server, mostly its command table: measured as what each further one adds to a JVM. */
+    public static final long BASE_BYTES = 500 * 1024;
 
     private static final long MIN_SLICE_NANOS = 400_000;
     private static final long TIDY_PERIOD_MILLIS = 100;
@@ -267,6 +267,10 @@ public final class Engine {
     }
 
     private boolean commit() {
+        if (keyspace.effects().areLost()) {
+            // No one has heard of that change or of any after it, so the log is right as it stands.
+            throw new OutOfMemoryError("memory ran out in the middle of a write, which cannot be logged or replicated");
+        }
         for (int i = 0; i < commitSteps.size(); i++) {
             if (!commitSteps.get(i).getAsBoolean()) {
                 return false;

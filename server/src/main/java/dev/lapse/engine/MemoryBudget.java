@@ -76,19 +76,46 @@ public final class MemoryBudget {
         return false;
     }
 
-    /** The most that a write adds, if it stores no more than it is given. */
-    long costOf(Request request) {
-        return costOf(request.byteCount() + (long) BYTES_PER_WORD * request.count());
+    /** Throws {@code -OOM} for a write that does not fit. All of a transaction has to, before any of it runs. */
+    void admitWrite(Client client, int flags, Request request, boolean queueing) {
+        Transaction transaction = client.transaction();
+        long bytes = transaction == null || queueing ? weightOf(request) : transaction.bytes();
+        if (!Flag.DENYOOM.isIn(flags)) {
+            requireRoomToWork(costOf(bytes) - bytes);
+        } else if (!hasRoomToKeep(costOf(bytes))) {
+            throw refusal();
+        }
+        if (bytes >= NOTABLE_BYTES && !queueing && effects.areWanted()) {
+            try {
+                // Enough room in all is not yet room for large arrays.
+                effects.reserve(bytes);
+            } catch (OutOfMemoryError e) {
+                throw refusal();
+            }
+        }
     }
 
-    long costOf(long requestBytes) {
-        return effects.areWanted() ? (1 + COPIES_OF_EFFECT) * requestBytes : requestBytes;
+    /** The same for a write in a transaction, a script, the primary's stream or the log. */
+    void checkUnadmitted(Call call) {
+        boolean admitted = !call.nested && call.client.kind() == Client.Kind.NORMAL;
+        if (!admitted && call.command.has(Flag.DENYOOM) && !hasRoomToWork(costOf(weightOf(call.request)))) {
+            throw refusal();
+        }
     }
 
     /** What the host allowed does not hold for long, since others use memory too. */
     void forgetAllowances() {
         forKeeping.allowedBytes = 0;
         forWork.allowedBytes = 0;
+    }
+
+    private static long weightOf(Request request) {
+        return request.byteCount() + (long) BYTES_PER_WORD * request.count();
+    }
+
+    /** The most that a write adds, if it stores no more than it is given. */
+    private long costOf(long requestBytes) {
+        return effects.areWanted() ? (1 + COPIES_OF_EFFECT) * requestBytes : requestBytes;
     }
 
     private long heldBytes() {
@@ -131,8 +158,8 @@ public final class MemoryBudget {
         }
 
         private boolean fits(long bytes, long freedBytes) {
-            long onHeap = heapBytes() + engine.memoryGuard().featureBytes() + headroomBytes - freedBytes;
-            return capacity.fits(memory.pageBytes(), onHeap, bytes + STEP_BYTES);
+            long onHeap = heapBytes() + engine.memoryGuard().featureBytes() - freedBytes;
+            return capacity.fits(memory.pageBytes(), onHeap, bytes + headroomBytes + STEP_BYTES);
         }
     }
 }

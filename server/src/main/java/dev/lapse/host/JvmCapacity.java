@@ -35,6 +35,10 @@ public final class JvmCapacity implements Capacity {
 
     private static final long AWAIT_FROM_BYTES = 16 * MIB;
     private static final long MAX_SPARE_BYTES = 32 * MIB;
+
+    /** Some collectors give the heap back over this many collections. */
+    private static final int SHRINKING_STEPS = 4;
+
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private record Limits(long processBytes, long directBytes) {}
@@ -45,7 +49,7 @@ public final class JvmCapacity implements Capacity {
     private @Nullable CompletableFuture<Limits> limits;
     private long refusedBytes = Long.MAX_VALUE;
     private long refusedNanos;
-    private long collectedNanos = System.nanoTime();
+    private long nextShrinkNanos = System.nanoTime();
 
     /** With its pages on the heap a server is a guest, and the size of the process is its host's affair. */
     public JvmCapacity(boolean pagesOnHeap) {
@@ -74,23 +78,26 @@ public final class JvmCapacity implements Capacity {
             return true;
         }
         Limits known = limits.join();
-        long leftForHeap = known.processBytes - known.processBytes / 16 - JVM_BYTES - pageBytes;
-        long heapNeeded = Math.min(maxHeapBytes, (IDLE_HEAP_BYTES + heapBytes + wantedBytes) / MIN_LIVE_PERCENT * 100);
-        if (heapNeeded > leftForHeap || pageBytes + wantedBytes > known.directBytes) {
+        long leftForHeap = known.processBytes - JVM_BYTES - pageBytes;
+        long liveBytes = IDLE_HEAP_BYTES + heapBytes;
+        long heapNeeded = Math.min(maxHeapBytes, (liveBytes + wantedBytes) / MIN_LIVE_PERCENT * 100);
+        if (heapNeeded > leftForHeap - known.processBytes / 16 || pageBytes + wantedBytes > known.directBytes) {
             return false;
         }
-        if (runtime.totalMemory() + wantedBytes > leftForHeap && runtime.totalMemory() > 2 * heapNeeded) {
-            shrinkHeap();
+        if (runtime.totalMemory() + wantedBytes > leftForHeap) {
+            shrinkHeapTo(4 * liveBytes);
         }
         return runtime.totalMemory() + wantedBytes <= leftForHeap;
     }
 
-    /** Only a full collection gives back a heap that deleted values have left empty. It may take a tenth of the time. */
-    private void shrinkHeap() {
+    /** Only full collections give back a heap that deleted values have left empty. They may take a tenth of the time. */
+    private void shrinkHeapTo(long bytes) {
         long startNanos = System.nanoTime();
-        if (startNanos - collectedNanos > RETRY_NANOS) {
-            System.gc();
-            collectedNanos = startNanos + 10 * (System.nanoTime() - startNanos);
+        if (startNanos - nextShrinkNanos > 0) {
+            for (int step = 0; step < SHRINKING_STEPS && runtime.totalMemory() > bytes; step++) {
+                System.gc();
+            }
+            nextShrinkNanos = startNanos + 10 * (System.nanoTime() - startNanos);
         }
     }
 

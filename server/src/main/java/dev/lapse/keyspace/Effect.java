@@ -7,6 +7,7 @@ import dev.lapse.resp.Reply;
 public final class Effect {
     private final Reply encoder;
     private boolean wanted;
+    private int begunWords;
     int database;
     int targets;
     int start;
@@ -22,11 +23,18 @@ public final class Effect {
         this.wanted = targets != 0;
         this.start = encoder.buffer().length();
         this.words = 0;
+        this.begunWords = 0;
         return this;
+    }
+
+    /** Whether memory ran out in the middle of it. */
+    boolean isTorn() {
+        return words == 0 || words != begunWords;
     }
 
     public Effect add(Bytes word) {
         if (wanted) {
+            begunWords++;
             encoder.bulk(word);
             words++;
         }
@@ -36,6 +44,7 @@ public final class Effect {
     /** An ASCII keyword. */
     public Effect add(String word) {
         if (wanted) {
+            begunWords++;
             int at = encoder.reserveBulk(word.length());
             byte[] array = encoder.buffer().array();
             for (int i = 0; i < word.length(); i++) {
@@ -48,6 +57,7 @@ public final class Effect {
 
     public Effect add(long number) {
         if (wanted) {
+            begunWords++;
             encoder.bulk(number);
             words++;
         }

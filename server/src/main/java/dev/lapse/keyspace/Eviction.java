@@ -42,15 +42,16 @@ public final class Eviction {
         long population = 0;
         for (int index = 0; index < keyspace.databaseCount(); index++) {
             Database database = keyspace.database(index);
-            if (database.census().timed() > 0 || !database.shelf.perishables.isEmpty()) {
-                if (removeGhost(database)) {
-                    return true;
-                }
+            if (database.census().stored() > 0 && removeGhost(database)) {
+                return true;
             }
             population += populationOf(database);
         }
         if (policy == EvictionPolicy.NOEVICTION || population == 0) {
             return false;
+        }
+        if (policy == EvictionPolicy.VOLATILE_TTL && evictSoonest()) {
+            return true;
         }
         for (int round = 0; round < ROUNDS_BEFORE_SEARCHING; round++) {
             sample(population);
@@ -83,19 +84,37 @@ public final class Eviction {
     }
 
     private void sample(long population) {
-        if (policy == EvictionPolicy.VOLATILE_TTL) {
-            keyspace.databases()
-                    .forEach(database -> offer(database, database.census().first(false)));
-        }
         int samples = isRandom() ? 1 : keyspace.config.get(ExpirySettings.MAXMEMORY_SAMPLES);
         for (int i = 0; i < samples; i++) {
             Database database = databaseAt(keyspace.random.nextLong(population));
-            offer(
-                    database,
-                    isVolatile()
-                            ? database.census().randomTimed(keyspace.random)
-                            : database.shelf.store.random(keyspace.random));
+            offer(database, randomIn(database));
         }
+    }
+
+    /** A pick from the deadline index walks a list, so the table is quicker unless few keys have a deadline. */
+    private int randomIn(Database database) {
+        Store<?> store = database.shelf.store;
+        if (isVolatile() && database.census().timed() < database.census().stored() / 16) {
+            return database.census().randomTimed(keyspace.random);
+        }
+        int ref;
+        do {
+            ref = store.random(keyspace.random);
+        } while (isVolatile() && store.deadline(ref) == Store.NEVER);
+        return ref;
+    }
+
+    /** The index knows which key has the nearest deadline. */
+    private boolean evictSoonest() {
+        Database soonest = keyspace.database(0);
+        for (int index = 1; index < keyspace.databaseCount(); index++) {
+            Database database = keyspace.database(index);
+            if (database.census().earliestBound(false) < soonest.census().earliestBound(false)) {
+                soonest = database;
+            }
+        }
+        int ref = soonest.census().first(false);
+        return ref != Store.NONE && evictIfAllowed(soonest, ref);
     }
 
     /** A database is sampled as often as its share of the keys says. */
@@ -110,9 +129,6 @@ public final class Eviction {
     }
 
     private void offer(Database database, int ref) {
-        if (ref == Store.NONE) {
-            return;
-        }
         long score = scoreOf(database.entry(ref));
         if (pool.size() < POOL_SIZE || score > pool.first().score()) {
             pool.add(new Candidate(score, database.index(), ref));
@@ -127,8 +143,7 @@ public final class Eviction {
             Database database = keyspace.database(best.database());
             if (database.shelf.store.holds(best.ref())
                     && scoreOf(database.entry(best.ref())) >= best.score()
-                    && mayGo(database.entry(best.ref()))) {
-                keyspace.reaper.evict(database, best.ref());
+                    && evictIfAllowed(database, best.ref())) {
                 return true;
             }
         }
@@ -146,16 +161,20 @@ public final class Eviction {
             return false;
         }
         for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
-            if (mayGo(database.entry(ref))) {
-                keyspace.reaper.evict(database, ref);
+            if (evictIfAllowed(database, ref)) {
                 return true;
             }
         }
         return false;
     }
 
-    private boolean mayGo(Entry entry) {
-        return suitsPolicy(entry) && !entry.key().equals(FEED_KEY);
+    private boolean evictIfAllowed(Database database, int ref) {
+        Entry entry = database.entry(ref);
+        boolean allowed = suitsPolicy(entry) && !entry.key().equals(FEED_KEY);
+        if (allowed) {
+            keyspace.reaper.evict(database, ref);
+        }
+        return allowed;
     }
 
     /** A hash that has a deadline only through its fields is not volatile, as in Redis. */
