@@ -12,6 +12,7 @@
 
   <modules>
     <module>server</module>
+    <module>junit</module>
     <module>cli</module>
     <module>examples/job-guard</module>
   </modules>
@@ -100,6 +101,15 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -58,6 +58,17 @@
             <configuration>
               <outputFile>${project.build.directory}/lapse.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Within one build Maven still lists what the server's jar already carries. -->
+              <artifactSet>
+                <excludes>
+                  <exclude>io.netty</exclude>
+                  <exclude>io.prometheus</exclude>
+                  <exclude>com.dynatrace.hash4j</exclude>
+                  <exclude>com.ning</exclude>
+                  <exclude>org.hdrhistogram</exclude>
+                  <exclude>org.msgpack</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -73,6 +84,7 @@
                   <mainClass>dev.lapse.cli.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>
@@ -82,4 +94,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The archives, which the launcher's quick build of a clone does without. -->
+    <profile>
+      <id>archives</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>completion</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-jar</argument>
+                    <argument>${project.build.directory}/lapse.jar</argument>
+                    <argument>completion</argument>
+                  </arguments>
+                  <outputFile>${project.build.directory}/lapse.bash</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>${project.basedir}/../packaging/archive.xml</descriptor>
+                  </descriptors>
+                  <finalName>lapse-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

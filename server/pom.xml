@@ -164,6 +164,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Or a second build would relocate the relocated jar. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
         <executions>
           <execution>
             <id>test-kit</id>
@@ -176,6 +180,83 @@
               <includes>
                 <include>dev/lapse/testing/**</include>
               </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The artifact carries its libraries under other names, so that they cannot clash with an application's own.
+           SLF4J is meant to be shared, and Lua's native code is bound to the names of its classes. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
+              <artifactSet>
+                <includes>
+                  <include>io.netty</include>
+                  <include>io.prometheus</include>
+                  <include>com.fasterxml.jackson.core</include>
+                  <include>com.dynatrace.hash4j</include>
+                  <include>com.ning</include>
+                  <include>org.hdrhistogram</include>
+                  <include>org.msgpack</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>dev.lapse.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>dev.lapse.shaded.io.prometheus</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.lapse.shaded.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.dynatrace.hash4j</pattern>
+                  <shadedPattern>dev.lapse.shaded.com.dynatrace.hash4j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.ning.compress</pattern>
+                  <shadedPattern>dev.lapse.shaded.com.ning.compress</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram</pattern>
+                  <shadedPattern>dev.lapse.shaded.org.HdrHistogram</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.msgpack</pattern>
+                  <shadedPattern>dev.lapse.shaded.org.msgpack</shadedPattern>
+                </relocation>
+                <!-- Netty looks for its native library under the prefix that its package was given. -->
+                <relocation>
+                  <pattern>META-INF/native/libnetty</pattern>
+                  <shadedPattern>META-INF/native/libdev_lapse_shaded_netty</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
             </configuration>
           </execution>
         </executions>

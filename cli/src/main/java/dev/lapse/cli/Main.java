@@ -17,7 +17,14 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.VersionText.class,
-        subcommands = {ServeCommand.class, LabCommand.class, AuditCommand.class})
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  lapse serve --port 6380",
+            "  lapse lab",
+            "  lapse audit redis://localhost:6379",
+            "  lapse serve --help"
+        },
+        subcommands = {ServeCommand.class, LabCommand.class, AuditCommand.class, CompletionCommand.class})
 public final class Main {
     private static final List<String> ABOUT_OPTIONS = List.of("-h", "--help", "-V", "--version");
 

@@ -6,6 +6,7 @@ import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ServerSettings;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 
 /** {@code lapse serve}. */
@@ -24,18 +25,25 @@ final class ServeCommand {
 
     static int serve(List<String> arguments) {
         try {
-            Config config = Config.fromArguments(arguments);
-            configureLogging(config);
-            ServerThread server = ServerThread.standalone(config);
-            ProcessFiles.writePid(config);
-            Signals.handle("TERM", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
-            Signals.handle("INT", () -> server.shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));
-            server.awaitStop();
+            start(arguments).awaitStop();
             return 0;
         } catch (ConfigException e) {
             System.err.println("lapse: " + e.getMessage());
             return 1;
         }
+    }
+
+    static ServerThread start(List<String> arguments) {
+        Config config = Config.fromArguments(arguments);
+        configureLogging(config);
+        // The handlers come first, or a signal just after the first reply would end the process without a save.
+        CompletableFuture<ServerThread> started = new CompletableFuture<>();
+        Signals.handle("TERM", () -> started.join().shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
+        Signals.handle("INT", () -> started.join().shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));
+        ServerThread server = ServerThread.standalone(config);
+        ProcessFiles.writePid(config);
+        started.complete(server);
+        return server;
     }
 
     private static void configureLogging(Config config) {
@@ -46,7 +54,9 @@ final class ServeCommand {
             case NOTHING -> "off";
         };
         setLogging("defaultLogLevel", level);
+        // The jar has Netty under another name, as the server's artifact does.
         setLogging("log.io.netty", "error");
+        setLogging("log.dev.lapse.shaded", "error");
         System.setOut(ProcessFiles.openLog(config));
         setLogging("logFile", "System.out");
         setLogging("showDateTime", "true");

@@ -1,0 +1,6 @@
+package com.example.jobs;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+public class JobsApplication {}
