@@ -56,11 +56,6 @@ public final class Counts {
         return census.timed();
     }
 
-    /** The keys that a writable replica expires by itself. */
-    public long mortalLocal() {
-        return census.timedLocal();
-    }
-
     public long averageTimeLeftMillis() {
         return census.averageTimeLeftMillis(keyspace.now());
     }

@@ -60,11 +60,6 @@ public final class Census {
         return local.size();
     }
 
-    /** Those of the {@link #timed()} keys that were written to a replica and are not its primary's. */
-    public long timedLocal() {
-        return local.size();
-    }
-
     public long dueBefore(long instant) {
         return replicated.countBefore(instant) + local.countBefore(instant);
     }

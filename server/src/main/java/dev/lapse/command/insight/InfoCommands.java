@@ -72,9 +72,6 @@ public final class InfoCommands {
         fields.add("expired_subkeys", keyspace.stats().expiredFields)
                 .add("expired_keys", keyspace.stats().expiredKeys)
                 .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
-                .add(
-                        "slave_expires_tracked_keys",
-                        counts.stream().mapToLong(Counts::mortalLocal).sum())
                 .add("evicted_keys", keyspace.stats().evictedKeys)
                 .add("keyspace_hits", keyspace.stats().hits)
                 .add("keyspace_misses", keyspace.stats().misses);
