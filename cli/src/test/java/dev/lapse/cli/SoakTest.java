@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.SocketClient;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,12 +37,8 @@ class SoakTest {
     private static final int KEYS = Math.min(10_000, TICKS_PER_PHASE * REQUESTS_PER_TICK / 10);
 
     private static final long MIB = 1 << 20;
-    private static final List<String> JAVA = ServerProcess.java(
-            "-XX:+UseSerialGC",
-            "-Xms16m",
-            "-Xmn8m",
-            "-XX:MaxDirectMemorySize=1024g",
-            "-Dio.netty.leakDetection.level=disabled");
+    private static final Path ROOT = Path.of(Files.isDirectory(Path.of("packaging")) ? "." : "..");
+    private static final List<String> JAVA = ServerProcess.java("@" + ROOT.resolve("packaging/jvm.options"));
 
     /** The most that a server held during a cycle. */
     private record Peak(long usedBytes, long residentBytes) {

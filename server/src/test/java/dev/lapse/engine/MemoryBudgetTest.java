@@ -111,6 +111,16 @@ class MemoryBudgetTest extends NodeTest {
     }
 
     @Test
+    void aReplicaStopsAtAWriteThatDoesNotFit() {
+        client.run("CONFIG SET repl-diskless-sync-delay 0");
+        user.run("REPLICAOF 127.0.0.1 " + node.port());
+        client.run("SET before v", "SETRANGE big 20000000 x", "SET after v");
+
+        assertThat(user.info()).containsEntry("slave_priority", "0");
+        user.run("REPLICAOF NO ONE").expect("KEYS *", List.of("before"));
+    }
+
+    @Test
     void aChangeThatCannotBeLoggedIsNeverAcknowledged() {
         TestNode durable = world.startOn(new FakeDisk(node.clock()), "--appendonly", "yes");
         durable.engine().commands().family(Group.STRING).writes("half key", 2, "Runs out of memory.", call -> {
