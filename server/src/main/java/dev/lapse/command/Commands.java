@@ -1,5 +1,6 @@
 package dev.lapse.command;
 
+import dev.lapse.command.server.AbsentFeatures;
 import dev.lapse.command.bits.BitmapCommands;
 import dev.lapse.command.bits.HyperLogLogCommands;
 import dev.lapse.command.client.ClientCommands;
@@ -72,5 +73,6 @@ public final class Commands {
         SlowLog.install(engine);
         LatencyMonitor.install(engine);
         DebugCommands.declare(table);
+        AbsentFeatures.declare(table);
     }
 }

@@ -15,6 +15,7 @@ public final class ScanRequest {
     private final List<Bytes> found = new ArrayList<>();
     private @Nullable Bytes pattern;
     private int count = 10;
+    private boolean hasOwnOption;
 
     /** Reads the options from {@code first} on. The predicate takes one that only this command has, if it is next. */
     public ScanRequest(Call call, int first, Predicate<Options> takeOwnOption) {
@@ -27,7 +28,11 @@ public final class ScanRequest {
                 }
             } else if (options.take("MATCH", 1)) {
                 pattern = call.pattern(options.value());
-            } else if (!takeOwnOption.test(options)) {
+            } else if (takeOwnOption.test(options)) {
+                hasOwnOption = true;
+            } else if (options.take("NOVALUES")) {
+                throw new ErrorReply("ERR NOVALUES option can only be used in HSCAN");
+            } else {
                 throw ErrorReply.syntax();
             }
         }
@@ -36,10 +41,14 @@ public final class ScanRequest {
     public static long cursor(Call call, int index) {
         String text = call.arg(index).toString();
         try {
-            return text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
+            return Long.parseUnsignedLong(text);
         } catch (NumberFormatException e) {
             throw new ErrorReply("ERR invalid cursor");
         }
+    }
+
+    public boolean hasOwnOption() {
+        return hasOwnOption;
     }
 
     public int count() {

@@ -2,7 +2,12 @@ package dev.lapse.engine;
 
 /** Hears of each command once it has run, also inside transactions and scripts. */
 public interface CallObserver {
-    /** Only for the commands that run scripts, which are flagged {@link Flag#SKIP_MONITOR}. */
+    /** Whether {@link #starting} is called for it: it runs other commands, or it may wait. */
+    static boolean hearsStartOf(Command command) {
+        return command.has(Flag.SKIP_MONITOR) || command.has(Flag.BLOCKING);
+    }
+
+    /** Not called again when a blocked command is tried anew. */
     default void starting(Call call) {}
 
     void completed(Call call, long elapsedNanos);

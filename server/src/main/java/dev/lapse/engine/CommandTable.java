@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class CommandTable {
     private static final int MAX_ECHOED_BYTES = 128;
 
-    /** Redis's commands that Lapse has only in part or not at all. */
-    private static final Set<String> INCOMPLETE =
-            Set.of("cluster", "asking", "readonly", "readwrite", "restore-asking", "module", "debug");
-
     private final NameIndex names = new NameIndex();
 
     /** The names that clients use, which {@code rename-command} may have changed. */
@@ -54,7 +50,7 @@ public final class CommandTable {
 
     /** Whether Redis may know this lower-case name though Lapse does not. Files written for Redis mention such names. */
     public boolean isLeftOut(String fullName) {
-        return named(fullName) == null && INCOMPLETE.contains(fullName.split("\\|", -1)[0]);
+        return named(fullName) == null && fullName.startsWith("debug|");
     }
 
     /** The command or subcommand that a request names. Its arity is not checked. */
@@ -78,9 +74,6 @@ public final class CommandTable {
         all().forEach(command -> byName.put(command.name(), command));
         for (Directive line : lines) {
             String old = line.arguments().get(0).toString().toLowerCase(Locale.ROOT);
-            if (isLeftOut(old)) {
-                continue;
-            }
             Command command = byName.remove(old);
             String name = line.arguments().get(1).toString().toLowerCase(Locale.ROOT);
             if (command == null) {

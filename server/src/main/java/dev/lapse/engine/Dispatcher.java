@@ -31,6 +31,7 @@ public final class Dispatcher {
     private final List<Call> callStack = new ArrayList<>();
     private CallObserver[] observers = {};
     private int depth;
+    private boolean retrying;
     private long timeReadNanos;
 
     /** When the last command ended, which stands for when the next starts and saves a clock reading for each. */
@@ -157,7 +158,12 @@ public final class Dispatcher {
 
     /** Runs a blocked command again, now that one of its keys has changed. */
     void retry(Client client, Command command, Request request) {
-        runAsUnit(client, command, request);
+        retrying = true;
+        try {
+            runAsUnit(client, command, request);
+        } finally {
+            retrying = false;
+        }
         releasePushes(client);
     }
 
@@ -221,7 +227,7 @@ public final class Dispatcher {
         keyspace.actAs(actorOf(client, command));
         long startNanos = lastNanos;
         try {
-            if (command.has(Flag.SKIP_MONITOR)) {
+            if (CallObserver.hearsStartOf(command) && !retrying) {
                 for (CallObserver observer : observers) {
                     observer.starting(call);
                 }

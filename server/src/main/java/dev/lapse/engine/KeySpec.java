@@ -7,6 +7,9 @@ import java.util.function.Function;
 /** Finds keys among a request's words. It may be given a malformed request, and then finds what it can. */
 @FunctionalInterface
 public interface KeySpec {
+    /** Keys that the data names, as in the patterns of {@code SORT}. */
+    KeySpec UNKNOWABLE = (request, visitor) -> {};
+
     interface Visitor {
         void key(int index, KeyUse use);
     }
@@ -32,6 +35,12 @@ public interface KeySpec {
                 visitor.key(index, use);
             }
         }
+    }
+
+    /** Shard channels, from the first argument to {@code last}. They are no keys, but proxies route by them. */
+    record Channels(int last) implements KeySpec {
+        @Override
+        public void find(Request request, Visitor visitor) {}
     }
 
     /** One key, whose use depends on the options. */

@@ -21,7 +21,9 @@ public enum KeyUse {
     /** Removes some of the value unseen: {@code HDEL}. */
     REMOVE("RW delete"),
     /** Removes the key: {@code DEL}. */
-    DELETE("RM delete");
+    DELETE("RM delete"),
+    /** Names a shard channel: {@code SPUBLISH}. */
+    NOT_A_KEY("not_key");
 
     private final String flags;
 

@@ -31,7 +31,7 @@ final class DurabilityWaits {
 
     void install() {
         engine.commands()
-                .family(Group.GENERIC)
+                .family(Group.CONNECTION)
                 .add(
                         "waitaof numlocal numreplicas timeout",
                         4,

@@ -128,25 +128,14 @@ final class HashReadCommands {
             call.reply().array(2).bulk(0).array(0);
             return;
         }
-        ScanOptions options = new ScanOptions();
-        ScanRequest request = new ScanRequest(call, 3, options::take);
+        ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOVALUES"));
         request.reply(hash.scan(cursor, request.count(), (field, value) -> {
             if (request.matches(field)) {
                 request.add(field);
-                if (!options.noValues) {
+                if (!request.hasOwnOption()) {
                     request.add(value);
                 }
             }
         }));
-    }
-
-    private static final class ScanOptions {
-        boolean noValues;
-
-        boolean take(Options options) {
-            boolean taken = options.take("NOVALUES");
-            noValues |= taken;
-            return taken;
-        }
     }
 }

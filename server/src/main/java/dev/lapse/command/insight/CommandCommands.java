@@ -1,5 +1,6 @@
 package dev.lapse.command.insight;
 
+import dev.lapse.engine.KeySpec;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.engine.Call;
@@ -114,7 +115,7 @@ public final class CommandCommands {
         if (command == null) {
             throw new ErrorReply("ERR Invalid command specified");
         }
-        if (command.keySpecs().isEmpty()) {
+        if (command.keySpecs().stream().allMatch(KeySpec.Channels.class::isInstance)) {
             throw new ErrorReply("ERR The command has no key arguments");
         }
         if (!command.accepts(request.count())) {

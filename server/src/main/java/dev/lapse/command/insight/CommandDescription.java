@@ -1,5 +1,6 @@
 package dev.lapse.command.insight;
 
+import dev.lapse.engine.Group;
 import dev.lapse.engine.Command;
 import dev.lapse.engine.Flag;
 import dev.lapse.engine.KeySpec;
@@ -26,6 +27,9 @@ final class CommandDescription {
                 .filter(flag -> flag.isListed() && command.has(flag))
                 .map(Flag::spelling)
                 .toList());
+        if (command.group() == Group.SCRIPTING && !specs.isEmpty()) {
+            flags.add("no_mandatory_keys");
+        }
         if (ranges.size() < specs.size()) {
             flags.add("movablekeys");
         }
@@ -79,6 +83,9 @@ final class CommandDescription {
     }
 
     private static KeySpec plain(KeySpec spec) {
+        if (spec instanceof KeySpec.Channels channels) {
+            return new KeySpec.Range(1, channels.last(), 1, KeyUse.NOT_A_KEY);
+        }
         return spec instanceof KeySpec.Varying key
                 ? new KeySpec.Range(key.index(), key.index(), 1, KeyUse.UPDATE)
                 : spec;

@@ -30,18 +30,16 @@ public final class Monitors implements CallObserver {
                 .anyTime();
     }
 
-    /** A script is shown before the commands that it calls. */
+    /** A script is shown before the commands that it calls, and a blocking command before it waits. */
     @Override
     public void starting(Call call) {
-        if (call.command().has(Flag.SKIP_MONITOR)) {
-            show(call);
-        }
+        show(call);
     }
 
     /** Any other command is shown afterwards, once it has said which of its words are secret. */
     @Override
     public void completed(Call call, long elapsedNanos) {
-        if (!call.command().has(Flag.SKIP_MONITOR) && !call.command().has(Flag.ADMIN)) {
+        if (!CallObserver.hearsStartOf(call.command()) && !call.command().has(Flag.ADMIN)) {
             show(call);
         }
     }

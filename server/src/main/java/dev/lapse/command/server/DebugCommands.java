@@ -1,5 +1,6 @@
 package dev.lapse.command.server;
 
+import java.util.Objects;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Command;
@@ -17,6 +18,7 @@ public final class DebugCommands {
 
     public static void declare(CommandTable table) {
         table.family(Group.SERVER).container("debug", "Controls for tests and experiments.");
+        Objects.requireNonNull(table.named("debug")).with(Flag.ADMIN, Flag.NOSCRIPT).anyTime();
         add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
         add(
                         table,

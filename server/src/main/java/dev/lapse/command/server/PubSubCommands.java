@@ -1,5 +1,7 @@
 package dev.lapse.command.server;
 
+import static java.util.Objects.requireNonNull;
+import dev.lapse.engine.KeySpec;
 import static dev.lapse.engine.Flag.MAY_REPLICATE;
 import static dev.lapse.engine.Flag.NOSCRIPT;
 import static dev.lapse.engine.Flag.PUBSUB;
@@ -43,6 +45,10 @@ public final class PubSubCommands {
                         call -> published(call, call.engine().pubSub().publishToShard(call.arg(1), call.arg(2)))))
                 .fast()
                 .with(MAY_REPLICATE);
+
+        requireNonNull(table.named("spublish")).keys(new KeySpec.Channels(1));
+        requireNonNull(table.named("ssubscribe")).keys(new KeySpec.Channels(-1));
+        requireNonNull(table.named("sunsubscribe")).keys(new KeySpec.Channels(-1));
 
         Family pubsub = family.container("pubsub", "Tells who is subscribed.");
         open(pubsub.add(

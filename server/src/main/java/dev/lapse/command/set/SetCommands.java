@@ -1,5 +1,6 @@
 package dev.lapse.command.set;
 
+import dev.lapse.config.ExpirySettings;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
 import static dev.lapse.engine.KeyUse.READ;
@@ -156,7 +157,8 @@ public final class SetCommands {
     private static void popAll(Call call, SetValue set) {
         replyWith(call, set);
         call.db().save(call.key(), new SetValue(), EventClass.SET, "spop");
-        call.effect("DEL").add(call.key());
+        boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
+        call.effect(lazy ? "UNLINK" : "DEL").add(call.key());
     }
 
     private static void size(Call call) {

@@ -1,5 +1,6 @@
 package dev.lapse.command.sort;
 
+import dev.lapse.engine.KeySpec;
 import static dev.lapse.engine.KeyUse.READ;
 import static java.util.Objects.requireNonNullElse;
 
@@ -58,7 +59,8 @@ public final class SortCommand {
                         "Sorts a list, set or sorted set.",
                         call -> new SortCommand(call, false).run())
                 .in(Category.SET, Category.SORTEDSET, Category.DANGEROUS)
-                .key(READ);
+                .key(READ)
+                .keys(KeySpec.UNKNOWABLE);
     }
 
     private void run() {
@@ -130,8 +132,13 @@ public final class SortCommand {
         return new Weighted(element, options.alphabetical || weight == null ? 0 : number(weight), weight);
     }
 
-    /** Here Redis reads as loosely as {@code strtod}: it skips leading white space, and no text at all is zero. */
-    private static double number(Bytes text) {
+    /** Here Redis reads as loosely as {@code strtod}: from after white space up to a zero byte. No text is zero. */
+    private static double number(Bytes weight) {
+        int end = 0;
+        while (end < weight.length() && weight.at(end) != 0) {
+            end++;
+        }
+        Bytes text = weight.slice(0, end);
         int start = 0;
         while (start < text.length() && " \t\n\013\f\r".indexOf(text.at(start)) >= 0) {
             start++;

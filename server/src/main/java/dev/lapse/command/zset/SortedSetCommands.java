@@ -90,7 +90,7 @@ public final class SortedSetCommands {
                         SortedSetCommands::random)
                 .key(KeyUse.READ);
         family.reads(
-                        "zscan key cursor [MATCH pattern] [COUNT count]",
+                        "zscan key cursor [MATCH pattern] [COUNT count] [NOSCORES]",
                         -3,
                         "Goes through a sorted set a few members at a time.",
                         SortedSetCommands::scan)
@@ -183,11 +183,13 @@ public final class SortedSetCommands {
             call.reply().array(2).bulk(0).array(0);
             return;
         }
-        ScanRequest request = new ScanRequest(call, 3, options -> false);
+        ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOSCORES"));
         request.reply(set.scan(cursor, request.count(), (member, score) -> {
             if (request.matches(member)) {
                 request.add(member);
+                if (!request.hasOwnOption()) {
                 request.add(Bytes.of(Numbers.formatDouble(score)));
+                }
             }
         }));
     }

@@ -29,7 +29,7 @@ public final class ReplicaWaits {
     public void install() {
         context.engine()
                 .commands()
-                .family(Group.GENERIC)
+                .family(Group.CONNECTION)
                 .add("wait numreplicas timeout", 3, "Waits until replicas have this connection's writes.", this::await)
                 .with(Flag.BLOCKING)
                 .in(Category.CONNECTION);

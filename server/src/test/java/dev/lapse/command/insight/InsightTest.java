@@ -30,6 +30,31 @@ class InsightTest extends NodeTest {
     }
 
     @Test
+    void aBlockingCommandIsMonitoredOnceAsItArrives() {
+        TestClient monitor = node.connect().run("MONITOR");
+        node.connect().send("BLPOP jobs 0").replies();
+        assertThat(monitor.replies()).singleElement().asString().endsWith("\"BLPOP\" \"jobs\" \"0\"");
+
+        client.run("RPUSH jobs a");
+        assertThat(monitor.replies()).singleElement().asString().contains("RPUSH");
+    }
+
+    @Test
+    void clusterAndModulesAreAbsent() {
+        client.expectError("CLUSTER SLOTS", "ERR This instance has cluster support disabled")
+                .expectError("READONLY", "ERR This instance has cluster support disabled")
+                .expectError("CLUSTER GOSSIP", "ERR unknown subcommand")
+                .expect("MODULE LIST", List.of());
+    }
+
+    @Test
+    void shardChannelsHavePlacesButAreNoKeys() {
+        List<?> row = (List<?>) ((List<?>) client.call("COMMAND INFO ssubscribe")).get(0);
+        assertThat(row.subList(3, 6)).isEqualTo(List.of(1L, -1L, 1L));
+        client.expectError("COMMAND GETKEYS ssubscribe news", "ERR The command has no key arguments");
+    }
+
+    @Test
     void passwordsAreNeitherMonitoredNorLogged() {
         TestClient monitor = node.connect().run("MONITOR");
         client.run("CONFIG SET slowlog-log-slower-than 0", "SET k \"a\\r\\n\"");

@@ -27,6 +27,11 @@ class SortCommandTest extends NodeTest {
     }
 
     @Test
+    void aWeightEndsAtAZeroByte() {
+        client.run("SETRANGE w2.5 1 x", "SETRANGE w9 2 x").expect("SORT s BY w*", List.of("2.5", "9", "10"));
+    }
+
+    @Test
     void patternsFindStringsAndLiveFieldsOnly() {
         client.expect("SORT s BY w* DESC GET # GET h*->name", asList("10", "ten", "9", "nine", "2.5", null))
                 .expect("SORT s GET h*", asList(null, null, null))

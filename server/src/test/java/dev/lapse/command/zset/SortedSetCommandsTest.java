@@ -10,6 +10,14 @@ import org.junit.jupiter.api.Test;
 
 class SortedSetCommandsTest extends NodeTest {
     @Test
+    void aScanCanLeaveTheScoresOut() {
+        client.run("ZADD scanned 1 a")
+                .expect("ZSCAN scanned 0 NOSCORES", List.of("0", List.of("a")))
+                .expectError("ZSCAN scanned 0 NOVALUES", "ERR NOVALUES option can only be used in HSCAN")
+                .expectError("ZSCAN scanned -1", "ERR invalid cursor");
+    }
+
+    @Test
     void optionsDecideWhichScoresChange() {
         client.expect("ZADD z XX 1 a", 0).expect("EXISTS z", 0).expect("ZADD z 1 a 2 b", 2);
         client.expect("ZADD z NX 9 a 3 c", 1).expect("ZADD z GT CH 0 a 5 b", 1).expect("ZADD z LT INCR 1 a", null);

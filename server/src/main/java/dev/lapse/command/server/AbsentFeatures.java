@@ -1,0 +1,52 @@
+package dev.lapse.command.server;
+
+import dev.lapse.engine.Call;
+import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.resp.ErrorReply;
+
+/**
+ * The commands of cluster mode and of modules, which answer as in a Redis that has neither. Clients send them to learn
+ * what kind of server they have reached, and ACL files name them.
+ */
+public final class AbsentFeatures {
+    private static final String NO_CLUSTER = "Refused: there is no cluster mode.";
+    private static final String NO_MODULES = "Refused: there are no modules.";
+    private static final String CLUSTER_QUESTIONS =
+            "countkeysinslot getkeysinslot info keyslot links myid myshardid nodes shards slots";
+    private static final String CLUSTER_ADMINISTRATION = "addslots addslotsrange bumpepoch count-failure-reports"
+            + " delslots delslotsrange failover flushslots forget meet replicas replicate reset saveconfig"
+            + " set-config-epoch setslot slaves";
+
+    private AbsentFeatures() {}
+
+    public static void declare(CommandTable table) {
+        Family connection = table.family(Group.CONNECTION);
+        connection.add("asking", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
+        connection.add("readonly", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast().anyTime();
+        connection.add("readwrite", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast().anyTime();
+
+        Family cluster = table.family(Group.SERVER).container("cluster", NO_CLUSTER);
+        for (String name : CLUSTER_QUESTIONS.split(" ", -1)) {
+            cluster.add(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster).anyTime();
+        }
+        for (String name : CLUSTER_ADMINISTRATION.split(" ", -1)) {
+            cluster.administers(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster).anyTime();
+        }
+
+        Family module = table.family(Group.SERVER).container("module", "Tells that there are no modules.");
+        module.administers("list", 2, "Returns an empty list.", call -> call.reply().array(0));
+        module.administers("load path", -3, NO_MODULES, AbsentFeatures::refuseModule);
+        module.administers("loadex path", -3, NO_MODULES, AbsentFeatures::refuseModule);
+        module.administers("unload name", 3, NO_MODULES, AbsentFeatures::refuseModule);
+    }
+
+    private static void refuseCluster(Call call) {
+        throw new ErrorReply("ERR This instance has cluster support disabled");
+    }
+
+    private static void refuseModule(Call call) {
+        throw new ErrorReply("ERR MODULE command not allowed. Lapse has no modules.");
+    }
+}
