@@ -1,6 +1,5 @@
 package dev.lapse.command;
 
-import dev.lapse.command.server.AbsentFeatures;
 import dev.lapse.command.bits.BitmapCommands;
 import dev.lapse.command.bits.HyperLogLogCommands;
 import dev.lapse.command.client.ClientCommands;
@@ -18,6 +17,7 @@ import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.command.keys.KeyCommands;
 import dev.lapse.command.keys.MigrateCommand;
 import dev.lapse.command.list.ListCommands;
+import dev.lapse.command.server.AbsentFeatures;
 import dev.lapse.command.server.ConnectionCommands;
 import dev.lapse.command.server.DebugCommands;
 import dev.lapse.command.server.PubSubCommands;

@@ -32,7 +32,7 @@ class RedissonTest {
     @Test
     void theWatchdogRenewsALockAndUnlockingHandsItOn() throws Exception {
         RLock lock = REDISSON.getLock("report");
-        lock.lock();
+        assertThat(lock.tryLock()).isTrue();
         long firstDeadline = observer.pexpireTime("report");
         Future<Void> waiter = lock.lockAsync(OTHER_THREAD);
 

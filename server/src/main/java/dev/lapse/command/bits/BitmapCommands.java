@@ -57,7 +57,11 @@ public final class BitmapCommands {
         family.reads("getbit key offset", 3, "Returns a bit.", BitmapCommands::get)
                 .fast()
                 .key(KeyUse.READ);
-        family.reads("bitcount key [start [end [BYTE|BIT]]]", -2, "Counts the bits that are set.", BitmapCommands::count)
+        family.reads(
+                        "bitcount key [start [end [BYTE|BIT]]]",
+                        -2,
+                        "Counts the bits that are set.",
+                        BitmapCommands::count)
                 .key(KeyUse.READ);
         family.reads(
                         "bitpos key 0|1 [start [end [BYTE|BIT]]]",
@@ -117,7 +121,9 @@ public final class BitmapCommands {
         if (call.count() > 5) {
             throw ErrorReply.syntax();
         }
-        Range range = call.count() == 2 ? Range.WHOLE : new Range(call.integer(2), call.count() == 3 ? -1 : call.integer(3), unitBits(call, 4));
+        Range range = call.count() == 2
+                ? Range.WHOLE
+                : new Range(call.integer(2), call.count() == 3 ? -1 : call.integer(3), unitBits(call, 4));
         Bytes string = call.db().readString(call.key());
         // Two positions that lie before the string would both be moved to its start.
         boolean empty = range.start() < 0 && range.start() > range.end();

@@ -5,7 +5,6 @@ import static dev.lapse.engine.KeyUse.READ;
 import static dev.lapse.value.ValueType.HASH;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.command.Options;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.engine.Call;

@@ -1,6 +1,5 @@
 package dev.lapse.command.insight;
 
-import dev.lapse.engine.KeySpec;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.engine.Call;
@@ -9,6 +8,7 @@ import dev.lapse.engine.Command;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
+import dev.lapse.engine.KeySpec;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;

@@ -1,8 +1,8 @@
 package dev.lapse.command.insight;
 
-import dev.lapse.engine.Group;
 import dev.lapse.engine.Command;
 import dev.lapse.engine.Flag;
+import dev.lapse.engine.Group;
 import dev.lapse.engine.KeySpec;
 import dev.lapse.engine.KeyUse;
 import dev.lapse.engine.Version;

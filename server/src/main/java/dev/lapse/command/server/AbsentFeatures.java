@@ -24,19 +24,27 @@ public final class AbsentFeatures {
     public static void declare(CommandTable table) {
         Family connection = table.family(Group.CONNECTION);
         connection.add("asking", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
-        connection.add("readonly", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast().anyTime();
-        connection.add("readwrite", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast().anyTime();
+        connection
+                .add("readonly", 1, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                .fast()
+                .anyTime();
+        connection
+                .add("readwrite", 1, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                .fast()
+                .anyTime();
 
         Family cluster = table.family(Group.SERVER).container("cluster", NO_CLUSTER);
         for (String name : CLUSTER_QUESTIONS.split(" ", -1)) {
             cluster.add(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster).anyTime();
         }
         for (String name : CLUSTER_ADMINISTRATION.split(" ", -1)) {
-            cluster.administers(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster).anyTime();
+            cluster.administers(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                    .anyTime();
         }
 
         Family module = table.family(Group.SERVER).container("module", "Tells that there are no modules.");
-        module.administers("list", 2, "Returns an empty list.", call -> call.reply().array(0));
+        module.administers(
+                "list", 2, "Returns an empty list.", call -> call.reply().array(0));
         module.administers("load path", -3, NO_MODULES, AbsentFeatures::refuseModule);
         module.administers("loadex path", -3, NO_MODULES, AbsentFeatures::refuseModule);
         module.administers("unload name", 3, NO_MODULES, AbsentFeatures::refuseModule);

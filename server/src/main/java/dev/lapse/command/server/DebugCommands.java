@@ -1,6 +1,5 @@
 package dev.lapse.command.server;
 
-import java.util.Objects;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Command;
@@ -10,6 +9,7 @@ import dev.lapse.engine.Flag;
 import dev.lapse.engine.Group;
 import dev.lapse.keyspace.Database;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Controls for tests and experiments. All of them need {@code enable-debug-command}. */
@@ -18,7 +18,9 @@ public final class DebugCommands {
 
     public static void declare(CommandTable table) {
         table.family(Group.SERVER).container("debug", "Controls for tests and experiments.");
-        Objects.requireNonNull(table.named("debug")).with(Flag.ADMIN, Flag.NOSCRIPT).anyTime();
+        Objects.requireNonNull(table.named("debug"))
+                .with(Flag.ADMIN, Flag.NOSCRIPT)
+                .anyTime();
         add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
         add(
                         table,

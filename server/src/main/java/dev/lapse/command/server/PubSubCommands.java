@@ -1,11 +1,10 @@
 package dev.lapse.command.server;
 
-import static java.util.Objects.requireNonNull;
-import dev.lapse.engine.KeySpec;
 import static dev.lapse.engine.Flag.MAY_REPLICATE;
 import static dev.lapse.engine.Flag.NOSCRIPT;
 import static dev.lapse.engine.Flag.PUBSUB;
 import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
+import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
@@ -14,6 +13,7 @@ import dev.lapse.engine.Command;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
+import dev.lapse.engine.KeySpec;
 import dev.lapse.engine.PubSub;
 import dev.lapse.engine.Topics;
 import dev.lapse.keyspace.Effects;

@@ -1,6 +1,5 @@
 package dev.lapse.command.set;
 
-import dev.lapse.config.ExpirySettings;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
 import static dev.lapse.engine.KeyUse.READ;
@@ -12,6 +11,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.config.EventClass;
+import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;

@@ -1,6 +1,5 @@
 package dev.lapse.command.sort;
 
-import dev.lapse.engine.KeySpec;
 import static dev.lapse.engine.KeyUse.READ;
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,6 +12,7 @@ import dev.lapse.engine.Client;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
+import dev.lapse.engine.KeySpec;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.ListValue;

@@ -12,6 +12,7 @@ import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
 import dev.lapse.engine.KeyUse;
+import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.StreamEntry;
@@ -212,7 +213,10 @@ public final class StreamCommands {
         if (stream == null) {
             throw ErrorReply.noSuchKey();
         }
-        requireNotBefore(id, stream.maxDeletedId(), "current max_deleted_entry_id");
+        // Redis 7.0 lacks this check, and what it let through has to be followed.
+        if (call.keyspace().actor() != Actor.REPLAY) {
+            requireNotBefore(id, stream.maxDeletedId(), "current max_deleted_entry_id");
+        }
         StreamEntry newest = stream.newest();
         requireNotBefore(id, newest == null ? StreamId.MIN : newest.id(), "the target stream top item");
         if (entriesAdded != UNCHANGED && entriesAdded < stream.length()) {

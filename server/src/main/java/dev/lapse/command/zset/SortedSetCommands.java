@@ -188,7 +188,7 @@ public final class SortedSetCommands {
             if (request.matches(member)) {
                 request.add(member);
                 if (!request.hasOwnOption()) {
-                request.add(Bytes.of(Numbers.formatDouble(score)));
+                    request.add(Bytes.of(Numbers.formatDouble(score)));
                 }
             }
         }));

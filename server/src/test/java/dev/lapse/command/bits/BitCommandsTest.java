@@ -18,7 +18,10 @@ class BitCommandsTest extends NodeTest {
     @Test
     void rangesCountBytesOrBitsFromEitherEnd() {
         client.run("SET b \"\\x0f\\xff\"");
-        client.expect("BITCOUNT b", 12).expect("BITCOUNT b -1", 8).expect("BITCOUNT b -1 99", 8).expect("BITCOUNT b 2 -11 BIT", 2);
+        client.expect("BITCOUNT b", 12)
+                .expect("BITCOUNT b -1", 8)
+                .expect("BITCOUNT b -1 99", 8)
+                .expect("BITCOUNT b 2 -11 BIT", 2);
         client.expect("BITCOUNT b -9 -10", 0).expect("BITCOUNT b 9223372036854775807 9223372036854775807", 0);
         client.expect("BITPOS b 1", 4).expect("BITPOS b 0 1", 16).expect("BITPOS b 0 1 -1", -1);
     }
