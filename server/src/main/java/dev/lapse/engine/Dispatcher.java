@@ -256,11 +256,15 @@ public final class Dispatcher {
         } catch (ErrorReply e) {
             error = e.text();
         } catch (OutOfMemoryError e) {
-            error = afterRunningOut(call, keyspace.changes() != changesBefore, e);
+            error = afterRunningOut(
+                    call,
+                    keyspace.changes() != changesBefore || keyspace.openEdit().hasChangedValue(),
+                    e);
         } catch (RuntimeException e) {
             LOG.error("Fault in {}", call.command.fullName(), e);
             error = "ERR internal error in '" + call.command.fullName() + "': see the server's log";
         }
+        keyspace.openEdit().end();
         if (error != null) {
             client.reply().buffer().truncate(mark);
             client.reply().buffer().shrink();

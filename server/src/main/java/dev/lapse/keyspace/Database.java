@@ -117,7 +117,11 @@ public final class Database {
             return null;
         }
         shelf.beforeWrite(ref);
-        return open(ref, type);
+        V value = open(ref, type);
+        if (shelf.store.isOnHeap(ref)) {
+            keyspace.openEdit().begin(value);
+        }
+        return value;
     }
 
     /** As {@link #edit}, with a new empty value for an absent key. The key exists only once it is saved. */

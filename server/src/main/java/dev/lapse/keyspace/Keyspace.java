@@ -31,6 +31,7 @@ public final class Keyspace {
     private final Memory memory;
     private final KeyObserver observer;
     private final Recency recency;
+    private final OpenEdit openEdit = new OpenEdit();
     private final Effects effects = new Effects();
     private final KeyspaceStats stats = new KeyspaceStats();
     private final List<Database> databases = new ArrayList<>();
@@ -71,6 +72,10 @@ public final class Keyspace {
 
     public Stream<Database> databases() {
         return databases.stream();
+    }
+
+    public OpenEdit openEdit() {
+        return openEdit;
     }
 
     public Effects effects() {

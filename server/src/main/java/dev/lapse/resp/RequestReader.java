@@ -28,9 +28,13 @@ public final class RequestReader {
     private static final int MAX_LINE_BYTES = 64 * 1024;
     private static final int KEPT_BYTES = 32 * 1024;
     private static final int IDLE_BYTES = 1024;
+    private static final int MANY_WORDS = 4096;
+    private static final int MIN_WORD_BYTES = "$0\r\n\r\n".length();
+    private static final long HEAP_BYTES_PER_WORD = 40;
     private static final long INCOMPLETE = Long.MAX_VALUE;
 
     private final Buffer input = new Buffer();
+    private IntConsumer beforeManyWords = bytes -> {};
 
     /** The start of the next request. */
     private int position;
@@ -53,9 +57,10 @@ public final class RequestReader {
         input.put(data, offset, length);
     }
 
-    /** See {@link Buffer#checkGrowthWith}. */
+    /** See {@link Buffer#checkGrowthWith}. It also hears of a request whose words outweigh its bytes. */
     public void checkGrowthWith(IntConsumer check) {
         input.checkGrowthWith(check);
+        beforeManyWords = check;
     }
 
     /** Gives back the room that is kept for the next request, if nothing is in it. */
@@ -135,6 +140,10 @@ public final class RequestReader {
     }
 
     private boolean readWords(Request request, int words, Limits limits) throws ProtocolException {
+        if (words > MANY_WORDS) {
+            int arrived = Math.min(words, (input.length() - at) / MIN_WORD_BYTES);
+            beforeManyWords.accept((int) Math.min(Buffer.MAX_BYTES, HEAP_BYTES_PER_WORD * arrived));
+        }
         for (int left = words; left > 0; left--) {
             int start = at;
             if (!readWord(request, limits)) {

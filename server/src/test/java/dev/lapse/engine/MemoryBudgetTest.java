@@ -9,6 +9,8 @@ import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
+import dev.lapse.value.ValueType;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,13 +123,27 @@ class MemoryBudgetTest extends NodeTest {
     }
 
     @Test
-    void aChangeThatCannotBeLoggedIsNeverAcknowledged() {
+    void theWordsOfARequestCountToo() {
+        TestClient greedy =
+                small.connect().sendWords(Collections.nCopies(400_000, "").toArray());
+
+        assertThat(greedy.isClosed()).isTrue();
+        assertThat(user.info()).containsEntry("evicted_clients", "1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangeThatCannotBeLoggedIsNeverAcknowledged(boolean inPlace) {
         TestNode durable = world.startOn(new FakeDisk(node.clock()), "--appendonly", "yes");
         durable.engine().commands().family(Group.STRING).writes("half key", 2, "Runs out of memory.", call -> {
-            call.db().putString(call.key(), call.key(), Database.NEVER);
+            if (inPlace) {
+                call.db().editOrCreate(call.key(), ValueType.STRING).growTo(50_000);
+            } else {
+                call.db().putString(call.key(), call.key(), Database.NEVER);
+            }
             throw new OutOfMemoryError("as if another thread had filled the heap");
         });
-        TestClient writer = durable.connect().run("SET before v").send("HALF k");
+        TestClient writer = durable.connect().run("SETRANGE before 20000 v").send("HALF before");
         TestClient other = durable.connect().send("SET after v");
 
         assertThatThrownBy(writer::replies).hasMessageContaining("in the middle of a write");
@@ -135,7 +151,7 @@ class MemoryBudgetTest extends NodeTest {
         durable.boot();
 
         assertThat(other.replies()).isEmpty();
-        durable.connect().expect("KEYS *", List.of("before"));
+        durable.connect().expect("KEYS *", List.of("before")).expect("STRLEN before", 20_001);
     }
 
     private static int fill(TestClient writer) {
