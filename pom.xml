@@ -14,6 +14,7 @@
     <module>server</module>
     <module>junit</module>
     <module>cli</module>
+    <module>bench</module>
     <module>examples/job-guard</module>
   </modules>
 

@@ -1,0 +1,162 @@
+package dev.lapse.bench;
+
+import dev.lapse.bench.report.Report;
+import dev.lapse.bench.rig.Time;
+import dev.lapse.bench.scenario.Catalog;
+import dev.lapse.bench.scenario.Scenario;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+/** The {@code bench/run} command. */
+@Command(
+        name = "bench/run",
+        sortOptions = false,
+        description = "Measures a server beside a peer, and writes results.md, results.csv and results.svg.",
+        footer = "%nExits with 1 if a row could not be measured. A missed target is a result, not a failure.")
+public final class Main implements Callable<Integer> {
+    private static final int QUICK_SHRINK = 50;
+
+    @Parameters(
+            paramLabel = "ROW",
+            completionCandidates = RowNames.class,
+            description =
+                    "A row, or the part of some rows' names before a dash. Default: all of ${COMPLETION-CANDIDATES}.")
+    private List<String> wanted = new ArrayList<>();
+
+    @Option(
+            names = "--server",
+            paramLabel = "COMMAND",
+            description = "Starts the server. Default: this clone's lapse serve.")
+    private String server = "\"$LAPSE_HOME/lapse\" serve";
+
+    @Option(names = "--peer", paramLabel = "COMMAND", description = "Starts the peer. Default: ${DEFAULT-VALUE}.")
+    private String peer = "redis-server";
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds on each. Default: ${DEFAULT-VALUE}.")
+    private int rounds = 3;
+
+    @Option(names = "--quick", description = "A smoke run: sizes and times are divided by " + QUICK_SHRINK + ".")
+    private boolean quick;
+
+    @Option(names = "--out", paramLabel = "FOLDER", description = "Where the results go. Default: ${DEFAULT-VALUE}.")
+    private Path out = Path.of("target", "bench");
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    private final CommandLine commandLine = new CommandLine(this);
+
+    static final class RowNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Catalog.rows().keySet().iterator();
+        }
+    }
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(command().execute(arguments));
+    }
+
+    static CommandLine command() {
+        return new Main().commandLine.setExecutionExceptionHandler((failure, command, parsed) -> {
+            command.getErr().println("bench: " + failure.getMessage());
+            return 1;
+        });
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (rounds < 1) {
+            throw new ParameterException(commandLine, "--rounds must be at least 1");
+        }
+        Map<String, Scenario> rows = selectRows();
+        Files.createDirectories(out);
+        try (Runner runner = new Runner(server, peer, quick ? QUICK_SHRINK : 1, rounds)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(runner::close));
+            List<String> notes = notes();
+            Report report = new Report(runner.identify(server), runner.identify(peer), notes, new ArrayList<>());
+            boolean complete = true;
+            int started = 0;
+            for (Map.Entry<String, Scenario> row : rows.entrySet()) {
+                progress("[" + ++started + "/" + rows.size() + "] " + row.getKey() + " ");
+                complete &= measure(runner, row.getKey(), row.getValue(), report);
+                if (runner.isClosed()) {
+                    return 1;
+                }
+                write(report);
+            }
+            commandLine.getOut().println(report.markdown());
+            progress("The table, the CSV and the chart are in " + out + "\n");
+            return complete ? 0 : 1;
+        }
+    }
+
+    private Map<String, Scenario> selectRows() {
+        Map<String, Scenario> rows = Catalog.rows();
+        for (String name : wanted) {
+            if (rows.keySet().stream().noneMatch(row -> selects(name, row))) {
+                throw new ParameterException(commandLine, "There is no row called " + name);
+            }
+        }
+        rows.keySet().removeIf(row -> !wanted.isEmpty() && wanted.stream().noneMatch(name -> selects(name, row)));
+        return rows;
+    }
+
+    private static boolean selects(String name, String row) {
+        return row.equals(name) || row.startsWith(name + "-");
+    }
+
+    private List<String> notes() throws IOException {
+        List<String> notes = new ArrayList<>();
+        if (quick) {
+            notes.add("Smoke run (--quick): sizes and times were divided by " + QUICK_SHRINK
+                    + ", so these figures mean nothing.");
+        }
+        notes.add("Medians, with the least and the most, of alternating rounds: " + rounds + " on each server.");
+        notes.add(Machine.describe());
+        return notes;
+    }
+
+    /** A row that fails is named in the report, and the others still run. */
+    private boolean measure(Runner runner, String row, Scenario scenario, Report report) {
+        long startNanos = System.nanoTime();
+        Path log = out.resolve(row + ".log");
+        try {
+            report.results().addAll(runner.run(row, scenario, log, () -> progress(".")));
+            progress(" " + Math.round(Time.secondsSince(startNanos)) + " s\n");
+            return true;
+        } catch (IOException | RuntimeException failure) {
+            progress(runner.isClosed() ? " stopped\n" : " failed: " + failure + " (see " + log + ")\n");
+            report.notes()
+                    .add("The row " + row + " failed: "
+                            + String.valueOf(failure.getMessage()).replaceAll("\\s+", " "));
+            return false;
+        }
+    }
+
+    private void progress(String text) {
+        commandLine.getErr().append(text).flush();
+    }
+
+    private void write(Report report) throws IOException {
+        Files.writeString(out.resolve("results.md"), report.markdown());
+        Files.writeString(out.resolve("results.csv"), report.csv());
+        Files.writeString(out.resolve("results.svg"), report.svg());
+    }
+}

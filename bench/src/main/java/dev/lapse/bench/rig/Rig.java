@@ -1,0 +1,112 @@
+package dev.lapse.bench.rig;
+
+import static dev.lapse.bench.rig.Checks.check;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One contender's processes and files for one row. Closing it, from any thread, leaves none of them behind. */
+public final class Rig implements AutoCloseable {
+    private static final List<String> NO_DISK =
+            List.of("--save", "", "--appendonly", "no", "--repl-diskless-sync-delay", "0");
+
+    private final String program;
+    private final int shrink;
+    private final Path folder;
+    private final List<Process> children = new ArrayList<>();
+    private final List<Path> serverLogs = new ArrayList<>();
+    private boolean closed;
+
+    /**
+     * @param program a shell command that starts a server, given directives
+     * @param shrink by how much to divide every size
+     */
+    public Rig(String program, int shrink) throws IOException {
+        this.program = program;
+        this.shrink = shrink;
+        this.folder = Files.createTempDirectory("lapse-bench-");
+    }
+
+    /** A count or a duration, as large as this run wants it. */
+    public int scaled(int fullSize) {
+        return Math.max(1, fullSize / shrink);
+    }
+
+    /** Starts a server that keeps nothing on disk, unless the directives say so. */
+    public Server start(String... directives) throws IOException {
+        return start(Stream.concat(NO_DISK.stream(), Stream.of(directives)).toList());
+    }
+
+    public Server startWithDefaults() throws IOException {
+        return start(List.of());
+    }
+
+    private Server start(List<String> directives) throws IOException {
+        Path home = Files.createTempDirectory(folder, "server-");
+        serverLogs.add(home.resolve(Server.LOG));
+        int port = freePort();
+        List<String> command = new ArrayList<>(List.of("sh", "-c", "exec " + program + " \"$@\"", "sh"));
+        command.addAll(List.of("--bind", Server.HOST, "--port", String.valueOf(port), "--dir", home.toString()));
+        command.addAll(directives);
+        return new Server(this, command, home, port);
+    }
+
+    /** What the servers have logged so far. */
+    public synchronized String logs() throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (Path log : closed ? List.<Path>of() : serverLogs) {
+            text.append("--- ").append(program).append('\n').append(Files.readString(log));
+        }
+        return text.toString();
+    }
+
+    synchronized Process spawn(List<String> command, Path log) throws IOException {
+        check(!closed, "the run was stopped");
+        Process child = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        children.add(child);
+        return child;
+    }
+
+    /** Ends a process together with whatever it forked. */
+    public static void kill(Process process) {
+        if (process.isAlive()) {
+            List<ProcessHandle> forks = process.descendants().toList();
+            process.destroyForcibly();
+            forks.forEach(ProcessHandle::destroyForcibly);
+            process.onExit().join();
+        }
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        children.forEach(Rig::kill);
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.lapse.bench.scenario;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Every row, by name, in the order of the table. */
+public final class Catalog {
+    private Catalog() {}
+
+    public static Map<String, Scenario> rows() {
+        Map<String, Scenario> rows = new LinkedHashMap<>();
+        rows.put("set", new StringSpeed("SET with a TTL, pipeline 32", Locks.SET, Locks.PIPELINE, 3, "no"));
+        rows.put("get", new StringSpeed("GET, pipeline 32", Locks.GET, Locks.PIPELINE, 2.5, "no"));
+        rows.put("logged", new StringSpeed("SET with the log on", Locks.SET, Locks.PIPELINE, 2, "yes"));
+        rows.put("unpipelined", new StringSpeed("SET without pipelining", Locks.SET, 1, 0.95, "no"));
+        rows.put("memory", new Memory());
+        rows.put("snapshot", new Snapshot());
+        rows.put("expiry-lag", new ExpiryLag());
+        rows.put("expiry-burst", new ExpiryBurst());
+        CollectionSpeed.all().forEach((name, scenario) -> rows.put("collection-" + name, scenario));
+        rows.put("latency-steady", new Latency(false));
+        rows.put("latency-growing", new Latency(true));
+        rows.put("recovery", new Recovery());
+        rows.put("script", new LockScript());
+        rows.put("counts", new Counts());
+        rows.put("startup", new Startup());
+        rows.put("ttl-mix", new TtlMix());
+        rows.put("replica", new ReplicatedSpeed());
+        return rows;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.lapse.bench.scenario;
+
+import dev.lapse.bench.report.Metric;
+import dev.lapse.bench.rig.Rig;
+import java.io.IOException;
+import java.util.List;
+
+/** A kind of measurement. It is set up once on each contender, and their rounds then alternate. */
+public interface Scenario {
+    /** Measures once, and throws unless the work really happened. */
+    interface Round {
+        List<Metric.Reading> run() throws IOException;
+    }
+
+    Round prepare(Rig rig) throws IOException;
+
+    /** Learns what both contenders' work depends on, before either is prepared. */
+    default void calibrate(Rig peer) throws IOException {}
+
+    /** Whether a first round is thrown away. That does nothing for a scenario whose rounds start their own servers. */
+    default boolean warmsUp() {
+        return true;
+    }
+}
