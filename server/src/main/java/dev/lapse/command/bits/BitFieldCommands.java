@@ -52,7 +52,7 @@ final class BitFieldCommands {
 
     static void declare(Family family) {
         family.writes(
-                        "bitfield key [GET type offset|SET type offset value|INCRBY type offset increment|OVERFLOW WRAP|SAT|FAIL ...]",
+                        "bitfield key [GET type offset | SET type offset value | INCRBY type offset increment | OVERFLOW WRAP|SAT|FAIL ...]",
                         -2,
                         "Reads, sets and adds to integers at any bits of a string.",
                         call -> run(call, true))

@@ -51,7 +51,7 @@ final class GeoSearches {
         family.reads(name + "_ro" + arguments, -optionsAt, "Finds the members near " + noun + ".", handler)
                 .key(KeyUse.READ);
         family.writes(
-                        name + arguments + " [STORE key|STOREDIST key]",
+                        name + arguments + " [STORE key | STOREDIST key]",
                         -optionsAt,
                         "Finds or stores the members near " + noun + ".",
                         handler)

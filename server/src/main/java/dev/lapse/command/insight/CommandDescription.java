@@ -53,7 +53,6 @@ final class CommandDescription {
         command.subcommands().forEach(subcommand -> writeInfo(reply, subcommand));
     }
 
-    /** The arguments are one piece of text, which redis-cli shows as its hint. */
     static void writeDocs(Reply reply, Collection<Command> commands) {
         reply.map(commands.size());
         for (Command command : commands) {
@@ -63,13 +62,7 @@ final class CommandDescription {
             reply.bulk("summary").bulk(command.summary()).bulk("since").bulk(Version.REDIS);
             reply.bulk("group").bulk(command.group().spelling());
             if (hasArguments) {
-                reply.bulk("arguments")
-                        .array(1)
-                        .map(2)
-                        .bulk("name")
-                        .bulk(command.syntax())
-                        .bulk("type")
-                        .bulk("string");
+                Argument.write(reply, Argument.parse(command.syntax()));
             }
             if (hasSubcommands) {
                 writeDocs(reply.bulk("subcommands"), command.subcommands());

@@ -38,7 +38,7 @@ public final class DumpCommands {
                 .key(READ);
         for (String name : List.of("restore", "restore-asking")) {
             family.writes(
-                            name + " key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]",
+                            name + " key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ frequency]",
                             -4,
                             "Makes a key from what DUMP returned.",
                             DumpCommands::restore)

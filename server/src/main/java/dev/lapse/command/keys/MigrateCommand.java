@@ -49,7 +49,7 @@ public final class MigrateCommand {
         engine.commands()
                 .family(Group.GENERIC)
                 .removes(
-                        "migrate host port key|\"\" db timeout [COPY] [REPLACE] [AUTH password|AUTH2 user password]"
+                        "migrate host port key|\"\" db timeout [COPY] [REPLACE] [AUTH password | AUTH2 user password]"
                                 + " [KEYS key [key ...]]",
                         -6,
                         "Moves keys to another server.",

@@ -6,6 +6,8 @@ import dev.lapse.engine.Group;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +39,17 @@ class InsightTest extends NodeTest {
 
         client.run("RPUSH jobs a");
         assertThat(monitor.replies()).singleElement().asString().contains("RPUSH");
+    }
+
+    @Test
+    void docsGiveEachArgumentByItself() {
+        client.run("HELLO 3");
+        Map<?, ?> docs = (Map<?, ?>) client.call("COMMAND DOCS");
+
+        assertThat(((Map<?, ?>) docs.get("blpop")).get("arguments"))
+                .isEqualTo(List.of(
+                        Map.of("name", "key", "type", "string", "flags", Set.of("multiple")),
+                        Map.of("name", "timeout", "type", "string")));
     }
 
     @Test
