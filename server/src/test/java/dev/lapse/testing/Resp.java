@@ -53,7 +53,7 @@ public final class Resp {
         };
     }
 
-    private static String readLine(InputStream in) throws IOException {
+    public static String readLine(InputStream in) throws IOException {
         StringBuilder line = new StringBuilder();
         for (int letter = in.read(); letter != '\n'; letter = in.read()) {
             if (letter < 0) {

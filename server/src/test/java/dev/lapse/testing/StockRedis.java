@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
 
@@ -18,13 +19,17 @@ public final class StockRedis implements AutoCloseable {
 
     public StockRedis(Path folder, String... directives) {
         List<String> command = new ArrayList<>();
-        command.add(Programs.require("redis-server").toString());
+        command.add(Objects.requireNonNullElseGet(
+                System.getProperty("lapse.redisServer"),
+                () -> Programs.require("redis-server").toString()));
         command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port), "--dir", folder.toString()));
         command.addAll(List.of("--save", "", "--enable-debug-command", "local", "--repl-diskless-sync-delay", "0"));
         command.addAll(List.of(directives));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        // SORT ALPHA follows the locale.
+        builder.environment().put("LC_ALL", "C");
         try {
-            process = new ProcessBuilder(command)
-                    .redirectErrorStream(true)
+            process = builder.redirectErrorStream(true)
                     .redirectOutput(folder.resolve("redis-" + port + ".log").toFile())
                     .start();
         } catch (IOException e) {
