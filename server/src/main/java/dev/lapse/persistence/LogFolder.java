@@ -147,7 +147,9 @@ record LogFolder(Disk disk, String folder, String stem) {
         }
         try (InputStream file = disk.read(path)) {
             byte[] head = file.readNBytes(FINGERPRINT_BYTES);
-            return size(path) + "-" + Long.toHexString(Crc64.update(0, head, 0, head.length));
+            // A short snapshot's head ends in its own checksum, and with that every one of them would sum to zero.
+            int summedBytes = Math.max(0, head.length - Long.BYTES);
+            return size(path) + "-" + Long.toHexString(Crc64.update(0, head, 0, summedBytes));
         }
     }
 }

@@ -52,6 +52,16 @@ class StartupTest extends DiskTest {
     }
 
     @Test
+    void newerDumpIsNotTakenForAnOlderOneOfItsSize() {
+        restart().run("SET k old", "SAVE", "BGREWRITEAOF");
+        int olderBytes = disk.get("dump.rdb").length;
+        client.run("SET k new", "SAVE");
+
+        assertThat(disk.get("dump.rdb")).hasSize(olderBytes);
+        restart().expect("GET k", "new");
+    }
+
+    @Test
     void tornRecordStopsTheStartIfSoConfigured() {
         writeLog(FIRST + "*3\r\n$3\r\nSE");
 
