@@ -1,5 +1,7 @@
 package dev.lapse.simulation;
 
+import java.util.List;
+
 /** A node's settings for its files. */
 enum Durability {
     ALWAYS("always"),
@@ -7,10 +9,14 @@ enum Durability {
     NEVER_SYNCED("no"),
     DUMP_ONLY("no");
 
-    final String appendfsync;
+    private final String appendfsync;
 
     Durability(String appendfsync) {
         this.appendfsync = appendfsync;
+    }
+
+    List<String> directives() {
+        return List.of("--appendonly", hasLog() ? "yes" : "no", "--appendfsync", appendfsync);
     }
 
     boolean hasLog() {

@@ -12,6 +12,7 @@ import dev.lapse.testing.World;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One node of a simulation. Every turn that it gets, and every start, is checked against the model. */
 final class Member {
@@ -21,13 +22,13 @@ final class Member {
     private final Dice dice;
     private final Streams streams;
     private final Consumer<String> trace;
-    private final Durability durability;
     private final TestNode node;
     private final Past past = new Past();
+    private Durability durability;
     private TestClient client;
     private Sighting seen;
     private Wait wait;
-    private String[] role = {};
+    private List<String> role = List.of();
     private boolean sweeping;
     private boolean lostPower;
     private boolean workersStalled;
@@ -39,18 +40,15 @@ final class Member {
         this.dice = dice;
         this.streams = streams;
         this.durability = dice.among(List.of(Durability.values()));
-        List<String> directives = directives();
+        List<String> directives = new ArrayList<>(durability.directives());
+        directives.addAll(otherDirectives());
         this.node = world.startOn(new FakeDisk(new ManualClock()), directives.toArray(String[]::new));
         this.trace = event -> trace.accept(node.port() + " " + event);
         this.trace.accept(String.join(" ", directives));
     }
 
-    private List<String> directives() {
+    private List<String> otherDirectives() {
         return List.of(
-                "--appendonly",
-                durability.hasLog() ? "yes" : "no",
-                "--appendfsync",
-                durability.appendfsync,
                 "--save",
                 dice.oneIn(3) ? "1 1" : "",
                 "--auto-aof-rewrite-min-size",
@@ -203,8 +201,8 @@ final class Member {
     private void rememberRole() {
         role = engine().config()
                 .get(ReplicationSettings.REPLICAOF)
-                .map(primary -> new String[] {"--replicaof", primary.host(), String.valueOf(primary.port())})
-                .orElse(new String[0]);
+                .map(primary -> List.of("--replicaof", primary.host(), String.valueOf(primary.port())))
+                .orElse(List.of());
     }
 
     private void end(boolean losesPower) {
@@ -212,18 +210,27 @@ final class Member {
         node.crash(losesPower ? node.disk().afterPowerCut(dice) : node.disk().afterKill());
     }
 
+    /** Now and then an operator has changed the settings, and the files are those of the earlier ones. */
     void restart() {
+        if (dice.oneIn(5)) {
+            durability = dice.among(List.of(Durability.values()));
+            trace.accept(String.join(" ", durability.directives()));
+        }
         if (dice.oneIn(4)) {
             crashWhileStarting();
         }
-        node.boot(role);
+        boot();
         greet();
+    }
+
+    private void boot() {
+        node.boot(Stream.concat(durability.directives().stream(), role.stream()).toArray(String[]::new));
     }
 
     private void crashWhileStarting() {
         node.disk().failAfter(dice.nextInt(12));
         try {
-            node.boot(role);
+            boot();
         } catch (ConfigException refusal) {
             trace.accept("does not start: " + refusal.getMessage());
         }

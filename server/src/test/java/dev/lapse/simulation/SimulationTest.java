@@ -55,7 +55,7 @@ class SimulationTest {
         return """
                 Seed %d fails. %s
                 Replay it with:
-                  mvn -pl server test -Dtest=SimulationTest -Dsimulation.first=%1$d -Dsimulation.seeds=1 -Dlapse.hashSeed=%s
+                  mvn -pl server test -Dquick -Dtest=SimulationTest -Dsimulation.first=%1$d -Dsimulation.seeds=1 -Dlapse.hashSeed=%s
                 The last events:
                 %s""".formatted(
                         seed,

@@ -27,6 +27,9 @@ final class Writes {
         if (dice.oneIn(30)) {
             return List.of(onDatabases());
         }
+        if (dice.oneIn(10)) {
+            return Order.transaction(perishableField(dice.among(Data.HASHES), "f" + dice.nextInt(3)));
+        }
         if (dice.oneIn(4)) {
             return Order.transaction(
                     Stream.generate(this::queued).limit(dice.nextInt(2, 7)).toList());
@@ -46,7 +49,7 @@ final class Writes {
         return switch (dice.nextInt(9)) {
             case 0, 1, 2 -> onString(dice.among(Data.STRINGS), value(), lifeMillis());
             case 3, 4 -> onKey(dice.among(Data.KEYS), lifeMillis());
-            case 5, 6 -> onHash(dice.among(Data.HASHES), "f" + dice.nextInt(3));
+            case 5, 6 -> onHash(dice.among(Data.HASHES), "f" + dice.nextInt(2));
             case 7 -> onCollection("m" + dice.nextInt(4));
             default -> onTwoKeys(dice.among(Data.STRINGS));
         };
@@ -141,8 +144,6 @@ final class Writes {
     }
 
     private Order onHash(String key, String field) {
-        String value = value();
-        int millis = lifeMillis();
         return switch (dice.nextInt(8)) {
             case 0 ->
                 order(
@@ -154,12 +155,25 @@ final class Writes {
                     Part old = setDeadline(session, key, field, NEVER);
                     return List.of(old == null ? -2L : old.deadline() == NEVER ? -1L : 1L);
                 });
-            case 2, 3, 4 ->
-                order(
-                        "HPEXPIRE " + key + " " + millis + " FIELDS 1 " + field,
-                        session -> List.of(setDeadline(session, key, field, session.now + millis) == null ? -2L : 1L));
-            default -> adding("HSET " + key + " " + field + " " + value, key, new Part(field, value));
+            case 2, 3, 4 -> expireField(key, field);
+            default -> setField(key, field);
         };
+    }
+
+    private List<Order> perishableField(String key, String field) {
+        return List.of(setField(key, field), expireField(key, field));
+    }
+
+    private Order setField(String key, String field) {
+        String value = value();
+        return adding("HSET " + key + " " + field + " " + value, key, new Part(field, value));
+    }
+
+    private Order expireField(String key, String field) {
+        int millis = lifeMillis();
+        return order(
+                "HPEXPIRE " + key + " " + millis + " FIELDS 1 " + field,
+                session -> List.of(setDeadline(session, key, field, session.now + millis) == null ? -2L : 1L));
     }
 
     /** Returns the field as it was. */
