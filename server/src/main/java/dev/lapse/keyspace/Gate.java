@@ -59,7 +59,9 @@ final class Gate {
         if (keyspace.isReplica() && !local && !toWrite) {
             return keyspace.policy().replicaServesGhosts() ? Verdict.SHOW : Verdict.HIDE;
         }
-        return keyspace.areRemovalsHeld() && !toWrite ? Verdict.HIDE : Verdict.REMOVE;
+        // A write is replayed with every stored key in sight, so what it only reads has to go first as well.
+        boolean inWrite = toWrite || keyspace.actor() == Actor.WRITER;
+        return keyspace.areRemovalsHeld() && !inWrite ? Verdict.HIDE : Verdict.REMOVE;
     }
 
     /** A write may depend on a field being gone, so the replicas must hear of that first. A read only hides it. */

@@ -83,4 +83,13 @@ class ExpiryTest extends NodeTest {
         world.advance(200);
         assertThat(client.replies()).containsExactly(1111L);
     }
+
+    @Test
+    void aWriteThatFollowsAPauseInItsTransactionRemovesTheDeadKeyThatItReads() {
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0", "SADD live a", "SADD dead b", "PEXPIRE dead 1");
+        world.advance(5);
+
+        assertThat(effectsOf("MULTI", "CLIENT PAUSE 10 WRITE", "SUNIONSTORE both live dead", "EXEC"))
+                .containsExactly("MULTI", "DEL dead", "SUNIONSTORE both live dead", "EXEC");
+    }
 }
