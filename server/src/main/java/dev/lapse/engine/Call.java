@@ -1,5 +1,7 @@
 package dev.lapse.engine;
 
+import dev.lapse.config.ServerSettings;
+import dev.lapse.keyspace.Actor;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.bytes.Numbers;
@@ -150,6 +152,13 @@ public final class Call {
     public void claimReply(Value collection, long count, long size) {
         // A reply grows by copying, and is copied once more on its way out.
         engine.budget().requireRoomToWork(size == 0 ? 0 : 4 * count * (collection.memoryBytes() / size));
+    }
+
+    /** The longest string that it may make. What the primary or the log has decided is not for this node to limit. */
+    public long maxStringBytes() {
+        return keyspace().actor() == Actor.REPLAY
+                ? Long.MAX_VALUE
+                : engine.config().get(ServerSettings.PROTO_MAX_BULK_LEN);
     }
 
     /** A count, which may be zero. */

@@ -2,7 +2,6 @@ package dev.lapse.script;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
-import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Flag;
@@ -152,7 +151,7 @@ final class FunctionCommands {
             throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
         }
         try {
-            return DumpPayload.functions(call.arg(2), call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN));
+            return DumpPayload.functions(call.arg(2), call.maxStringBytes());
         } catch (RdbFormatException damaged) {
             throw new ErrorReply("ERR " + damaged.getMessage());
         }

@@ -152,4 +152,16 @@ class FunctionCommandsTest extends NodeTest {
                 .endsWith("OK]");
         assertThat(client.rawReplies()).startsWith("-ERR Script killed by user");
     }
+
+    @Test
+    void aReplicaRestoresWhatItsOwnLimitWouldRefuse() {
+        TestClient replica = world.start("--proto-max-bulk-len", "1mb").connect();
+        load(library("lib", "f", "return 1") + " --" + "x".repeat(1 << 20));
+        Object payload = client.call("FUNCTION DUMP");
+        client.run("FUNCTION FLUSH");
+        replica.run("REPLICAOF 127.0.0.1 " + node.port());
+
+        assertThat(client.callWords("FUNCTION", "RESTORE", payload)).isEqualTo("OK");
+        replica.run("REPLICAOF NO ONE").expect("FCALL f 0", 1);
+    }
 }

@@ -7,13 +7,11 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
 import dev.lapse.engine.KeyUse;
-import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.BitOperator;
@@ -81,9 +79,7 @@ public final class BitmapCommands {
 
     /** Reads a bit offset that is given in steps of so many bits. */
     static long offset(Call call, Bytes word, int stepBits) {
-        boolean decidedElsewhere = call.keyspace().actor() == Actor.REPLAY;
-        long configured = call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN);
-        long maxBytes = decidedElsewhere ? MAX_STRING_BYTES : Math.min(configured, MAX_STRING_BYTES);
+        long maxBytes = Math.min(call.maxStringBytes(), MAX_STRING_BYTES);
         long steps = Numbers.parseLong(word);
         if (steps < 0 || steps > (maxBytes * Byte.SIZE - 1) / stepBits) {
             throw new ErrorReply("ERR bit offset is not an integer or out of range");

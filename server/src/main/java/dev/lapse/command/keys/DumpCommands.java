@@ -8,13 +8,11 @@ import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
-import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Recency;
@@ -111,10 +109,8 @@ public final class DumpCommands {
         if (!DumpPayload.isSealed(payload)) {
             throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
         }
-        boolean decided = call.keyspace().actor() == Actor.REPLAY;
         try {
-            return DumpPayload.value(
-                    payload, decided ? Long.MAX_VALUE : call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN));
+            return DumpPayload.value(payload, call.maxStringBytes());
         } catch (RdbFormatException e) {
             throw new ErrorReply("ERR Bad data format: " + e.getMessage());
         }

@@ -13,12 +13,10 @@ import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.config.EventClass;
-import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
-import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.StringValue;
@@ -82,9 +80,7 @@ public final class StringCommands {
 
     /** Refuses to let a string grow past {@code proto-max-bulk-len}. */
     public static void checkLength(Call call, long offset, long added) {
-        boolean trusted = call.keyspace().actor() == Actor.REPLAY;
-        long configured = trusted ? MAX_STRING_BYTES : call.engine().config().get(ServerSettings.PROTO_MAX_BULK_LEN);
-        if (offset > Math.min(configured, MAX_STRING_BYTES) - added) {
+        if (offset > Math.min(call.maxStringBytes(), MAX_STRING_BYTES) - added) {
             throw new ErrorReply("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
         }
     }
