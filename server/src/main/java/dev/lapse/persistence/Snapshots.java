@@ -3,6 +3,7 @@ package dev.lapse.persistence;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
 import dev.lapse.engine.Info;
+import dev.lapse.engine.Version;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes point-in-time snapshots while clients are served: one at a time, in the order of their requests. */
 public final class Snapshots {
+    /** The second in which a snapshot was begun, by the clock that dates this machine's files. */
+    static final String FILE_TIME_AUX = "lapse-file-time";
+
     private static final long WINDING_UP_NANOS = 10_000_000;
 
     private final Engine engine;
@@ -87,9 +91,12 @@ public final class Snapshots {
 
     private void start(SnapshotJob job) {
         Map<String, String> aux = new LinkedHashMap<>();
-        aux.put("redis-ver", "7.4.0");
+        aux.put("redis-ver", Version.REDIS);
         aux.put("redis-bits", "64");
-        aux.put("ctime", String.valueOf(engine.host().clock().millis() / 1000));
+        aux.put("lapse-ver", Version.LAPSE);
+        // Deadlines are judged against the first, and files against the second. On a replica they can differ.
+        aux.put("ctime", String.valueOf(engine.keyspace().timeline().millis() / 1000));
+        aux.put(FILE_TIME_AUX, String.valueOf(engine.host().clock().millis() / 1000));
         aux.put("used-mem", String.valueOf(engine.keyspace().memory().usedBytes()));
         try {
             job.listener().starting(aux::put);

@@ -85,7 +85,7 @@ final class StartingPoint {
             return mark.isAfter(logEnd);
         }
         // The dump shows the second in which it was begun, however long it took and whenever it was copied here.
-        String begun = aux.getOrDefault("ctime", "");
+        String begun = aux.getOrDefault(Snapshots.FILE_TIME_AUX, aux.getOrDefault("ctime", ""));
         long latestMillis = begun.matches("\\d{1,12}") ? Long.parseLong(begun) * 1000 + 999 : Long.MAX_VALUE;
         long dumpMillis = Math.min(dump.modifiedMillis(), latestMillis);
         LOG.warn(

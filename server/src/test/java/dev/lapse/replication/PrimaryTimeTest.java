@@ -1,5 +1,6 @@
 package dev.lapse.replication;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.engine.Client;
@@ -131,5 +132,16 @@ class PrimaryTimeTest extends GroupTest {
 
         world.advance(1000);
         replica.expect("GET lock", "owner");
+    }
+
+    @Test
+    void aReplicaDatesItsSnapshotByTheTimeThatItsDeadlinesAreIn() {
+        primary.node.clock().step(-60_000);
+        Member replica = startWithDisk().follow(primary).run("SAVE");
+
+        assertThat(new String(replica.node.disk().get("dump.rdb"), ISO_8859_1))
+                .contains("\5ctime\12" + (NOW / 1000 - 60))
+                .contains("lapse-file-time\12" + NOW / 1000)
+                .contains("lapse-ver");
     }
 }
