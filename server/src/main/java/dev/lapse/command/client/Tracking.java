@@ -41,7 +41,11 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
     Tracking(Engine engine) {
         this.engine = engine;
         engine.clients().onReset(this::disable);
-        engine.addChore(this::work);
+        engine.addChore(this::forgetOldest);
+        engine.onCommit(() -> {
+            broadcast();
+            return true;
+        });
         engine.info().add(Info.Section.CLIENTS, fields -> fields.add("tracking_clients", trackers.size()));
         engine.info()
                 .add(
@@ -148,11 +152,8 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
                 && client.equals(engine.dispatcher().currentClient());
     }
 
-    /** Sends each prefix's changes of this turn in one message, and forgets the oldest keys if there are too many. */
-    private long work(Slice slice) {
-        if (trackers.isEmpty()) {
-            return Slice.IDLE;
-        }
+    /** Sends each prefix's changes of this turn in one message. Only at the commit point are they all made. */
+    private void broadcast() {
         broadcasts.forEach((listener, keys) -> {
             TrackingState state = trackers.get(listener.client());
             if (state != null && !keys.isEmpty()) {
@@ -160,6 +161,9 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
                 keys.clear();
             }
         });
+    }
+
+    private long forgetOldest(Slice slice) {
         long limit = engine.config().get(ServerSettings.TRACKING_TABLE_MAX_KEYS);
         while (limit > 0 && readers.size() > limit) {
             invalidate(readers.keySet().iterator().next());

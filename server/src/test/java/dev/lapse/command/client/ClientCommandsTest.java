@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;
+import dev.lapse.testing.TestNode;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -81,5 +82,20 @@ class ClientCommandsTest extends NodeTest {
         assertThat(other.replies())
                 .containsExactly(List.of("message", "__redis__:invalidate", List.of("job:1", "job:2")));
         client.expectError("CLIENT TRACKING ON BCAST PREFIX j", "ERR Prefix 'j' overlaps");
+    }
+
+    @Test
+    void aReplicaBroadcastsAChangeInTheTurnThatAppliesIt() {
+        TestNode replica = world.start();
+        TestClient cache =
+                replica.connect().run("REPLICAOF 127.0.0.1 " + node.port(), "HELLO 3", "CLIENT TRACKING ON BCAST");
+        client.send("SET k v");
+        for (TestNode next : List.of(node, replica)) {
+            world.wires().forEach(wire -> wire.deliver(Integer.MAX_VALUE));
+            next.turn();
+        }
+        cache.wire().peer().deliver(Integer.MAX_VALUE);
+
+        assertThat(cache.arrivedReplies()).containsExactly(List.of("invalidate", List.of("k")));
     }
 }
