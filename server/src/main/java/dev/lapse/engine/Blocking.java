@@ -167,7 +167,9 @@ public final class Blocking {
             if (type == null && waitersForLoss == 0) {
                 break;
             }
-            if ((waiter.type.equals(type) || waiter.wakesOnLoss) && !waiter.client.closed && retry(waiter)) {
+            // What is handed to a client that has gone is lost.
+            boolean present = !waiter.client.closed && !waiter.client.inputEnded;
+            if (present && (waiter.type.equals(type) || waiter.wakesOnLoss) && retry(waiter)) {
                 served.add(waiter);
             }
         }
@@ -184,7 +186,8 @@ public final class Blocking {
             waiter.client.principal().authorize(waiter.client, waiter.command, waiter.request);
             engine.dispatcher().retry(waiter.client, waiter.command, waiter.request);
         } catch (ErrorReply refusal) {
-            engine.dispatcher().reject(waiter.client, waiter.command, refusal);
+            Objects.requireNonNull(waiter.client.suspension)
+                    .answer(() -> engine.dispatcher().reject(waiter.client, waiter.command, refusal));
         } finally {
             retried = null;
         }

@@ -1,10 +1,10 @@
 package dev.lapse.engine;
 
-import dev.lapse.config.ServerSettings;
-import dev.lapse.keyspace.Actor;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Keyspace;
@@ -197,7 +197,7 @@ public final class Call {
 
     /** Replies with a push, which unlike a reply is sent under {@code CLIENT REPLY OFF} too. */
     public void confirm(Consumer<Reply> push) {
-        if (client.profile().repliesOff || client.profile().repliesToSkip > 0) {
+        if (client.profile().isMuted()) {
             client.push(push);
         } else {
             push.accept(reply());

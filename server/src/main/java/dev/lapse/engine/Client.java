@@ -49,6 +49,11 @@ public final class Client {
 
         /** How much more of the stream the backlog holds because this replica is behind. */
         public long heldStreamBytes;
+
+        /** Whether the running command goes unanswered. */
+        boolean isMuted() {
+            return repliesOff || repliesToSkip > 0;
+        }
     }
 
     private static final int IDLE_REPLY_BYTES = 1024;

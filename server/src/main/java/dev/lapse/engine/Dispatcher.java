@@ -13,6 +13,7 @@ import dev.lapse.resp.Request;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -160,7 +161,7 @@ public final class Dispatcher {
     void retry(Client client, Command command, Request request) {
         retrying = true;
         try {
-            runAsUnit(client, command, request);
+            Objects.requireNonNull(client.suspension).answer(() -> runAsUnit(client, command, request));
         } finally {
             retrying = false;
         }

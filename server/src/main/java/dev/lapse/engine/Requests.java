@@ -47,6 +47,7 @@ final class Requests {
 
     /** What arrived before the peer closed is still run. */
     void hungUp(Client client) {
+        client.inputEnded = true;
         hungUp.add(client);
     }
 

@@ -11,11 +11,13 @@ public final class Suspension {
     private final @Nullable Consumer<Reply> timeoutReply;
     private final Runnable cleanUp;
     private final Timers.@Nullable Timer timer;
+    private final boolean muted;
     private boolean over;
 
     private Suspension(Call call, long timeoutMillis, @Nullable Consumer<Reply> timeoutReply, Runnable cleanUp) {
         this.engine = call.engine();
         this.client = call.client();
+        this.muted = client.profile().isMuted();
         this.timeoutReply = timeoutReply;
         this.cleanUp = cleanUp;
         this.timer = timeoutMillis == 0 ? null : engine.timers().timeout(timeoutMillis, this::timeOut);
@@ -52,7 +54,7 @@ public final class Suspension {
     public void resume(Consumer<Reply> reply) {
         if (!over) {
             abandon();
-            reply.accept(client.reply());
+            answer(() -> reply.accept(client.reply()));
             engine.clients().hasOutput(client);
             engine.requests().wake(client);
         }
@@ -65,6 +67,15 @@ public final class Suspension {
     public void timeOut() {
         if (timeoutReply != null) {
             resume(timeoutReply);
+        }
+    }
+
+    /** Runs what writes the command's reply, and takes that back if the client had asked for none. */
+    void answer(Runnable writing) {
+        int mark = client.reply().buffer().length();
+        writing.run();
+        if (muted) {
+            client.reply().buffer().truncate(mark);
         }
     }
 
