@@ -113,6 +113,10 @@ final class Requests {
         } catch (OutOfMemoryError e) {
             requests.release();
             engine.clients().closeForLackOfMemory(client);
+        } catch (RuntimeException e) {
+            // How far its request has got is not known, so no reply would be right.
+            LOG.error("Closing client {} after a fault", client.id(), e);
+            engine.clients().close(client);
         } catch (ProtocolException e) {
             engine.dispatcher().replyWithError(client, "ERR Protocol error: " + e.getMessage());
             client.finish();

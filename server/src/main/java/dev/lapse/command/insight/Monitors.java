@@ -54,7 +54,11 @@ public final class Monitors implements CallObserver {
         }
         if (watching.add(client)) {
             client.profile().monitoring = true;
-            client.onClose(() -> remove(client));
+            // Once for each client, however often it starts again.
+            client.attachment(Monitors.class, () -> {
+                client.onClose(() -> remove(client));
+                return this;
+            });
             call.reply().ok();
         }
     }
