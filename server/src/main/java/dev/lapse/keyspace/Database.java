@@ -5,8 +5,10 @@ import static dev.lapse.store.Store.NONE;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Request;
 import dev.lapse.store.Census;
 import dev.lapse.store.Store;
+import dev.lapse.value.HashValue;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import org.jspecify.annotations.Nullable;
@@ -128,6 +130,17 @@ public final class Database {
     public <V extends Value> V editOrCreate(Bytes key, ValueType<V> type) {
         V value = edit(key, type);
         return value == null ? type.create() : value;
+    }
+
+    /** As {@link #editOrCreate}, for a hash of which the command uses only fields that its request names. */
+    public HashValue editFields(Bytes key, Request request) {
+        int found = findToWrite(key);
+        if (found == NONE) {
+            return new HashValue();
+        }
+        int ref = gate.withoutDeadFieldsNamed(this, found, key, request);
+        shelf.beforeWrite(ref);
+        return open(ref, ValueType.HASH);
     }
 
     // Writing. Each tells the watchers and marks the command as one that changed something.

@@ -3,6 +3,7 @@ package dev.lapse.keyspace;
 import static dev.lapse.store.Store.NONE;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.Request;
 import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 
@@ -27,7 +28,10 @@ final class Gate {
             return NONE;
         }
         if (!database.isDead(ref)) {
-            return database.shelf.perishables.isEmpty() ? ref : withoutDeadFields(database, ref, key, toWrite);
+            // One batch only: a million fields that are due at once must not hold a write up.
+            return hasFieldsToRemove(database, ref, key, toWrite)
+                    ? keyspace.reaper.expireFields(database, ref, key)
+                    : ref;
         }
         Verdict verdict = verdictOnDead(database.shelf.isLocal(ref), toWrite);
         if (verdict == Verdict.REMOVE) {
@@ -64,18 +68,24 @@ final class Gate {
         return keyspace.areRemovalsHeld() && !inWrite ? Verdict.HIDE : Verdict.REMOVE;
     }
 
-    /** A write may depend on a field being gone, so the replicas must hear of that first. A read only hides it. */
-    private int withoutDeadFields(Database database, int found, Bytes key, boolean toWrite) {
-        if (keyspace.actor() != Actor.WRITER
-                || verdictOnDead(database.shelf.isLocal(found), toWrite) != Verdict.REMOVE) {
-            return found;
+    /**
+     * A write may depend on a field being gone, so the replicas must hear of that first. Every field that it can depend
+     * on is among the words of its request.
+     */
+    int withoutDeadFieldsNamed(Database database, int ref, Bytes key, Request request) {
+        return hasFieldsToRemove(database, ref, key, true)
+                ? keyspace.reaper.expireFields(database, ref, key, request.words())
+                : ref;
+    }
+
+    /** A read only hides dead fields. */
+    private boolean hasFieldsToRemove(Database database, int ref, Bytes key, boolean toWrite) {
+        if (database.shelf.perishables.isEmpty() || keyspace.actor() != Actor.WRITER) {
+            return false;
         }
-        int ref = found;
         PerishableKeys.Item item = database.shelf.perishables.get(key);
-        while (item != null && item.firstFieldDeadline() < keyspace.now()) {
-            ref = keyspace.reaper.expireFields(database, ref, key);
-            item = database.shelf.perishables.get(key);
-        }
-        return ref;
+        return item != null
+                && item.firstFieldDeadline() < keyspace.now()
+                && verdictOnDead(database.shelf.isLocal(ref), toWrite) == Verdict.REMOVE;
     }
 }

@@ -7,6 +7,7 @@ import dev.lapse.store.Scratch;
 import dev.lapse.value.Perishable;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the removals that no client asked for, and tells the log, the replicas and the subscribers. */
@@ -64,13 +65,25 @@ final class Reaper {
 
     /** Removes some of the dead fields of a key that is itself alive, and returns its new ref. */
     int expireFields(Database database, int ref, Bytes key) {
+        return expireFields(database, ref, key, value -> value.removeBefore(keyspace.now(), FIELDS_PER_EFFECT));
+    }
+
+    /** The same for the dead fields that have one of these names. There may be none. */
+    int expireFields(Database database, int ref, Bytes key, List<Bytes> names) {
+        return expireFields(database, ref, key, value -> value.removeBefore(keyspace.now(), names));
+    }
+
+    private int expireFields(Database database, int ref, Bytes key, Function<Perishable, List<Bytes>> removal) {
         Shelf shelf = database.shelf;
         Effects effects = keyspace.effects();
         effects.beginUnit();
         try {
             shelf.beforeWrite(ref);
             Perishable value = (Perishable) shelf.value(ref);
-            List<Bytes> fields = value.removeBefore(keyspace.now(), FIELDS_PER_EFFECT);
+            List<Bytes> fields = removal.apply(value);
+            if (fields.isEmpty()) {
+                return ref;
+            }
             effects.removalIn(database.index()).add("HDEL").add(key).addAll(fields);
             keyspace.stats().expiredFields += fields.size();
             int saved = database.rewrite(ref, key, value);

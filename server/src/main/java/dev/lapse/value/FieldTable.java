@@ -82,6 +82,18 @@ final class FieldTable {
         return removed;
     }
 
+    List<Bytes> removeBefore(long now, List<Bytes> fields) {
+        List<Bytes> removed = new ArrayList<>();
+        for (Bytes field : fields) {
+            int index = table.find(field);
+            if (index != ElementTable.ABSENT && FieldEntry.deadline(table.get(index)) < now) {
+                untrack(table.remove(index));
+                removed.add(field);
+            }
+        }
+        return removed;
+    }
+
     long firstDeadline() {
         return deadlines.size() == 0 ? NEVER : FieldEntry.deadline(deadlines.first());
     }

@@ -180,6 +180,11 @@ public final class HashValue implements Perishable {
     }
 
     @Override
+    public List<Bytes> removeBefore(long now, List<Bytes> names) {
+        return table == null ? List.of() : table.removeBefore(now, names);
+    }
+
+    @Override
     public boolean isExhausted() {
         return storedSize() == 0;
     }

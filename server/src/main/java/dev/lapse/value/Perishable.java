@@ -29,4 +29,7 @@ public interface Perishable extends Value {
 
     /** Removes up to {@code limit} parts with a deadline before {@code now}, earliest first, and returns their names. */
     List<Bytes> removeBefore(long now, int limit);
+
+    /** Removes those of the named parts that have a deadline before {@code now}, and returns their names. */
+    List<Bytes> removeBefore(long now, List<Bytes> names);
 }

@@ -4,7 +4,6 @@ import static dev.lapse.engine.KeyUse.MODIFY;
 import static dev.lapse.engine.KeyUse.READ;
 import static dev.lapse.engine.KeyUse.UPDATE;
 import static dev.lapse.value.Perishable.NEVER;
-import static dev.lapse.value.ValueType.HASH;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
@@ -67,7 +66,7 @@ final class FieldDeadlineCommands {
     }
 
     private static void expire(Call call, TimeForm form) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         long deadline = DeadlineChange.readDeadline(call, form, 2);
         Options options = new Options(call, 3);
         LongPredicate condition = takeCondition(options, deadline);
@@ -91,7 +90,7 @@ final class FieldDeadlineCommands {
     }
 
     private static void persist(Call call) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         changeWhere(call, hash, FieldList.read(call, 2), NEVER, current -> current != NEVER);
     }
 
@@ -114,7 +113,7 @@ final class FieldDeadlineCommands {
     }
 
     private static void getAndChange(Call call) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         Options options = new Options(call, 2);
         TimeForm form = TimeForm.take(options);
         long deadline = form == null ? NEVER : DeadlineChange.readDeadline(call, form, options.value());

@@ -5,7 +5,6 @@ import static dev.lapse.engine.KeyUse.MODIFY;
 import static dev.lapse.engine.KeyUse.REMOVE;
 import static dev.lapse.engine.KeyUse.TAKE;
 import static dev.lapse.engine.KeyUse.UPDATE;
-import static dev.lapse.value.ValueType.HASH;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lapse.bytes.Bytes;
@@ -74,7 +73,7 @@ public final class HashCommands {
         if (call.count() % 2 != 0) {
             throw ErrorReply.wrongArity(call.command().name());
         }
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         int created = 0;
         for (int i = 2; i < call.count(); i += 2) {
             created += hash.put(call.arg(i), call.arg(i + 1)) ? 1 : 0;
@@ -84,7 +83,7 @@ public final class HashCommands {
     }
 
     private static void setIfAbsent(Call call) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         boolean absent = hash.get(call.arg(2)) == null;
         if (absent) {
             hash.put(call.arg(2), call.arg(3));
@@ -95,7 +94,7 @@ public final class HashCommands {
 
     private static void add(Call call) {
         long amount = call.integer(3);
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         Bytes current = requireNonNullElse(hash.get(call.arg(2)), ZERO);
         if (!Numbers.isLong(current)) {
             throw new ErrorReply("ERR hash value is not an integer");
@@ -115,7 +114,7 @@ public final class HashCommands {
         if (Double.isInfinite(Numbers.parseDouble(amount))) {
             throw new ErrorReply("ERR value is NaN or Infinity");
         }
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         Bytes current = requireNonNullElse(hash.get(field), ZERO);
         if (!FloatSum.isNumber(current)) {
             throw new ErrorReply("ERR hash value is not a float");
@@ -128,7 +127,7 @@ public final class HashCommands {
     }
 
     private static void remove(Call call) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         boolean hasDeadlines = hash.firstDeadline() != HashValue.NEVER;
         int removed = 0;
         int expired = 0;
@@ -150,7 +149,7 @@ public final class HashCommands {
     }
 
     private static void take(Call call) {
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         List<Bytes> fields = FieldList.read(call, 2);
         List<Bytes> removed = new ArrayList<>();
         call.reply().array(fields.size());

@@ -2,7 +2,6 @@ package dev.lapse.command.hash;
 
 import static dev.lapse.engine.KeyUse.MODIFY;
 import static dev.lapse.value.Perishable.NEVER;
-import static dev.lapse.value.ValueType.HASH;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
@@ -47,7 +46,7 @@ final class SetFieldsCommand {
         List<Bytes> fields = IntStream.range(0, pairs.size() / 2)
                 .mapToObj(i -> pairs.get(2 * i))
                 .toList();
-        HashValue hash = call.db().editOrCreate(call.key(), HASH);
+        HashValue hash = call.db().editFields(call.key(), call.request());
         boolean allowed =
                 !conditional || fields.stream().allMatch(field -> (hash.get(field) != null) == fieldsMustExist);
         if (allowed && call.keyspace().isAlreadyOver(deadline)) {

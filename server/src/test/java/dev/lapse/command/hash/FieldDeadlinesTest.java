@@ -8,6 +8,8 @@ import dev.lapse.bytes.Words;
 import dev.lapse.engine.Client;
 import dev.lapse.resp.Request;
 import dev.lapse.testing.NodeTest;
+import dev.lapse.testing.TestClient;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -140,6 +142,27 @@ class FieldDeadlinesTest extends NodeTest {
                 }))
                 .containsExactly("hexpired h", "hdel h", "del h");
         assertThat(client.info()).containsEntry("expired_subkeys", "1");
+    }
+
+    @Test
+    void aWriteAmongVeryManyDeadFieldsRemovesThoseThatItNamesAndLeavesMostToTheSweeper() {
+        TestClient replica = world.start().connect().run("REPLICAOF 127.0.0.1 " + node.port());
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0", "DEL h", "HSET h stays 1", "HSETEX h PX 2 FIELDS 3 x 7 y 7 z 7");
+        for (int n = 0; n < 3000; n++) {
+            client.send("HSETEX h PX 1 FIELDS 1 f" + n + " 7");
+        }
+        assertThat(client.replies()).hasSize(3000);
+        world.advance(5);
+
+        client.expect("HINCRBY h x 1", 1).expect("HSETNX h y 2", 1).expect("HPERSIST h FIELDS 1 z", List.of(-2));
+        assertThat(client.info()).containsEntry("expired_subkeys", String.valueOf(3 * (256 + 1)));
+        client.run("COPY h copy", "HDEL h stays x y").expect("EXISTS h", 0).run("DEBUG SET-ACTIVE-EXPIRE 1");
+        for (TestClient reader : List.of(client, replica)) {
+            reader.expect("HMGET copy stays x y z", Arrays.asList("1", "1", "2", null))
+                    .expect("HLEN copy", 3)
+                    .expect("DBSIZE", 1);
+            assertThat(reader.info()).containsEntry("ghost_keys", "0");
+        }
     }
 
     private void becomeReplicaPastTheDeadline() {
