@@ -152,7 +152,7 @@ public final class Blocking {
     }
 
     void serveReady() {
-        while (!changed.isEmpty() && !engine.pause().isActive()) {
+        while (!changed.isEmpty() && !engine.pause().isActive() && !engine.isStopped()) {
             Iterator<DatabaseKey> first = changed.iterator();
             DatabaseKey place = first.next();
             first.remove();

@@ -82,6 +82,7 @@ public final class Effects {
     public void abandonUnit() {
         count = 0;
         allowed = 0;
+        lastStep = null;
         encoder.buffer().clear(KEPT_BYTES);
     }
 

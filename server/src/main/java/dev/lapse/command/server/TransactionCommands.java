@@ -84,6 +84,10 @@ public final class TransactionCommands {
         call.reply().array(transaction.queued().size());
         for (Transaction.Queued queued : transaction.queued()) {
             run(call.engine().dispatcher(), call.client(), queued);
+            if (call.engine().isStopped()) {
+                // A script was cut short, and nothing of the transaction is logged.
+                throw new ErrorReply("EXECABORT Transaction discarded because the server is shutting down.");
+            }
         }
     }
 
