@@ -80,14 +80,13 @@ public final class ServerThread implements AutoCloseable {
 
     /** Begins a shutdown with the options that this setting gives. It is called off if the data cannot be saved. */
     public void shutDownAs(Setting<Set<ShutdownFlag>> options) {
-        post(node -> node.persistence().shutDown(config.get(options)));
+        running().node().persistence().shutDown(() -> config.get(options));
     }
 
     /** Stops as {@code SHUTDOWN NOW FORCE} does, and waits for that. */
     @Override
     public void close() {
-        running().node().engine().stopWhenBusy();
-        post(node -> node.persistence().shutDown(Set.of(ShutdownFlag.NOW, ShutdownFlag.FORCE)));
+        running().node().persistence().shutDown(() -> Set.of(ShutdownFlag.NOW, ShutdownFlag.FORCE));
         awaitStop();
     }
 

@@ -51,7 +51,7 @@ public final class Engine {
     private @Nullable FunctionLibraries functionLibraries;
     private boolean untidy;
     private boolean stopped;
-    private volatile boolean stopWhenBusy;
+    private volatile @Nullable WaitingShutdown waitingShutdown;
 
     public Engine(Config config, Host host) {
         this.config = config;
@@ -110,7 +110,6 @@ public final class Engine {
         host.network().poll(0);
         requests.serveOthers();
         commit();
-        stopped |= stopWhenBusy;
     }
 
     /**
@@ -126,9 +125,13 @@ public final class Engine {
         commit();
     }
 
-    /** From any thread: a shutdown is on its way, and is not to wait for ever behind a runaway script. */
-    public void stopWhenBusy() {
-        stopWhenBusy = true;
+    /** From any thread. Null is for a shutdown that has been called off. */
+    public void setWaitingShutdown(@Nullable WaitingShutdown shutdown) {
+        waitingShutdown = shutdown;
+    }
+
+    public @Nullable WaitingShutdown waitingShutdown() {
+        return waitingShutdown;
     }
 
     public boolean isBusy() {

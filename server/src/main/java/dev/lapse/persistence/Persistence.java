@@ -9,6 +9,7 @@ import dev.lapse.host.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,9 +89,10 @@ public final class Persistence {
         }
     }
 
-    /** As {@code SHUTDOWN}. The engine stops in a later turn unless the data cannot be saved. */
-    public void shutDown(Set<ShutdownFlag> flags) {
-        shutdown.begin(flags, () -> {});
+    /** As {@code SHUTDOWN}, from any thread. The engine stops in a later turn unless the data cannot be saved. */
+    public void shutDown(Supplier<Set<ShutdownFlag>> flags) {
+        shutdown.announce(flags);
+        engine.host().workers().post(() -> shutdown.begin(flags.get(), () -> {}));
     }
 
     private void describe(Info.Fields fields) {

@@ -50,6 +50,11 @@ final class Shutdown {
         engine.addChore(slice -> advance());
     }
 
+    /** From any thread. The flags are read on the engine's. */
+    void announce(Supplier<Set<ShutdownFlag>> wanted) {
+        engine.setWaitingShutdown(() -> mayStopAtOnce(wanted.get()));
+    }
+
     /** A second request with other flags takes over. A repeated one must not make the save start again. */
     void begin(Set<ShutdownFlag> wanted, Runnable refused) {
         onRefusal.add(refused);
@@ -58,6 +63,7 @@ final class Shutdown {
         }
         LOG.info("Shutting down");
         flags = wanted;
+        announce(() -> wanted);
         attempt++;
         startNanos = engine.host().clock().nanos();
         stage = Stage.REPLICAS;
@@ -74,6 +80,7 @@ final class Shutdown {
         }
         stage = Stage.NONE;
         attempt++;
+        engine.setWaitingShutdown(null);
         engine.pause().end(Pause.Reason.SHUTDOWN);
         List<Runnable> waiting = List.copyOf(onRefusal);
         onRefusal.clear();
@@ -118,7 +125,7 @@ final class Shutdown {
         log.settle();
         if (log.failure() != null && !forced) {
             refuse("the log cannot be written");
-        } else if (wantsDump()) {
+        } else if (wantsDump(flags)) {
             stage = Stage.DUMP;
             snapshots.cancelAll();
             int waiting = attempt;
@@ -128,9 +135,19 @@ final class Shutdown {
         }
     }
 
-    private boolean wantsDump() {
-        return flags.contains(ShutdownFlag.SAVE)
-                || (!flags.contains(ShutdownFlag.NOSAVE)
+    private boolean mayStopAtOnce(Set<ShutdownFlag> wanted) {
+        if (storage == null || wanted.contains(ShutdownFlag.FORCE)) {
+            return true;
+        }
+        if (!engine.config().get(PersistenceSettings.APPENDONLY)) {
+            return !wantsDump(wanted);
+        }
+        return storage.log().isWhole() && storage.log().failure() == null && !wanted.contains(ShutdownFlag.SAVE);
+    }
+
+    private boolean wantsDump(Set<ShutdownFlag> wanted) {
+        return wanted.contains(ShutdownFlag.SAVE)
+                || (!wanted.contains(ShutdownFlag.NOSAVE)
                         && !engine.config().get(PersistenceSettings.SAVE).isEmpty());
     }
 

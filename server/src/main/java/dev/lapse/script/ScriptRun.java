@@ -9,6 +9,7 @@ import dev.lapse.engine.Command;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Flag;
 import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.WaitingShutdown;
 import dev.lapse.keyspace.Effects;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
@@ -36,6 +37,7 @@ final class ScriptRun implements ScriptHost {
     private boolean busy;
     private boolean hasWritten;
     private boolean killed;
+    private boolean holdsUpShutdown;
 
     ScriptRun(Call call, Program program, ScriptRules rules, Client standIn) {
         this.engine = call.engine();
@@ -106,11 +108,30 @@ final class ScriptRun implements ScriptHost {
         if (busy && nowNanos - servedNanos >= SERVE_PERIOD_NANOS) {
             servedNanos = nowNanos;
             engine.serveWhileBusy();
+            giveWayToShutdown();
         }
         if (busy && engine.isStopped()) {
             return "ERR Script ended because the server is shutting down";
         }
         return killed ? "ERR Script killed by user with SCRIPT KILL..." : null;
+    }
+
+    /** After a write the data cannot be saved until the script ends, so then it is all or nothing. */
+    private void giveWayToShutdown() {
+        WaitingShutdown shutdown = engine.waitingShutdown();
+        if (shutdown == null) {
+            return;
+        }
+        if (!hasWritten && !rules.isReplay()) {
+            killed = true;
+        } else if (shutdown.mayStopAtOnce()) {
+            engine.stop();
+        } else if (!holdsUpShutdown) {
+            holdsUpShutdown = true;
+            LOG.warn(
+                    "The shutdown waits for script {}, which has written. SHUTDOWN NOSAVE stops without saving.",
+                    name());
+        }
     }
 
     /** Undoes what the run changed about the server's state. */

@@ -8,9 +8,12 @@ import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
 import dev.lapse.testing.World;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ShutdownBehindScriptTest {
     private static final String FOR_EVER = " while true do end";
 
@@ -40,6 +43,39 @@ class ShutdownBehindScriptTest {
         assertThat(client.rawReplies()).startsWith("-EXECABORT");
         assertThat(waiter.rawReplies()).isEmpty();
         restart().expect("KEYS [^_]*", List.of("before")).expect("XLEN __expired__", 1);
+    }
+
+    @Test
+    void aSignalKillsAScriptThatOnlyReadsAndThenSaves() {
+        start("--save", "3600 1");
+        signalDuring(FOR_EVER);
+
+        restart().expect("KEYS *", List.of("before"));
+    }
+
+    @Test
+    void aSignalDropsAScriptThatHasWrittenIfTheLogHasTheRest() {
+        start("--save", "3600 1", "--appendonly", "yes");
+        signalDuring("redis.call('set', 'half', 1)" + FOR_EVER);
+
+        restart().expect("KEYS *", List.of("before"));
+    }
+
+    @Test
+    void aSignalWaitsForAScriptThatHasWrittenIfOnlyADumpCanKeepTheData() {
+        start("--save", "3600 1");
+        signalDuring("redis.call('set', 'half', 1) for i = 1, 2e6 do end redis.call('set', 'rest', 1)");
+
+        restart().expect("EXISTS before half rest", 3);
+    }
+
+    /** The engine is turned without its posted tasks, as for a signal that comes once the script runs. */
+    private void signalDuring(String script) {
+        node.clock().advanceOnEachReading(20_000);
+        client.sendWords("EVAL", script, "0").wire().deliver(Integer.MAX_VALUE);
+        node.node().persistence().shutDown(Set::of);
+        node.engine().turn();
+        world.advance(100);
     }
 
     private void start(String... directives) {
