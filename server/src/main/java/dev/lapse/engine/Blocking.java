@@ -97,7 +97,8 @@ public final class Blocking {
             }
         }
         waitersForLoss += wakesOnLoss ? 1 : 0;
-        Suspension.of(call, timeoutMillis, reply -> timedOut(waiter, reply), () -> forget(waiter));
+        Suspension.of(call, timeoutMillis, reply -> timedOut(waiter, reply), () -> forget(waiter))
+                .onFailure(() -> count(waiter, true));
     }
 
     /** Whether the running command is being run again for a waiting client. */
@@ -195,9 +196,15 @@ public final class Blocking {
     }
 
     private void timedOut(Waiter waiter, Reply reply) {
-        waiter.command.stats().calls++;
-        engine.stats().commands++;
+        count(waiter, false);
         reply.nilArray();
+    }
+
+    /** A command that ends without a retry has not been counted yet. */
+    private void count(Waiter waiter, boolean failed) {
+        waiter.command.stats().calls++;
+        waiter.command.stats().failedCalls += failed ? 1 : 0;
+        engine.stats().commands++;
     }
 
     private void forget(Waiter waiter) {

@@ -32,7 +32,6 @@ public final class Dispatcher {
     private final List<Call> callStack = new ArrayList<>();
     private CallObserver[] observers = {};
     private int depth;
-    private boolean retrying;
     private long timeReadNanos;
 
     /** When the last command ended, which stands for when the next starts and saves a clock reading for each. */
@@ -159,12 +158,7 @@ public final class Dispatcher {
 
     /** Runs a blocked command again, now that one of its keys has changed. */
     void retry(Client client, Command command, Request request) {
-        retrying = true;
-        try {
-            Objects.requireNonNull(client.suspension).answer(() -> runAsUnit(client, command, request));
-        } finally {
-            retrying = false;
-        }
+        Objects.requireNonNull(client.suspension).answer(() -> runAsUnit(client, command, request));
         releasePushes(client);
     }
 
@@ -228,7 +222,7 @@ public final class Dispatcher {
         keyspace.actAs(actorOf(client, command));
         long startNanos = lastNanos;
         try {
-            if (CallObserver.hearsStartOf(command) && !retrying) {
+            if (CallObserver.hearsStartOf(command) && !engine.blocking().isRetry()) {
                 for (CallObserver observer : observers) {
                     observer.starting(call);
                 }

@@ -67,12 +67,16 @@ public interface KeySpec {
 
         @Override
         public void find(Request request, Visitor visitor) {
-            long count = countAt < request.count() ? Numbers.parseLong(request.word(countAt)) : 0;
-            if (count <= (request.count() - countAt - 1) / step) {
-                for (int key = 0; key < count; key++) {
-                    visitor.key(countAt + 1 + key * step, use);
-                }
+            int count = countIn(request);
+            for (int key = 0; key < count; key++) {
+                visitor.key(countAt + 1 + key * step, use);
             }
+        }
+
+        /** Zero if the count is malformed, or more than the words that follow it. */
+        public int countIn(Request request) {
+            long count = countAt < request.count() ? Numbers.parseLong(request.word(countAt)) : 0;
+            return count > 0 && count <= (request.count() - countAt - 1) / step ? (int) count : 0;
         }
     }
 }

@@ -12,6 +12,7 @@ public final class Suspension {
     private final Runnable cleanUp;
     private final Timers.@Nullable Timer timer;
     private final boolean muted;
+    private Runnable onFailure = () -> {};
     private boolean over;
 
     private Suspension(Call call, long timeoutMillis, @Nullable Consumer<Reply> timeoutReply, Runnable cleanUp) {
@@ -61,7 +62,14 @@ public final class Suspension {
     }
 
     public void fail(String error) {
-        resume(reply -> engine.dispatcher().replyWithError(client, error));
+        resume(reply -> {
+            onFailure.run();
+            engine.dispatcher().replyWithError(client, error);
+        });
+    }
+
+    void onFailure(Runnable action) {
+        onFailure = action;
     }
 
     public void timeOut() {

@@ -109,6 +109,11 @@ public final class CommandCommands {
         throw ErrorReply.syntax();
     }
 
+    private static boolean hasBadKeyCount(Command command, Request request) {
+        return command.keySpecs().stream()
+                .anyMatch(spec -> spec instanceof KeySpec.Counted counted && counted.countIn(request) == 0);
+    }
+
     private static void keys(Call call, boolean withUses) {
         Request request = Request.of(call.args(2));
         Command command = call.engine().commands().find(request);
@@ -132,7 +137,7 @@ public final class CommandCommands {
                         reply.bulk(request.word(index));
                     }
                 }));
-        if (keys.isEmpty() && command.group() != Group.SCRIPTING) {
+        if ((keys.isEmpty() || hasBadKeyCount(command, request)) && command.group() != Group.SCRIPTING) {
             throw new ErrorReply("ERR Invalid arguments specified for command");
         }
         reply.array(keys.size());

@@ -53,6 +53,23 @@ class InsightTest extends NodeTest {
     }
 
     @Test
+    void aWaitThatIsEndedWithAnErrorCountsAsAFailedCall() {
+        TestClient waiter = node.connect();
+        Object id = waiter.call("CLIENT ID");
+        waiter.send("BLPOP jobs 0").replies();
+
+        client.expect("CLIENT UNBLOCK " + id + " ERROR", 1);
+
+        assertThat(client.info().get("cmdstat_blpop")).startsWith("calls=1,").endsWith("failed_calls=1");
+    }
+
+    @Test
+    void keysAreNotPickedOutOfAMiscountedRequest() {
+        client.expect("COMMAND GETKEYS ZINTERSTORE out 1 in", List.of("out", "in"))
+                .expectError("COMMAND GETKEYS ZINTERSTORE out 2 in", "ERR Invalid arguments");
+    }
+
+    @Test
     void clusterAndModulesAreAbsent() {
         client.expectError("CLUSTER SLOTS", "ERR This instance has cluster support disabled")
                 .expectError("READONLY", "ERR This instance has cluster support disabled")
