@@ -5,6 +5,7 @@ import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ServerSettings;
+import java.io.File;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
@@ -40,6 +41,10 @@ final class ServeCommand {
         CompletableFuture<ServerThread> started = new CompletableFuture<>();
         Signals.handle("TERM", () -> started.join().shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));
         Signals.handle("INT", () -> started.join().shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGINT));
+        // The JVM would exit without a save when its terminal closes.
+        if (File.separatorChar == '/') {
+            Signals.handle("HUP", () -> {});
+        }
         ServerThread server = ServerThread.standalone(config);
         ProcessFiles.writePid(config);
         started.complete(server);

@@ -138,11 +138,12 @@ class DurabilityTest {
     }
 
     @Test
-    void secondServerIsRefusedAndSigtermSavesTheFirst() throws Exception {
+    void secondServerIsRefusedAndSighupIsIgnoredAndSigtermSavesTheFirst() throws Exception {
         Process first = start("--appendonly", "no");
         try (Jedis client = connect()) {
             client.set("k", "v");
         }
+        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + first.pid()).start().waitFor()).isZero();
 
         assertThat(launch().waitFor()).isOne();
         assertThat(output()).startsWith("lapse: Another server is using ").hasLineCount(1);
