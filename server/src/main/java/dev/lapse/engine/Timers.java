@@ -43,9 +43,7 @@ public final class Timers {
     }
 
     public Timer after(long millis, Runnable action) {
-        Timer timer = new Timer(clock.nanos() - originNanos + nanosOf(millis), action);
-        pending.add(timer);
-        return timer;
+        return at(clock.nanos() - originNanos + nanosOf(millis), action);
     }
 
     /** For a wait whose length a client chose. Unlike the server's own timers it follows a clock that a test moves. */
@@ -55,9 +53,13 @@ public final class Timers {
         return timer;
     }
 
-    /** Repeats for as long as the server runs. Beats that were missed are not made up. */
+    /**
+     * Repeats for as long as the server runs. Beats fall on multiples of the period, so that an idle server wakes once
+     * for all of them. Those that were missed are not made up.
+     */
     public void every(long millis, Runnable action) {
-        after(millis, () -> {
+        long periodNanos = nanosOf(millis);
+        at((Math.floorDiv(clock.nanos() - originNanos, periodNanos) + 1) * periodNanos, () -> {
             every(millis, action);
             action.run();
         });
@@ -81,6 +83,12 @@ public final class Timers {
 
     long nanosUntilNext(long nowNanos) {
         return pending.isEmpty() ? Slice.IDLE : Math.max(0, pending.first().dueNanos - (nowNanos - originNanos));
+    }
+
+    private Timer at(long dueNanos, Runnable action) {
+        Timer timer = new Timer(dueNanos, action);
+        pending.add(timer);
+        return timer;
     }
 
     private static long nanosOf(long millis) {
