@@ -11,9 +11,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
@@ -54,17 +52,12 @@ class LapseTest {
     void closingLeavesNoThreadDescriptorOrDirectMemory() throws Exception {
         // The JDK and Lua's loader each keep a descriptor from their first use.
         exercise(0);
-        Set<Thread> threads = Thread.getAllStackTraces().keySet();
         long descriptors = openDescriptors();
         long directBytes = directBytes();
 
         for (int round = 1; round <= 15; round++) {
             exercise(round);
-            Set<Thread> added = new HashSet<>(Thread.getAllStackTraces().keySet());
-            added.removeAll(threads);
-            assertThat(added).isEmpty();
         }
-        assertThat(threads).noneMatch(thread -> thread.getName().startsWith("lapse"));
         assertThat(openDescriptors()).isLessThanOrEqualTo(descriptors);
         assertThat(directBytes()).isLessThanOrEqualTo(directBytes);
     }
@@ -155,10 +148,12 @@ class LapseTest {
     /** On a thread of its own, since the JDK keeps the buffers of a client's sockets until their thread ends. */
     private void exercise(int round) throws Exception {
         FutureTask<Void> use = new FutureTask<>(() -> startUseAndClose(round), null);
-        Thread thread = new Thread(use);
+        ThreadGroup offspring = new ThreadGroup("round " + round);
+        Thread thread = new Thread(offspring, use);
         thread.start();
         thread.join();
         use.get();
+        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(left -> offspring.equals(left.getThreadGroup()));
     }
 
     private void startUseAndClose(int round) {

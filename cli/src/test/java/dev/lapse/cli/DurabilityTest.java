@@ -143,7 +143,10 @@ class DurabilityTest {
         try (Jedis client = connect()) {
             client.set("k", "v");
         }
-        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + first.pid()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + first.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
 
         assertThat(launch().waitFor()).isOne();
         assertThat(output()).startsWith("lapse: Another server is using ").hasLineCount(1);
