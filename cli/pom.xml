@@ -18,6 +18,10 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -58,7 +62,7 @@
             <configuration>
               <outputFile>${project.build.directory}/lapse.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
-              <!-- Within one build Maven still lists what the server's jar already carries. -->
+              <!-- The server's jar already carries these, under other names. -->
               <artifactSet>
                 <excludes>
                   <exclude>io.netty</exclude>
@@ -69,6 +73,12 @@
                   <exclude>org.msgpack</exclude>
                 </excludes>
               </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>dev.lapse.shaded.io.netty</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
