@@ -134,6 +134,9 @@ final class LogRewriter {
         /** Set on the lane, and read after the lane has reported. */
         private Disk.@Nullable Appender incrementFile;
 
+        /** Taken before the snapshot, since a dump that is saved while the rewrite ends can be newer than the log. */
+        private String olderDump = "";
+
         private @Nullable SnapshotJob job;
         private boolean switched;
         private boolean cancelled;
@@ -146,8 +149,10 @@ final class LogRewriter {
 
         void prepare() {
             Manifest extended = manifest.inLineage(log.lineage()).with(increment);
+            String dumpPath = files.dumpPath();
             lane.run(
                     () -> {
+                        olderDump = folder.fingerprint(dumpPath);
                         incrementFile = folder.create(increment);
                         if (extendsWholeLog) {
                             folder.writeManifest(extended);
@@ -196,21 +201,18 @@ final class LogRewriter {
                 return;
             }
             Manifest replaced = manifest;
-            Manifest[] next = {replaced};
-            String dumpPath = files.dumpPath();
-            String lineage = log.lineage();
+            Manifest next = new Manifest(log.lineage(), olderDump, base, List.of(increment));
             long position = log.writtenPosition();
             lane.run(
                     () -> {
-                        next[0] = new Manifest(lineage, folder.fingerprint(dumpPath), base, List.of(increment));
                         if (incrementFile != null) {
                             incrementFile.sync();
                         }
-                        folder.writeManifest(next[0]);
+                        folder.writeManifest(next);
                     },
                     cause -> {
                         if (cause == null) {
-                            manifest = next[0];
+                            manifest = next;
                             succeed(replaced, bytes, position);
                         } else {
                             end(cause);

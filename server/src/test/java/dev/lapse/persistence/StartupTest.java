@@ -7,6 +7,7 @@ import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.World;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class StartupTest extends DiskTest {
@@ -59,6 +60,25 @@ class StartupTest extends DiskTest {
 
         assertThat(disk.get("dump.rdb")).hasSize(olderBytes);
         restart().expect("GET k", "new");
+    }
+
+    @Test
+    void dumpThatOvertakesTheEndOfARewriteStaysTheNewer() {
+        for (int seed = 0; seed < 40; seed++) {
+            SplittableRandom order = new SplittableRandom(seed);
+            restartFrom(new FakeDisk(diskClock)).run("SET k old");
+            client.send("BGREWRITEAOF").wire().deliver(Integer.MAX_VALUE);
+            while (disk.paths().stream().noneMatch(path -> path.contains(".base."))) {
+                node.engine().turn();
+                node.runOneTask(order);
+            }
+            client.send("SET k new").send("SAVE").wire().deliver(Integer.MAX_VALUE);
+            do {
+                node.engine().turn();
+            } while (node.runOneTask(order));
+
+            restart().expect("GET k", "new");
+        }
     }
 
     @Test
