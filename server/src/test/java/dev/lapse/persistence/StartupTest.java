@@ -7,7 +7,6 @@ import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.World;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class StartupTest extends DiskTest {
