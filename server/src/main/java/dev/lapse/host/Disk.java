@@ -52,6 +52,9 @@ public interface Disk {
     /** Takes a lock for as long as this server runs, or returns false if another server has it. */
     boolean tryLock(String path) throws IOException;
 
+    /** Whether another server has this lock now. Asking neither keeps the lock nor creates its file. */
+    boolean isLockedByAnother(String path) throws IOException;
+
     /** The path as an operator would type it. */
     String describe(String path);
 

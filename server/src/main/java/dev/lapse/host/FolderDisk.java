@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -62,7 +63,12 @@ public final class FolderDisk implements Disk, Closeable {
 
     @Override
     public List<String> list(String folder) throws IOException {
-        try (Stream<Path> files = Files.list(root.resolve(folder))) {
+        Path path = root.resolve(folder);
+        // Java 17 would open a named pipe to find that out, and wait for a writer.
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw new NotDirectoryException(path.toString());
+        }
+        try (Stream<Path> files = Files.list(path)) {
             return files.map(file -> file.getFileName().toString()).sorted().toList();
         } catch (NoSuchFileException absent) {
             return List.of();
@@ -109,6 +115,19 @@ public final class FolderDisk implements Disk, Closeable {
         }
         unlock(file);
         return false;
+    }
+
+    @Override
+    public synchronized boolean isLockedByAnother(String path) throws IOException {
+        Path file = root.toRealPath().resolve(path);
+        if (locks.containsKey(file) || !Files.exists(file)) {
+            return false;
+        }
+        boolean wasFree = tryLock(path);
+        if (wasFree) {
+            unlock(file);
+        }
+        return !wasFree;
     }
 
     /** Gives up the locks. */

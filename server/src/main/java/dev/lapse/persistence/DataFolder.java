@@ -8,7 +8,6 @@ import dev.lapse.host.Disk;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -46,23 +45,25 @@ final class DataFolder {
     }
 
     void lock(String path) throws IOException {
-        if (!disk.tryLock("." + URLEncoder.encode(path, UTF_8) + LOCK_SUFFIX)) {
+        if (!disk.tryLock(lockName(path))) {
             throw new DataException(
                     "Another server is using " + disk.describe(path) + ". Give each server a dir of its own.");
         }
     }
 
-    /** The dumps and manifests that were written here under other settings. */
-    List<String> filesUnderOtherNames() throws IOException {
-        List<String> paths = new ArrayList<>();
-        for (String name : disk.list("")) {
-            if (name.startsWith(".") && name.endsWith(LOCK_SUFFIX) && !name.equals(LOCK_SUFFIX)) {
-                String path = URLDecoder.decode(name.substring(1, name.length() - LOCK_SUFFIX.length()), UTF_8);
-                if (!path.equals(dumpPath()) && !path.equals(log.manifestPath()) && disk.info(path) != null) {
-                    paths.add(path);
-                }
-            }
-        }
-        return paths;
+    boolean isLockedByAnother(String path) throws IOException {
+        return disk.isLockedByAnother(lockName(path));
+    }
+
+    /** The dumps and manifests that any run of Lapse has used here. They may be gone since. */
+    List<String> pathsEverLocked() throws IOException {
+        return disk.list("").stream()
+                .filter(name -> name.startsWith(".") && name.endsWith(LOCK_SUFFIX) && !name.equals(LOCK_SUFFIX))
+                .map(name -> URLDecoder.decode(name.substring(1, name.length() - LOCK_SUFFIX.length()), UTF_8))
+                .toList();
+    }
+
+    private static String lockName(String path) {
+        return "." + URLEncoder.encode(path, UTF_8) + LOCK_SUFFIX;
     }
 }

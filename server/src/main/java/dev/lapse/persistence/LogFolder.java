@@ -12,16 +12,29 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The names of the log's files, and the steps that change them safely. It holds no state, so any thread may use it. */
 record LogFolder(Disk disk, String folder, String stem) {
     /** Ends the name of a file that a newer dump has made unneeded. Nothing deletes it. */
     static final String SET_ASIDE = ".superseded";
 
+    static final String MANIFEST_SUFFIX = ".manifest";
+
     private static final int FINGERPRINT_BYTES = 4096;
 
+    /** The log whose manifest this is, or null if it is not the path of one. */
+    static @Nullable LogFolder ofManifest(Disk disk, String path) {
+        int slash = path.indexOf('/');
+        if (slash < 0 || !path.endsWith(MANIFEST_SUFFIX)) {
+            return null;
+        }
+        String stem = path.substring(slash + 1, path.length() - MANIFEST_SUFFIX.length());
+        return new LogFolder(disk, path.substring(0, slash), stem);
+    }
+
     String manifestPath() {
-        return path(stem + ".manifest");
+        return path(stem + MANIFEST_SUFFIX);
     }
 
     String path(Part part) {
@@ -72,12 +85,22 @@ record LogFolder(Disk disk, String folder, String stem) {
     }
 
     private void requireNoStrandedParts() throws IOException {
-        for (String name : disk.info(firstFilesMarker()) == null ? partNames("") : List.<String>of()) {
+        String stranded = disk.info(firstFilesMarker()) == null ? firstPartWithData() : null;
+        if (stranded != null) {
+            throw new DataException(disk.describe(manifestPath()) + " is missing, but the log's " + stranded
+                    + " is there. Restore the manifest, or move the folder away to start without the log.");
+        }
+    }
+
+    /** The name of a base or increment that is not empty, whether or not the manifest lists it. */
+    @Nullable
+    String firstPartWithData() throws IOException {
+        for (String name : partNames("")) {
             if (size(path(name)) > 0) {
-                throw new DataException(disk.describe(manifestPath()) + " is missing, but the log's " + name
-                        + " is there. Restore the manifest, or move the folder away to start without the log.");
+                return name;
             }
         }
+        return null;
     }
 
     /** Creates an empty increment, and the folder if need be. */

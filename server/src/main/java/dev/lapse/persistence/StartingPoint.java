@@ -76,7 +76,7 @@ final class StartingPoint {
         if (dump == null || logEnd == null) {
             return dump != null;
         }
-        if (manifest.olderDump().equals(folder.fingerprint(dumpPath))) {
+        if (hasOvertakenDump()) {
             return false;
         }
         Map<String, String> aux = dumpAux();
@@ -95,14 +95,36 @@ final class StartingPoint {
         return dumpMillis > logModifiedMillis();
     }
 
+    /** Whether the dump's own mark shows that it was saved from this log's data, after the log's end. */
+    boolean isDumpSavedAfterLog() throws IOException {
+        return isDumpFromThisLog() && isDumpNewer();
+    }
+
+    /** Whether the files' own marks show that the log goes on from the dump. */
+    boolean isLogWrittenAfterDump() throws IOException {
+        return hasOvertakenDump() || (isDumpFromThisLog() && !isDumpNewer());
+    }
+
+    private boolean hasOvertakenDump() throws IOException {
+        return manifest.olderDump().equals(folder.fingerprint(dumpPath));
+    }
+
+    private boolean isDumpFromThisLog() throws IOException {
+        LogMark mark = dumpMark();
+        LogMark logEnd = logEnd();
+        return mark != null && logEnd != null && mark.lineage().equals(logEnd.lineage());
+    }
+
+    private @Nullable LogMark dumpMark() throws IOException {
+        return LogMark.parse(dumpAux().getOrDefault(LogMark.AUX_NAME, ""));
+    }
+
     /** Whether the dump was saved from this log, at a later place than the one where it is torn. */
     boolean isDumpAfter(Replay.Tear tear) throws IOException {
-        if (manifest.parts().isEmpty()
-                || disk.info(dumpPath) == null
-                || manifest.olderDump().equals(folder.fingerprint(dumpPath))) {
+        if (manifest.parts().isEmpty() || disk.info(dumpPath) == null || hasOvertakenDump()) {
             return false;
         }
-        LogMark mark = LogMark.parse(dumpAux().getOrDefault(LogMark.AUX_NAME, ""));
+        LogMark mark = dumpMark();
         long sequence = manifest.parts().get(tear.fileIndex()).sequence();
         return mark != null
                 && mark.lineage().equals(manifest.lineage())

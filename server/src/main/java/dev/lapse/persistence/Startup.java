@@ -54,23 +54,19 @@ final class Startup {
         for (String path : paths) {
             totalBytes += folder.size(path);
         }
-        explain(files.filesUnderOtherNames());
+        new OtherFiles(files, found).requireNoneIsMissed();
+        explain();
         replay = new Replay(engine, folder, paths, !fromDump);
         startMillis = clock.millis();
         startNanos = clock.nanos();
         reportedNanos = startNanos;
     }
 
-    private void explain(List<String> otherFiles) {
+    private void explain() {
         if (fromDump && !found.logPaths().isEmpty()) {
             LOG.warn("Starting from {}, which is newer than the log", disk.describe(found.dumpPath()));
         } else if (!fromDump && !logOn && !paths.isEmpty()) {
             LOG.warn("Starting from the log although appendonly is no: there is no newer {}", found.dumpPath());
-        }
-        for (String path : otherFiles) {
-            LOG.warn(
-                    "Not loading {}, which was written under another dbfilename, appenddirname or appendfilename",
-                    disk.describe(path));
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
+import dev.lapse.testing.Programs;
 import dev.lapse.testing.StockRedis;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -97,6 +99,48 @@ class FolderInterchangeTest {
         }
     }
 
+    @Test
+    void serversWithNamesOfTheirOwnShareAFolderAndRestartInAnyOrder() {
+        try (Lapse first = start();
+                Jedis client = connect(first)) {
+            client.set("k", "first");
+            client.save();
+        }
+        assertThatThrownBy(this::startUnderOtherNames).hasMessageContaining("start that one first");
+        try (Lapse first = start();
+                Lapse second = startUnderOtherNames();
+                Jedis client = connect(second)) {
+            assertThat(first.isRunning()).isTrue();
+            assertThat(client.setGet("k", "second")).isNull();
+        }
+        try (Lapse second = startUnderOtherNames();
+                Lapse first = start();
+                Jedis ofSecond = connect(second);
+                Jedis ofFirst = connect(first)) {
+            assertThat(List.of(ofFirst.get("k"), ofSecond.get("k"))).containsExactly("first", "second");
+        }
+    }
+
+    @Test
+    void logThatRedisWroteUnderAnotherNameStopsAnEmptyStart() {
+        String[] named = {"--appendonly", "yes", "--appendfsync", "always", "--appenddirname", "logs"};
+        try (StockRedis redis = new StockRedis(folder, named);
+                Jedis client = redis.connect()) {
+            client.set("k", "v");
+        }
+        assertThatThrownBy(this::start).hasMessageContaining("set appenddirname to logs and appendfilename to");
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void namedPipeInTheFolderDoesNotHoldUpTheStart() throws Exception {
+        Programs.run(folder, "", "mkfifo", "pipe", "pipe.rdb");
+        try (Lapse lapse = start();
+                Jedis client = connect(lapse)) {
+            assertThat(client.dbSize()).isZero();
+        }
+    }
+
     /** These files are never to be changed: a version that writes something new adds a folder of its own. */
     @Test
     void opensTheFolderThatTheFirstVersionWrote() throws IOException, URISyntaxException {
@@ -121,10 +165,18 @@ class FolderInterchangeTest {
     }
 
     private Lapse start() {
-        return Lapse.builder()
-                .set("dir", folder.toString())
-                .set("appendonly", "yes")
+        return withLog().start();
+    }
+
+    private Lapse startUnderOtherNames() {
+        return withLog()
+                .set("dbfilename", "other.rdb")
+                .set("appenddirname", "other")
                 .start();
+    }
+
+    private Lapse.Builder withLog() {
+        return Lapse.builder().set("dir", folder.toString()).set("appendonly", "yes");
     }
 
     private static Jedis connect(Lapse lapse) {

@@ -194,6 +194,11 @@ public final class FakeDisk implements Disk {
     }
 
     @Override
+    public boolean isLockedByAnother(String path) {
+        return false;
+    }
+
+    @Override
     public String describe(String path) {
         return "/data/" + path;
     }
