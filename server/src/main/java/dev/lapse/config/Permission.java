@@ -4,9 +4,6 @@ package dev.lapse.config;
 public enum Permission {
     NO,
     YES,
-    LOCAL;
+    LOCAL
 
-    public boolean allows(boolean localConnection) {
-        return this == YES || (this == LOCAL && localConnection);
-    }
 }

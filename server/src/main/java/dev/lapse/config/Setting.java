@@ -27,9 +27,6 @@ public final class Setting<T> {
         return names.get(0);
     }
 
-    public List<String> aliases() {
-        return names.subList(1, names.size());
-    }
 
     /** The name, and then the aliases. */
     public List<String> names() {
@@ -40,7 +37,7 @@ public final class Setting<T> {
         return defaultValue;
     }
 
-    public String description() {
+    String description() {
         return description;
     }
 
@@ -61,12 +58,12 @@ public final class Setting<T> {
     }
 
     /** Reads a value as {@code CONFIG SET} takes it. Some settings keep what the text leaves out of the current value. */
-    public T parse(Bytes text, T current) {
+    T parse(Bytes text, T current) {
         return syntax.parse(split(text), has(Trait.REPEATED) ? syntax.parse(List.of(), current) : current);
     }
 
     /** The value as {@code CONFIG GET} shows it, which {@code CONFIG SET} reads back as the same value. */
-    public Bytes format(T value) {
+    Bytes format(T value) {
         Buffer text = new Buffer();
         for (Bytes word : syntax.format(value)) {
             boolean wouldSplit =

@@ -6,15 +6,12 @@ import java.io.IOException;
 public final class RdbFormatException extends IOException {
     private static final long serialVersionUID = 1;
 
-    private final long offset;
+    
 
+    /** The offset is how many bytes had been read when the problem showed. */
     public RdbFormatException(String problem, long offset) {
         super(problem + " at offset " + offset);
-        this.offset = offset;
+        
     }
 
-    /** How many bytes had been read when the problem showed. */
-    public long offset() {
-        return offset;
-    }
 }

@@ -39,7 +39,7 @@ public final class RdbReader {
     private long deadline;
     private long idleSeconds;
     private int frequency;
-    private String typeName = "";
+    
     private Bytes key = Bytes.EMPTY;
     private Bytes string = Bytes.EMPTY;
     private @Nullable Value value;
@@ -131,7 +131,7 @@ public final class RdbReader {
 
     private @Nullable Kind readKey(int type) throws IOException {
         key = input.string(keyScratch);
-        typeName = values.typeName(type);
+        
         if (!building) {
             value = values.skip(type);
         } else if (type == Format.STRING) {
@@ -169,10 +169,6 @@ public final class RdbReader {
         return key;
     }
 
-    /** The key's type, as {@code TYPE} names it. */
-    public String typeName() {
-        return typeName;
-    }
 
     /** In milliseconds since the epoch, or {@link Perishable#NEVER}. */
     public long deadline() {

@@ -28,7 +28,7 @@ final class StreamReader {
     /** Shared field names may be copied into each entry, so a crafted node could otherwise take any amount. */
     private static final int MAX_NODE_GROWTH = 256;
 
-    private record Delivery(long timeMs, long count) {}
+    private record Delivery(long timeMillis, long count) {}
 
     private final RdbInput input;
     private final int type;
@@ -147,15 +147,15 @@ final class StreamReader {
         Bytes name = input.string();
         input.require(group.consumer(name) == null, "a consumer group has a consumer twice");
         StreamConsumer consumer = group.createConsumer(name, input.littleEndian(8));
-        consumer.setActiveTimeMs(
-                type >= Format.STREAM_WITH_ACTIVE_TIMES ? input.littleEndian(8) : consumer.seenTimeMs());
+        consumer.setActiveTimeMillis(
+                type >= Format.STREAM_WITH_ACTIVE_TIMES ? input.littleEndian(8) : consumer.seenTimeMillis());
         for (int pending = input.count(); pending > 0; pending--) {
             StreamId id = rawId();
             Delivery delivery = unowned.remove(id);
             if (delivery == null) {
                 throw input.fault("a consumer holds an entry that is not pending for it");
             }
-            group.assign(id, consumer, delivery.timeMs, delivery.count);
+            group.assign(id, consumer, delivery.timeMillis, delivery.count);
         }
     }
 

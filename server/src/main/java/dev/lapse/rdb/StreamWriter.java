@@ -104,15 +104,15 @@ final class StreamWriter {
         output.number(group.pending().size());
         for (PendingEntry entry : group.pending().values()) {
             rawId(entry.id());
-            output.littleEndian(entry.deliveryTimeMs(), 8);
+            output.littleEndian(entry.deliveryTimeMillis(), 8);
             output.number(entry.deliveryCount());
         }
         output.number(group.consumers().size());
         for (StreamConsumer consumer : group.consumers()) {
             output.string(consumer.name());
-            output.littleEndian(consumer.seenTimeMs(), 8);
+            output.littleEndian(consumer.seenTimeMillis(), 8);
             if (withActiveTimes) {
-                output.littleEndian(consumer.activeTimeMs(), 8);
+                output.littleEndian(consumer.activeTimeMillis(), 8);
             }
             output.number(consumer.pending().size());
             consumer.pending().keySet().forEach(this::rawId);

@@ -34,7 +34,7 @@ final class ValueReader {
     }
 
     /** The name that {@code TYPE} gives. This is where a type that Lapse cannot hold is refused. */
-    String typeName(int type) throws IOException {
+    private String typeName(int type) throws IOException {
         if (valkey && type > Format.HASH_ABSOLUTE_DEADLINES) {
             throw input.fault("Valkey's type " + type + " is not supported");
         }

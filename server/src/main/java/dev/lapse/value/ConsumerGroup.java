@@ -101,8 +101,8 @@ public final class ConsumerGroup {
     }
 
     /** Adds a consumer under a name that is not in use. */
-    public StreamConsumer createConsumer(Bytes name, long seenTimeMs) {
-        StreamConsumer consumer = new StreamConsumer(name.copy(), seenTimeMs);
+    public StreamConsumer createConsumer(Bytes name, long seenTimeMillis) {
+        StreamConsumer consumer = new StreamConsumer(name.copy(), seenTimeMillis);
         if (consumers.putIfAbsent(consumer.name(), consumer) != null) {
             throw new IllegalArgumentException("consumer " + name.quoted() + " exists");
         }
@@ -125,8 +125,8 @@ public final class ConsumerGroup {
     }
 
     /** Makes the entry pending for this consumer, and for no other. */
-    public PendingEntry assign(StreamId id, StreamConsumer owner, long deliveryTimeMs, long deliveryCount) {
-        PendingEntry entry = new PendingEntry(id, owner, deliveryTimeMs, deliveryCount);
+    public PendingEntry assign(StreamId id, StreamConsumer owner, long deliveryTimeMillis, long deliveryCount) {
+        PendingEntry entry = new PendingEntry(id, owner, deliveryTimeMillis, deliveryCount);
         PendingEntry replaced = pending.put(id, entry);
         if (replaced == null) {
             grow(PENDING_BYTES);
@@ -159,10 +159,10 @@ public final class ConsumerGroup {
     void copyTo(StreamValue target) {
         ConsumerGroup copy = target.createGroup(name, lastDeliveredId, entriesRead);
         for (StreamConsumer consumer : consumers.values()) {
-            StreamConsumer owner = copy.createConsumer(consumer.name(), consumer.seenTimeMs());
-            owner.setActiveTimeMs(consumer.activeTimeMs());
+            StreamConsumer owner = copy.createConsumer(consumer.name(), consumer.seenTimeMillis());
+            owner.setActiveTimeMillis(consumer.activeTimeMillis());
             for (PendingEntry entry : consumer.pending().values()) {
-                copy.assign(entry.id(), owner, entry.deliveryTimeMs(), entry.deliveryCount());
+                copy.assign(entry.id(), owner, entry.deliveryTimeMillis(), entry.deliveryCount());
             }
         }
     }

@@ -39,7 +39,7 @@ public final class HashValue implements Perishable {
     }
 
     /** Takes the array over. */
-    public static HashValue unpack(byte[] packed) {
+    static HashValue unpack(byte[] packed) {
         return new HashValue(new PackedList(packed), null);
     }
 
@@ -151,10 +151,7 @@ public final class HashValue implements Perishable {
             return;
         }
         int[] positions = pairs.positions();
-        IntSupplier indexes = Sample.indexes(count, size(), random);
-        for (long left = Sample.length(count, size()); left > 0; left--) {
-            visitPair(positions[2 * indexes.getAsInt()], visitor);
-        }
+        Sample.forEachIndex(count, size(), random, index -> visitPair(positions[2 * index], visitor));
     }
 
     @Override

@@ -20,11 +20,8 @@ public final class ListValue implements Value {
     /** An end of a list, or a side of an element. */
     public enum End {
         LEFT,
-        RIGHT;
+RIGHT
 
-        public End opposite() {
-            return this == LEFT ? RIGHT : LEFT;
-        }
     }
 
     /** A change at the left of a chunk moves the rest of it. */
@@ -41,7 +38,7 @@ public final class ListValue implements Value {
     public ListValue() {}
 
     /** Takes the array over. */
-    public static ListValue unpack(byte[] packed) {
+    static ListValue unpack(byte[] packed) {
         ListValue list = new ListValue();
         list.putBack(End.RIGHT, new PackedList(packed));
         return list;

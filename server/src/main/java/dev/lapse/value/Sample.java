@@ -1,5 +1,6 @@
 package dev.lapse.value;
 
+import java.util.function.IntConsumer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntSupplier;
@@ -12,6 +13,14 @@ public final class Sample {
     /** How many elements that count yields from a collection that is not empty. */
     public static long length(long count, int size) {
         return count < 0 ? -count : Math.min(count, size);
+    }
+
+    /** Visits {@link #length} of the {@link #indexes}. */
+    static void forEachIndex(long count, int size, RandomGenerator random, IntConsumer visitor) {
+        IntSupplier indexes = indexes(count, size, random);
+        for (long left = length(count, size); left > 0; left--) {
+            visitor.accept(indexes.getAsInt());
+        }
     }
 
     /** Indexes below {@code size}. A count that covers the whole collection gets them in order, as in Redis. */

@@ -25,7 +25,7 @@ public final class SetValue implements Value, Iterable<Bytes> {
     }
 
     /** Takes the array over. */
-    public static SetValue unpack(byte[] packed) {
+    static SetValue unpack(byte[] packed) {
         return new SetValue(
                 IntegerMembers.describes(packed)
                         ? new IntegerMembers(packed)
@@ -71,10 +71,7 @@ public final class SetValue implements Value, Iterable<Bytes> {
     /** Visits {@link Sample#length} random members of a set that is not empty. */
     public void sample(long count, RandomGenerator random, Consumer<Bytes> visitor) {
         IntFunction<Bytes> indexed = members.indexed();
-        IntSupplier indexes = Sample.indexes(count, size(), random);
-        for (long left = Sample.length(count, size()); left > 0; left--) {
-            visitor.accept(indexed.apply(indexes.getAsInt()));
-        }
+        Sample.forEachIndex(count, size(), random, index -> visitor.accept(indexed.apply(index)));
     }
 
     /** Visits about {@code count} members and returns the next cursor, as {@code SSCAN} does. */

@@ -35,7 +35,7 @@ public final class SortedSetValue implements Value {
     }
 
     /** Takes the array over. */
-    public static SortedSetValue unpack(byte[] packed) {
+    static SortedSetValue unpack(byte[] packed) {
         return new SortedSetValue(new PackedRanking(new PackedList(packed)));
     }
 
@@ -94,10 +94,7 @@ public final class SortedSetValue implements Value {
             forEach(0, size(), true, visitor);
             return;
         }
-        IntSupplier indexes = Sample.indexes(count, size(), random);
-        for (long left = Sample.length(count, size()); left > 0; left--) {
-            ranking.visitUnordered(indexes.getAsInt(), visitor);
-        }
+        Sample.forEachIndex(count, size(), random, index -> ranking.visitUnordered(index, visitor));
     }
 
     /** Visits about {@code count} members and returns the cursor to go on from. Zero is both the start and the end. */

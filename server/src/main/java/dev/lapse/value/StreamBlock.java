@@ -14,7 +14,7 @@ import java.util.List;
  * body:  the values alone if the flag says that the fields are the block's, otherwise fields and values
  * </pre>
  *
- * Numbers are unsigned varints, and each string follows its length. Entries of one stream nearly always share their
+ * Numbers are unsigned varints, and strings are {@link Element}s. Entries of one stream nearly always share their
  * fields, so an entry costs its values and about four bytes.
  */
 final class StreamBlock {
@@ -77,9 +77,9 @@ final class StreamBlock {
         int shared = hasBlockFields(fieldsAndValues) ? 1 : 0;
         int bodyBytes = stringBytes(fieldsAndValues, shared, 1 + shared);
         long lengthAndFlag = (long) bodyBytes << 1 | shared;
-        long elapsedMs = id.ms() - base.ms();
-        reserve(numberBytes(elapsedMs) + numberBytes(id.sequence()) + numberBytes(lengthAndFlag) + bodyBytes);
-        putNumber(elapsedMs);
+        long elapsedMillis = id.ms() - base.ms();
+        reserve(numberBytes(elapsedMillis) + numberBytes(id.sequence()) + numberBytes(lengthAndFlag) + bodyBytes);
+        putNumber(elapsedMillis);
         putNumber(id.sequence());
         putNumber(lengthAndFlag);
         putStrings(fieldsAndValues, shared, 1 + shared);
@@ -156,9 +156,8 @@ final class StreamBlock {
     private void putStrings(List<Bytes> strings, int first, int step) {
         for (int i = first; i < strings.size(); i += step) {
             Bytes string = strings.get(i);
-            putNumber(string.length());
-            System.arraycopy(string.array(), string.offset(), array, end, string.length());
-            end += string.length();
+            Element.write(string, array, end);
+end += Element.encodedBytes(string.length());
         }
     }
 
@@ -169,7 +168,7 @@ final class StreamBlock {
     private static int stringBytes(List<Bytes> strings, int first, int step) {
         int bytes = 0;
         for (int i = first; i < strings.size(); i += step) {
-            bytes += numberBytes(strings.get(i).length()) + strings.get(i).length();
+            bytes += Element.encodedBytes(strings.get(i).length());
         }
         return bytes;
     }
@@ -248,9 +247,9 @@ final class StreamBlock {
         }
 
         private Bytes string() {
-            int length = (int) number();
-            at += length;
-            return Bytes.wrap(array, at - length, length);
+            Bytes string = Element.read(array, at);
+at = string.offset() + string.length();
+return string;
         }
     }
 }

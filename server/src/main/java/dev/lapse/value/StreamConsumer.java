@@ -11,12 +11,12 @@ public final class StreamConsumer {
 
     private final Bytes name;
     private final NavigableMap<StreamId, PendingEntry> pending = new TreeMap<>();
-    private long seenTimeMs;
-    private long activeTimeMs = NEVER_ACTIVE;
+    private long seenTimeMillis;
+    private long activeTimeMillis = NEVER_ACTIVE;
 
-    StreamConsumer(Bytes name, long seenTimeMs) {
+    StreamConsumer(Bytes name, long seenTimeMillis) {
         this.name = name;
-        this.seenTimeMs = seenTimeMs;
+        this.seenTimeMillis = seenTimeMillis;
     }
 
     public Bytes name() {
@@ -24,21 +24,21 @@ public final class StreamConsumer {
     }
 
     /** When it last tried to read or claim. */
-    public long seenTimeMs() {
-        return seenTimeMs;
+    public long seenTimeMillis() {
+        return seenTimeMillis;
     }
 
-    public void setSeenTimeMs(long timeMs) {
-        seenTimeMs = timeMs;
+    public void setSeenTimeMillis(long timeMillis) {
+        seenTimeMillis = timeMillis;
     }
 
     /** When it last took an entry, or {@link #NEVER_ACTIVE}. */
-    public long activeTimeMs() {
-        return activeTimeMs;
+    public long activeTimeMillis() {
+        return activeTimeMillis;
     }
 
-    public void setActiveTimeMs(long timeMs) {
-        activeTimeMs = timeMs;
+    public void setActiveTimeMillis(long timeMillis) {
+        activeTimeMillis = timeMillis;
     }
 
     /** A read-only view of its share of the group's pending entries. */

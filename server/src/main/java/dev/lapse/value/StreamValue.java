@@ -102,14 +102,11 @@ public final class StreamValue implements Value {
     }
 
     /** The id for an entry added at this time. The last id must not be {@link StreamId#MAX}. */
-    public StreamId nextId(long nowMs) {
-        StreamId byClock = new StreamId(nowMs, 0);
+    public StreamId nextId(long nowMillis) {
+        StreamId byClock = new StreamId(nowMillis, 0);
         return byClock.isAfter(lastId) ? byClock : lastId.next();
     }
 
-    public void append(StreamId id, List<Bytes> fieldsAndValues) {
-        append(id, fieldsAndValues, BlockLimits.DEFAULT);
-    }
 
     /** Adds an entry, whose id must be after {@link #lastId()}. */
     public void append(StreamId id, List<Bytes> fieldsAndValues, BlockLimits limits) {

@@ -56,7 +56,7 @@ public final class StringValue implements Value {
     }
 
     /** Becomes a copy of the source, which must not look into this string. */
-    public void replace(Bytes source) {
+    void replace(Bytes source) {
         array = source.toArray();
         length = array.length;
     }

@@ -1,5 +1,6 @@
 package dev.lapse.rdb;
 
+import dev.lapse.value.ValueType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Buffer;
@@ -48,8 +49,9 @@ final class Contents {
         RdbReader reader = open(snapshot);
         for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {
             if (kind == RdbReader.Kind.KEY) {
-                Map<String, Object> facts = of(valueAt(reader));
-                facts.put("type", reader.typeName());
+                Value value = valueAt(reader);
+Map<String, Object> facts = of(value);
+facts.put("type", ValueType.of(value).name());
                 if (reader.deadline() != Perishable.NEVER) {
                     facts.put("deadline", reader.deadline());
                 }

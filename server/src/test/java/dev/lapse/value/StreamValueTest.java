@@ -143,7 +143,7 @@ class StreamValueTest {
     private static StreamValue streamOf(int entries) {
         StreamValue stream = new StreamValue();
         for (int ms = 1; ms <= entries; ms++) {
-            stream.append(new StreamId(ms, 0), ONE_FIELD);
+            stream.append(new StreamId(ms, 0), ONE_FIELD, BlockLimits.DEFAULT);
         }
         return stream;
     }

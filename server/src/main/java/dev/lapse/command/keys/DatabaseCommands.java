@@ -63,7 +63,7 @@ public final class DatabaseCommands {
     }
 
     /** The database whose number is this argument. */
-    public static Database databaseAt(Call call, int index) {
+    static Database databaseAt(Call call, int index) {
         return numbered(call, call.integer(index, Integer.MIN_VALUE, Integer.MAX_VALUE));
     }
 

@@ -23,8 +23,8 @@ final class Claim {
     private final Call call;
     private final List<StreamEntry> claimed = new ArrayList<>();
     private final List<StreamId> abandoned = new ArrayList<>();
-    private long minIdleMs;
-    private long deliveryTimeMs;
+    private long minIdleMillis;
+    private long deliveryTimeMillis;
     private long retryCount = -1;
     private StreamId lastId = StreamId.MIN;
     private boolean force;
@@ -32,12 +32,12 @@ final class Claim {
 
     Claim(Call call) {
         this.call = call;
-        this.deliveryTimeMs = call.now();
+        this.deliveryTimeMillis = call.now();
     }
 
     void byId() {
         GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
-        minIdleMs = integer(4, "min-idle-time");
+        minIdleMillis = integer(4, "min-idle-time");
         List<StreamId> ids = new ArrayList<>();
         for (Bytes word : call.args(5)) {
             StreamId id = StreamIds.exactOrNull(word);
@@ -75,9 +75,9 @@ final class Claim {
     }
 
     /** A client's clock may be off, so an impossible time becomes now. The primary's is taken as it is. */
-    private void deliverAt(long timeMs) {
-        boolean possible = timeMs <= call.now() || call.keyspace().actor() == Actor.REPLAY;
-        deliveryTimeMs = timeMs >= 0 && possible ? timeMs : call.now();
+    private void deliverAt(long timeMillis) {
+        boolean possible = timeMillis <= call.now() || call.keyspace().actor() == Actor.REPLAY;
+        deliveryTimeMillis = timeMillis >= 0 && possible ? timeMillis : call.now();
     }
 
     private long integer(int at, String name) {
@@ -90,7 +90,7 @@ final class Claim {
     }
 
     void byScan() {
-        minIdleMs = integer(4, "min-idle-time");
+        minIdleMillis = integer(4, "min-idle-time");
         StreamId start = StreamIds.start(call.arg(5));
         long count = readScanOptions();
         GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
@@ -129,9 +129,9 @@ final class Claim {
         if (entry == null) {
             edit.abandon(id);
             abandoned.add(id);
-        } else if (pending == null ? force : pending.idleMs(call.now()) >= minIdleMs) {
+        } else if (pending == null ? force : pending.idleMillis(call.now()) >= minIdleMillis) {
             long deliveries = (pending == null ? 1 : pending.deliveryCount()) + (justIds ? 0 : 1);
-            edit.claim(id, consumer, deliveryTimeMs, retryCount >= 0 ? retryCount : deliveries);
+            edit.claim(id, consumer, deliveryTimeMillis, retryCount >= 0 ? retryCount : deliveries);
             claimed.add(entry);
         }
     }

@@ -71,7 +71,7 @@ final class GroupEdit {
             changed = true;
             call.db().announce(EventClass.STREAM, "xgroup-createconsumer", key);
         }
-        consumer.setSeenTimeMs(call.now());
+        consumer.setSeenTimeMillis(call.now());
         return consumer;
     }
 
@@ -110,9 +110,9 @@ final class GroupEdit {
         return next == null ? null : next.getValue();
     }
 
-    void claim(StreamId id, StreamConsumer consumer, long deliveryTimeMs, long deliveryCount) {
-        consumer.setActiveTimeMs(call.now());
-        send(group.assign(id, consumer, deliveryTimeMs, deliveryCount));
+    void claim(StreamId id, StreamConsumer consumer, long deliveryTimeMillis, long deliveryCount) {
+        consumer.setActiveTimeMillis(call.now());
+        send(group.assign(id, consumer, deliveryTimeMillis, deliveryCount));
         changed = true;
     }
 
@@ -154,7 +154,7 @@ final class GroupEdit {
         if (call.keyspace().effects().areWanted()) {
             Effect claim = inGroup(call.effect("XCLAIM")).add(entry.owner().name());
             claim.add(0).add(entry.id().toBytes());
-            claim.add("TIME").add(entry.deliveryTimeMs()).add("RETRYCOUNT").add(entry.deliveryCount());
+            claim.add("TIME").add(entry.deliveryTimeMillis()).add("RETRYCOUNT").add(entry.deliveryCount());
             claim.add("FORCE")
                     .add("JUSTID")
                     .add("LASTID")

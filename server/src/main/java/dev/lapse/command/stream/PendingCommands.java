@@ -70,7 +70,7 @@ final class PendingCommands {
             throw ErrorReply.syntax();
         }
         boolean filtersIdle = call.arg(3).is("IDLE");
-        long minIdleMs = filtersIdle ? call.integer(4) : 0;
+        long minIdleMillis = filtersIdle ? call.integer(4) : 0;
         int startAt = filtersIdle ? 5 : 3;
         if (call.count() < startAt + 3) {
             throw ErrorReply.syntax();
@@ -78,11 +78,11 @@ final class PendingCommands {
         long limit = call.integer(startAt + 2);
         StreamId start = StreamIds.start(call.arg(startAt));
         StreamId end = StreamIds.end(call.arg(startAt + 1));
-        list(call, pendingOf(call, startAt + 3).tailMap(start, true).values(), end, minIdleMs, limit);
+        list(call, pendingOf(call, startAt + 3).tailMap(start, true).values(), end, minIdleMillis, limit);
     }
 
     /** A plain loop, because a stream over part of a tree map first counts all of that part. */
-    private static void list(Call call, Iterable<PendingEntry> entries, StreamId end, long minIdleMs, long limit) {
+    private static void list(Call call, Iterable<PendingEntry> entries, StreamId end, long minIdleMillis, long limit) {
         Reply reply = call.reply();
         int mark = reply.beginArray();
         long listed = 0;
@@ -90,9 +90,9 @@ final class PendingCommands {
             if (listed >= limit || entry.id().isAfter(end)) {
                 break;
             }
-            if (entry.idleMs(call.now()) >= minIdleMs) {
+            if (entry.idleMillis(call.now()) >= minIdleMillis) {
                 reply.array(4).bulk(entry.id().toBytes()).bulk(entry.owner().name());
-                reply.integer(entry.idleMs(call.now())).integer(entry.deliveryCount());
+                reply.integer(entry.idleMillis(call.now())).integer(entry.deliveryCount());
                 listed++;
             }
         }

@@ -85,8 +85,8 @@ final class StreamInfo {
         reply.bulk("consumers").array(group.consumers().size());
         for (StreamConsumer consumer : group.consumers()) {
             reply.map(5).bulk("name").bulk(consumer.name());
-            reply.bulk("seen-time").integer(consumer.seenTimeMs());
-            reply.bulk("active-time").integer(consumer.activeTimeMs());
+            reply.bulk("seen-time").integer(consumer.seenTimeMillis());
+            reply.bulk("active-time").integer(consumer.activeTimeMillis());
             pending(reply, consumer.pending(), limit, false);
         }
     }
@@ -99,7 +99,7 @@ final class StreamInfo {
             if (withOwners) {
                 reply.bulk(entry.owner().name());
             }
-            reply.integer(entry.deliveryTimeMs()).integer(entry.deliveryCount());
+            reply.integer(entry.deliveryTimeMillis()).integer(entry.deliveryCount());
         });
     }
 
@@ -134,11 +134,11 @@ final class StreamInfo {
                 GroupCommands.namedGroup(call, stream(call)).consumers();
         Reply reply = call.reply().array(consumers.size());
         for (StreamConsumer consumer : consumers) {
-            boolean neverActive = consumer.activeTimeMs() == StreamConsumer.NEVER_ACTIVE;
+            boolean neverActive = consumer.activeTimeMillis() == StreamConsumer.NEVER_ACTIVE;
             reply.map(4).bulk("name").bulk(consumer.name());
             reply.bulk("pending").integer(consumer.pending().size());
-            reply.bulk("idle").integer(Math.max(0, call.now() - consumer.seenTimeMs()));
-            reply.bulk("inactive").integer(neverActive ? -1 : Math.max(0, call.now() - consumer.activeTimeMs()));
+            reply.bulk("idle").integer(Math.max(0, call.now() - consumer.seenTimeMillis()));
+            reply.bulk("inactive").integer(neverActive ? -1 : Math.max(0, call.now() - consumer.activeTimeMillis()));
         }
     }
 }

@@ -79,7 +79,7 @@ public final class StringCommands {
     }
 
     /** Refuses to let a string grow past {@code proto-max-bulk-len}. */
-    public static void checkLength(Call call, long offset, long added) {
+    private static void checkLength(Call call, long offset, long added) {
         if (offset > Math.min(call.maxStringBytes(), MAX_STRING_BYTES) - added) {
             throw new ErrorReply("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
         }

@@ -78,9 +78,6 @@ final class LuaStack {
         return lua.lua_tonumber(state, index);
     }
 
-    int length(int index) {
-        return lua.luaJ_len(state, index);
-    }
 
     /** A string's own memory, for as long as it stays on the stack. A number is turned into a string in place. */
     ByteBuffer view(int index) {
