@@ -47,6 +47,11 @@ public final class ScanRequest {
         }
     }
 
+    /** For a key that is absent, whose scan ends before its options are read. */
+    public static void replyWithNothing(Call call) {
+        call.reply().array(2).bulk(0).array(0);
+    }
+
     public boolean hasOwnOption() {
         return hasOwnOption;
     }

@@ -1,5 +1,6 @@
 package dev.lapse.script;
 
+import dev.lapse.command.Options;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.engine.Call;
@@ -101,7 +102,7 @@ final class FunctionCommands {
 
     private void flush(Call call) {
         requireAtMost(call, 3);
-        if (!Scripting.hasValidFlushMode(call)) {
+        if (!ScriptCommands.hasValidFlushMode(call)) {
             throw new ErrorReply("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
         }
         libraries.flush();
@@ -115,8 +116,7 @@ final class FunctionCommands {
 
     private static void requireAtMost(Call call, int words) {
         if (call.count() > words) {
-            throw new ErrorReply("ERR unknown subcommand or wrong number of arguments for '" + call.arg(1)
-                    + "'. Try FUNCTION HELP.");
+            throw call.subcommandSyntaxError();
         }
     }
 
@@ -126,7 +126,7 @@ final class FunctionCommands {
 
     private void restore(Call call) {
         requireAtMost(call, 4);
-        Policy policy = call.count() == 4 ? policy(call.arg(3)) : Policy.APPEND;
+        Policy policy = call.count() == 4 ? policy(call) : Policy.APPEND;
         List<Bytes> sources = sourcesIn(call);
         libraries.add(sources, policy, () -> loadTimeout(call));
         // The client's payload may bear a version that an older replica refuses.
@@ -137,13 +137,8 @@ final class FunctionCommands {
         changed(call);
     }
 
-    private static Policy policy(Bytes word) {
-        for (Policy policy : Policy.values()) {
-            if (word.is(policy.name())) {
-                return policy;
-            }
-        }
-        throw new ErrorReply("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
+    private static Policy policy(Call call) {
+        return new Options(call, 3).takeOneOf(Policy.values()).orElseThrow(() -> new ErrorReply("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE."));
     }
 
     private static List<Bytes> sourcesIn(Call call) {

@@ -89,11 +89,17 @@ final class ScriptCommands {
     }
 
     private void flush(Call call) {
-        if (!Scripting.hasValidFlushMode(call)) {
+        if (!hasValidFlushMode(call)) {
             throw new ErrorReply("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
         }
         cache.flush();
         call.reply().ok();
+    }
+
+    /** Both modes mean the same here: closing an interpreter is quick. */
+    static boolean hasValidFlushMode(Call call) {
+        return call.count() == 2
+                || (call.count() == 3 && (call.arg(2).is("SYNC") || call.arg(2).is("ASYNC")));
     }
 
     private static void debug(Call call) {

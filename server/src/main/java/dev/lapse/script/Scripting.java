@@ -38,9 +38,4 @@ public final class Scripting {
                 .addBytes("used_memory_scripts", cache.sourceBytes() + libraries.sourceBytes());
     }
 
-    /** Both modes mean the same here: closing an interpreter is quick. */
-    static boolean hasValidFlushMode(Call call) {
-        return call.count() == 2
-                || (call.count() == 3 && (call.arg(2).is("SYNC") || call.arg(2).is("ASYNC")));
-    }
 }

@@ -1,5 +1,6 @@
 package dev.lapse.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
 
 import dev.lapse.bytes.Buffer;
@@ -25,6 +26,13 @@ public abstract class NodeTest {
     @AfterEach
     final void closeWorld() {
         world.close();
+    }
+
+    /** A new client that has sent this blocking command and is now waiting. */
+    protected TestClient waiting(String line) {
+        TestClient waiter = node.connect().send(line);
+        assertThat(waiter.replies()).isEmpty();
+        return waiter;
     }
 
     /** What goes to the log while these commands run, one line for each command, without {@code SELECT}. */

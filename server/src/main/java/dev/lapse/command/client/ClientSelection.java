@@ -36,11 +36,8 @@ final class ClientSelection {
 
     static void kill(Call call) {
         if (call.count() == 3) {
-            if (close(
-                            call,
-                            client -> ClientLine.address(client)
-                                    .equals(call.arg(2).toString()))
-                    == 0) {
+            String address = call.arg(2).toString();
+if (close(call, client -> ClientLine.address(client).equals(address)) == 0) {
                 throw new ErrorReply("ERR No such client");
             }
             call.reply().ok();

@@ -24,8 +24,8 @@ final class Cover {
     /** Allows for rounding, and for the gap between a point and the edge of its cell. */
     private static final double MARGIN_DEGREES = 1e-9;
 
-    private final Span columns;
-    private final Span rows;
+    private final Extent columns;
+    private final Extent rows;
     private final int level;
 
     Cover(Position centre, Shape shape) {
@@ -34,8 +34,8 @@ final class Cover {
         double north = Axis.LATITUDE.clamp(centre.latitude() + halfHeight);
         double halfWidth = halfWidthDegrees(shape, Math.max(-south, north)) + MARGIN_DEGREES;
         double longitude = centre.longitude();
-        columns = new Span(Axis.LONGITUDE, longitude - halfWidth, longitude, longitude + halfWidth);
-        rows = new Span(Axis.LATITUDE, south, centre.latitude(), north);
+        columns = new Extent(Axis.LONGITUDE, longitude - halfWidth, longitude, longitude + halfWidth);
+        rows = new Extent(Axis.LATITUDE, south, centre.latitude(), north);
         int fitting = levelFor(shape.reachMeters(), centre.latitude());
         while (fitting > 1 && !(columns.staysAmongNeighbours(fitting) && rows.staysAmongNeighbours(fitting))) {
             fitting--;
@@ -88,7 +88,7 @@ final class Cover {
     }
 
     /** The bounding box along one axis, in degrees. Longitudes run on past the antimeridian. */
-    private record Span(Axis axis, double low, double middle, double high) {
+    private record Extent(Axis axis, double low, double middle, double high) {
         long middleCell(int level) {
             return Math.min(axis.cellOf(middle, level), (1L << level) - 1);
         }

@@ -124,7 +124,7 @@ final class HashReadCommands {
         long cursor = ScanRequest.cursor(call, 2);
         HashValue hash = call.db().read(call.key(), HASH);
         if (hash == null) {
-            call.reply().array(2).bulk(0).array(0);
+            ScanRequest.replyWithNothing(call);
             return;
         }
         ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOVALUES"));

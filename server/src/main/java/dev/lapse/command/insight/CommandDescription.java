@@ -88,22 +88,12 @@ final class CommandDescription {
         reply.map(3).bulk("flags");
         if (spec instanceof KeySpec.Range range) {
             writeStart(reply, range.use(), range.first());
-            reply.bulk("find_keys")
-                    .map(2)
-                    .bulk("type")
-                    .bulk("range")
-                    .bulk("spec")
-                    .map(3);
+            beginStep(reply, "find_keys", "range", 3);
             reply.bulk("lastkey").integer(range.last() < 0 ? range.last() : range.last() - range.first());
             reply.bulk("keystep").integer(range.step()).bulk("limit").integer(0);
         } else if (spec instanceof KeySpec.Counted counted) {
             writeStart(reply, counted.use(), counted.countAt());
-            reply.bulk("find_keys")
-                    .map(2)
-                    .bulk("type")
-                    .bulk("keynum")
-                    .bulk("spec")
-                    .map(3);
+            beginStep(reply, "find_keys", "keynum", 3);
             reply.bulk("keynumidx")
                     .integer(0)
                     .bulk("firstkey")
@@ -112,30 +102,21 @@ final class CommandDescription {
                     .integer(counted.step());
         } else {
             writeStatuses(reply, List.of("incomplete"));
-            reply.bulk("begin_search")
-                    .map(2)
-                    .bulk("type")
-                    .bulk("unknown")
-                    .bulk("spec")
-                    .map(0);
-            reply.bulk("find_keys")
-                    .map(2)
-                    .bulk("type")
-                    .bulk("unknown")
-                    .bulk("spec")
-                    .map(0);
+            beginStep(reply, "begin_search", "unknown", 0);
+            beginStep(reply, "find_keys", "unknown", 0);
         }
     }
 
     private static void writeStart(Reply reply, KeyUse use, int index) {
         writeStatuses(reply, use.flags());
-        reply.bulk("begin_search")
-                .map(2)
-                .bulk("type")
-                .bulk("index")
-                .bulk("spec")
-                .map(1)
+        beginStep(reply, "begin_search", "index", 1)
                 .bulk("index")
                 .integer(index);
+    }
+
+    /** Starts one of the two steps of a key spec. The caller adds so many fields. */
+    private static Reply beginStep(Reply reply, String step, String type, int fields) {
+        reply.bulk(step).map(2).bulk("type").bulk(type);
+        return reply.bulk("spec").map(fields);
     }
 }

@@ -1,5 +1,6 @@
 package dev.lapse.command.keys;
 
+import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.OVERWRITE;
 import static dev.lapse.engine.KeyUse.READ;
 
@@ -72,8 +73,7 @@ public final class DumpCommands {
             call.db().announce(EventClass.GENERIC, "restore", key);
             addEffect(call, ttl == 0 ? 0 : deadline, portable, options);
         } else if (call.db().delete(key)) {
-            boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
-            call.effect(lazy ? "UNLINK" : "DEL").add(key);
+            KeyWrites.travelAsDelete(call, ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
         }
         call.reply().ok();
     }

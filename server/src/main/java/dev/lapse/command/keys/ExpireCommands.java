@@ -1,5 +1,6 @@
 package dev.lapse.command.keys;
 
+import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.MODIFY;
 import static dev.lapse.engine.KeyUse.READ;
 
@@ -55,8 +56,7 @@ public final class ExpireCommands {
     public static void expireAt(Call call, long deadline) {
         if (call.keyspace().isAlreadyOver(deadline)) {
             call.db().delete(call.key());
-            boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_EXPIRE);
-            call.effect(lazy ? "UNLINK" : "DEL").add(call.key());
+            KeyWrites.travelAsDelete(call, ExpirySettings.LAZYFREE_LAZY_EXPIRE);
         } else {
             call.db().setDeadline(call.key(), deadline);
             call.db().announce(EventClass.GENERIC, "expire", call.key());

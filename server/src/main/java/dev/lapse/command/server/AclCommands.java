@@ -176,8 +176,7 @@ public final class AclCommands {
     /** For the subcommands that take one argument or none. */
     private static boolean hasArgument(Call call) {
         if (call.count() > 3) {
-            throw new ErrorReply(
-                    "ERR unknown subcommand or wrong number of arguments for '" + call.arg(1) + "'. Try ACL HELP.");
+            throw call.subcommandSyntaxError();
         }
         return call.count() == 3;
     }

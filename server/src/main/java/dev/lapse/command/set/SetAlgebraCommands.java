@@ -1,5 +1,6 @@
 package dev.lapse.command.set;
 
+import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.OVERWRITE;
 import static dev.lapse.engine.KeyUse.READ;
 
@@ -55,13 +56,7 @@ final class SetAlgebraCommands {
     }
 
     private static void store(Call call, SetValue result) {
-        if (result.isExhausted()) {
-            call.db().delete(call.key());
-        } else {
-            call.claimMemory(result.memoryBytes());
-            call.db().put(call.key(), result, Database.NEVER);
-            call.db().announce(EventClass.SET, call.command().name(), call.key());
-        }
+        KeyWrites.storeResult(call, call.key(), result, EventClass.SET, call.command().name());
         call.reply().integer(result.size());
     }
 

@@ -1,5 +1,6 @@
 package dev.lapse.command.set;
 
+import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
 import static dev.lapse.engine.KeyUse.READ;
@@ -157,8 +158,7 @@ public final class SetCommands {
     private static void popAll(Call call, SetValue set) {
         replyWith(call, set);
         call.db().save(call.key(), new SetValue(), EventClass.SET, "spop");
-        boolean lazy = call.engine().config().get(ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
-        call.effect(lazy ? "UNLINK" : "DEL").add(call.key());
+        KeyWrites.travelAsDelete(call, ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
     }
 
     private static void size(Call call) {
@@ -207,7 +207,7 @@ public final class SetCommands {
         long cursor = ScanRequest.cursor(call, 2);
         SetValue set = call.db().read(call.key(), SET);
         if (set == null) {
-            call.reply().array(2).bulk(0).array(0);
+            ScanRequest.replyWithNothing(call);
             return;
         }
         ScanRequest request = new ScanRequest(call, 3, options -> false);

@@ -1,5 +1,6 @@
 package dev.lapse.command.sort;
 
+import dev.lapse.command.Span;
 import static dev.lapse.engine.KeyUse.READ;
 import static java.util.Objects.requireNonNullElse;
 
@@ -91,20 +92,19 @@ public final class SortCommand {
     private static List<Bytes> read(Value source, long offset, long count, boolean backwards) {
         List<Bytes> elements = new ArrayList<>();
         if (source instanceof SetValue set) {
-            Window window = Window.of(set.size(), offset, count);
+            Span window = window(set.size(), offset, count, false);
             set.stream().skip(window.from()).limit(window.length()).forEach(elements::add);
             return elements;
         }
         if (source instanceof ListValue list) {
-            Window window =
-                    Window.of(Math.toIntExact(list.size()), offset, count).mirroredIf(backwards);
+            Span window = window(list.size(), offset, count, backwards);
             Iterator<Bytes> iterator = window.length() == 0 ? Collections.emptyIterator() : list.from(window.from());
             while (elements.size() < window.length()) {
                 elements.add(iterator.next().copy());
             }
         } else if (source instanceof SortedSetValue ranking) {
-            Window window = Window.of(ranking.size(), offset, count).mirroredIf(backwards);
-            ranking.forEach(window.from(), window.to(), false, (member, score) -> elements.add(member.copy()));
+            Span window = window(ranking.size(), offset, count, backwards);
+ranking.forEach((int) window.from(), (int) window.to(), false, (member, score) -> elements.add(member.copy()));
         } else {
             throw ErrorReply.wrongType();
         }
@@ -123,8 +123,8 @@ public final class SortCommand {
                 .sorted(options.descending ? order.reversed() : order)
                 .map(Weighted::element)
                 .toList();
-        Window window = Window.of(sorted.size(), options.offset, options.count);
-        return sorted.subList(window.from(), window.to());
+        Span window = window(sorted.size(), options.offset, options.count, false);
+return sorted.subList((int) window.from(), (int) window.to());
     }
 
     private Weighted weigh(Bytes element) {
@@ -188,19 +188,10 @@ public final class SortCommand {
         call.reply().integer(elements.size());
     }
 
-    /** The indexes that {@code LIMIT} picks out of so many. */
-    private record Window(int size, int from, int to) {
-        static Window of(int size, long offset, long count) {
-            int from = (int) Math.min(Math.max(offset, 0), size);
-            return new Window(size, from, count < 0 ? size : from + (int) Math.min(count, size - from));
-        }
-
-        int length() {
-            return to - from;
-        }
-
-        Window mirroredIf(boolean backwards) {
-            return backwards ? new Window(size, size - to, size - from) : this;
-        }
+    /** The indexes that {@code LIMIT} picks out of so many, counting from the end if backwards. */
+    private static Span window(long size, long offset, long count, boolean backwards) {
+        long from = Math.min(Math.max(offset, 0), size);
+        Span window = new Span(from, count < 0 ? size : from + Math.min(count, size - from));
+        return backwards ? window.mirrored(size) : window;
     }
 }

@@ -1,5 +1,6 @@
 package dev.lapse.command.string;
 
+import dev.lapse.command.Span;
 import static dev.lapse.engine.KeyUse.DELETE;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
@@ -113,9 +114,9 @@ public final class StringCommands {
             call.reply().bulk(Bytes.EMPTY);
             return;
         }
-        long first = Math.max(0, start < 0 ? start + value.length() : start);
-        long last = Math.min(value.length() - 1L, Math.max(0, end < 0 ? end + value.length() : end));
-        call.reply().bulk(first > last ? Bytes.EMPTY : value.slice((int) first, (int) last + 1));
+        // Unlike in a list, an end that lies before the start of the string still covers its first byte.
+Span span = Span.ofIndexes(start, Math.max(end, -value.length()), value.length());
+call.reply().bulk(value.slice((int) span.from(), (int) span.to()));
     }
 
     private static void getAndDelete(Call call) {

@@ -1,5 +1,6 @@
 package dev.lapse.command.zset;
 
+import dev.lapse.command.KeyWrites;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
@@ -13,15 +14,9 @@ import java.util.function.ObjDoubleConsumer;
 public record Scored(Bytes member, double score) implements Comparable<Scored> {
     /** Replaces the key with these members, or deletes it if there are none, and replies with their number. */
     public static void store(Call call, Bytes key, List<Scored> members, String event) {
-        if (members.isEmpty()) {
-            call.db().delete(key);
-        } else {
-            SortedSetValue set = new SortedSetValue();
+        SortedSetValue set = new SortedSetValue();
             members.forEach(scored -> set.put(scored.member, scored.score));
-            call.claimMemory(set.memoryBytes());
-            call.db().put(key, set, Database.NEVER);
-            call.db().announce(EventClass.ZSET, event, key);
-        }
+            KeyWrites.storeResult(call, key, set, EventClass.ZSET, event);
         call.reply().integer(members.size());
     }
 

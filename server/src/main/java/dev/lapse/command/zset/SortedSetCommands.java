@@ -180,7 +180,7 @@ public final class SortedSetCommands {
         long cursor = ScanRequest.cursor(call, 2);
         SortedSetValue set = read(call);
         if (set == null) {
-            call.reply().array(2).bulk(0).array(0);
+            ScanRequest.replyWithNothing(call);
             return;
         }
         ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOSCORES"));

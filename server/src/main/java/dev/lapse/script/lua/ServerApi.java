@@ -1,5 +1,7 @@
 package dev.lapse.script.lua;
 
+import dev.lapse.engine.Version;
+import java.util.stream.Stream;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
@@ -11,8 +13,9 @@ import org.slf4j.event.Level;
 
 /** The table that scripts know as {@code redis} and {@code server}. */
 final class ServerApi {
-    private static final String REDIS_VERSION = "7.4.0";
-    private static final int REDIS_VERSION_NUMBER = 0x07_04_00;
+    /** One byte for each part of the version. */
+    private static final int REDIS_VERSION_NUMBER = Stream.of(Version.REDIS.split("\\.")).mapToInt(Integer::parseInt).reduce(0, (high, part) -> high << 8 | part);
+
     private static final int TO_LOG = 1;
     private static final int TO_REPLICAS = 2;
     private static final List<String> LOG_NAMES = List.of("LOG_DEBUG", "LOG_VERBOSE", "LOG_NOTICE", "LOG_WARNING");
@@ -46,7 +49,7 @@ final class ServerApi {
         functions.define(stack, "log", ServerApi::log);
         LOG_NAMES.forEach(name -> constant(stack, name, LOG_NAMES.indexOf(name)));
         constant(stack, "REDIS_VERSION_NUM", REDIS_VERSION_NUMBER);
-        stack.push(REDIS_VERSION);
+        stack.push(Version.REDIS);
         stack.setField("REDIS_VERSION");
     }
 

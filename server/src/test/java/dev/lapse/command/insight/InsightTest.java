@@ -34,7 +34,7 @@ class InsightTest extends NodeTest {
     @Test
     void aBlockingCommandIsMonitoredOnceAsItArrives() {
         TestClient monitor = node.connect().run("MONITOR");
-        node.connect().send("BLPOP jobs 0").replies();
+        waiting("BLPOP jobs 0");
         assertThat(monitor.replies()).singleElement().asString().endsWith("\"BLPOP\" \"jobs\" \"0\"");
 
         client.run("RPUSH jobs a");

@@ -121,9 +121,4 @@ class ListCommandsTest extends NodeTest {
                 .isEmpty();
     }
 
-    private TestClient waiting(String line) {
-        TestClient waiter = node.connect().send(line);
-        assertThat(waiter.replies()).isEmpty();
-        return waiter;
-    }
 }

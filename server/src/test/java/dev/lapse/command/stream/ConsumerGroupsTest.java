@@ -80,8 +80,6 @@ class ConsumerGroupsTest extends NodeTest {
     }
 
     private TestClient waitingAs(String name) {
-        TestClient consumer = node.connect().send("XREADGROUP GROUP g " + name + " BLOCK 0 STREAMS s >");
-        assertThat(consumer.replies()).isEmpty();
-        return consumer;
+        return waiting("XREADGROUP GROUP g " + name + " BLOCK 0 STREAMS s >");
     }
 }

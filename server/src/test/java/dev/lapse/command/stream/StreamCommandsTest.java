@@ -52,8 +52,7 @@ class StreamCommandsTest extends NodeTest {
     @Test
     void aWaitingReaderGetsAllThatFollowsTheEndAsItWas() {
         addEntries(1);
-        TestClient reader = node.connect().send("XREAD BLOCK 0 STREAMS other s $ $");
-        assertThat(reader.replies()).isEmpty();
+        TestClient reader = waiting("XREAD BLOCK 0 STREAMS other s $ $");
 
         client.run("MULTI", "XADD s 2 f v", "XADD s 3 f v", "EXEC");
 

@@ -54,6 +54,12 @@ class StringCommandsTest extends NodeTest {
     }
 
     @Test
+    void aRangeIsClampedToTheString() {
+        client.run("MSET s abc empty ''").expect("GETRANGE s -9 9", "abc").expect("GETRANGE s 0 -9", "a");
+        client.expect("GETRANGE s 3 9", "").expect("GETRANGE s -8 -9", "").expect("GETRANGE empty 0 -1", "");
+    }
+
+    @Test
     void countersRefuseWhatDoesNotFit() {
         client.run("SET n 9223372036854775807").expectError("INCR n", "ERR increment or decrement would overflow");
         client.run("SET n -9223372036854775807")

@@ -88,10 +88,8 @@ class SortedSetCommandsTest extends NodeTest {
 
     @Test
     void waitersAreServedInTurnAndTravelAsPlainPops() {
-        TestClient first = node.connect().send("BZPOPMAX z 0");
-        assertThat(first.replies()).isEmpty();
-        TestClient second = node.connect().send("BZMPOP 0 2 none z MIN COUNT 5");
-        assertThat(second.replies()).isEmpty();
+        TestClient first = waiting("BZPOPMAX z 0");
+        TestClient second = waiting("BZMPOP 0 2 none z MIN COUNT 5");
         assertThat(effectsOf("ZADD z 1 a 2 b 3 c")).containsExactly("ZADD z 1 a 2 b 3 c", "ZPOPMAX z", "ZPOPMIN z 2");
         assertThat(first.replies()).containsExactly(List.of("z", "c", "3"));
         assertThat(second.replies()).containsExactly(List.of("z", List.of(List.of("a", "1"), List.of("b", "2"))));
@@ -99,8 +97,7 @@ class SortedSetCommandsTest extends NodeTest {
 
     @Test
     void aListDoesNotEndTheWaitForASortedSet() {
-        TestClient waiter = node.connect().send("BZPOPMIN z 1");
-        assertThat(waiter.replies()).isEmpty();
+        TestClient waiter = waiting("BZPOPMIN z 1");
         client.run("RPUSH z a");
         assertThat(waiter.replies()).isEmpty();
         world.advance(1001);

@@ -94,6 +94,11 @@ class ConversionTest {
     }
 
     @Test
+    void tellsTheVersionAsTextAndAsANumber() {
+        assertThat(lua.run("return redis.REDIS_VERSION .. ' ' .. bit.tohex(redis.REDIS_VERSION_NUM)")).isEqualTo(bulk("7.4.0 00070400"));
+    }
+
+    @Test
     void cutsOffAResultThatContainsItself() {
         assertThat(lua.run("local t = {} t[1] = t return t"))
                 .isEqualTo("*1\r\n".repeat(1000) + "-ERR reached lua stack limit\r\n");
