@@ -34,7 +34,7 @@ import dev.lapse.command.zset.SortedSetCommands;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Engine;
 
-/** Fills the command table with the families of this package. */
+/** Fills the command table with the families in the packages below. */
 public final class Commands {
     private Commands() {}
 
@@ -60,7 +60,7 @@ public final class Commands {
         ExpireCommands.declare(table);
         DumpCommands.declare(table);
         MigrateCommand.install(engine);
-        DatabaseCommands.install(engine);
+        DatabaseCommands.declare(table);
 
         ConnectionCommands.declare(table);
         TransactionCommands.declare(table);

@@ -1,4 +1,4 @@
-/** The commands, one class for each family. */
+/** What the families of commands share. Each family has a package below, and {@link Commands} installs them. */
 @NullMarked
 package dev.lapse.command;
 

@@ -100,8 +100,8 @@ public final class ClientCommands {
     }
 
     private static void setName(Call call) {
-        ConnectionCommands.checkName(call.arg(2));
-        ConnectionCommands.setName(call.client(), call.arg(2));
+        ClientNames.check(call.arg(2));
+        ClientNames.set(call.client(), call.arg(2));
         call.reply().ok();
     }
 
@@ -110,7 +110,7 @@ public final class ClientCommands {
         if (!attribute.is("LIB-NAME") && !attribute.is("LIB-VER")) {
             throw new ErrorReply("ERR Unrecognized option '" + attribute + "'");
         }
-        if (!ConnectionCommands.isPrintableWord(call.arg(3))) {
+        if (!ClientNames.isPrintableWord(call.arg(3))) {
             throw new ErrorReply("ERR " + attribute + " cannot contain spaces, newlines or special characters.");
         }
         if (attribute.is("LIB-NAME")) {

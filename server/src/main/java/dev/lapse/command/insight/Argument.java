@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 
 /**
  * A command's arguments as the tree that {@code COMMAND DOCS} gives, from which redis-cli makes its hints. It is read
- * from the usage: capitals are keywords, square brackets mean optional, angle brackets group, and {@code ...} repeats its group. A bar between spaces
- * parts whole phrases, and one without parts words.
+ * from the usage: capitals are keywords, square brackets mean optional, angle brackets group, and {@code ...} repeats
+ * its group. A bar between spaces parts whole phrases, and one without parts words.
  */
 record Argument(String name, String type, List<Argument> parts, boolean optional, boolean multiple) {
     private static final Pattern TOKEN = Pattern.compile("[\\[\\]<>]|[^\\s\\[\\]<>]+");

@@ -17,7 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.HdrHistogram.Histogram;
 
-/** {@code INFO} with its sections on keys and expiry, and {@code TIME}. */
+/** {@code INFO}, {@code TIME} and {@code LOLWUT}. */
 public final class InfoCommands {
     private InfoCommands() {}
 
@@ -37,10 +37,7 @@ public final class InfoCommands {
                                 .verbatim("Lapse " + Version.LAPSE + ", as Redis ver. " + Version.REDIS + "\n"))
                 .fast();
         ServerInfo.install(engine);
-        engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
-        engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
-        engine.info()
-                .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
+        KeyspaceInfo.install(engine);
     }
 
     private static void info(Call call) {
@@ -65,50 +62,6 @@ public final class InfoCommands {
         call.reply().array(2).bulk(micros / 1_000_000).bulk(micros % 1_000_000);
     }
 
-    private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
-        List<Counts> counts = keyspace.databases().map(Database::counts).toList();
-        long ghosts = counts.stream().mapToLong(Counts::ghosts).sum();
-        long mortal = counts.stream().mapToLong(Counts::mortal).sum();
-        fields.add("expired_subkeys", keyspace.stats().expiredFields)
-                .add("expired_keys", keyspace.stats().expiredKeys)
-                .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
-                .add("evicted_keys", keyspace.stats().evictedKeys)
-                .add("keyspace_hits", keyspace.stats().hits)
-                .add("keyspace_misses", keyspace.stats().misses);
-    }
 
-    private static void describeExpiry(Engine engine, Info.Fields fields) {
-        List<Counts> counts =
-                engine.keyspace().databases().map(Database::counts).toList();
-        Histogram lag = engine.keyspace().stats().expiryLagMillis;
-        fields.add(
-                        "expiry_mode",
-                        engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
-                .add("live_keys", counts.stream().mapToLong(Counts::live).sum())
-                .add("ghost_keys", counts.stream().mapToLong(Counts::ghosts).sum())
-                .add(
-                        "ghost_bytes",
-                        counts.stream().mapToLong(Counts::ghostBytes).sum())
-                .add(
-                        "oldest_ghost_age_ms",
-                        counts.stream()
-                                .mapToLong(Counts::oldestGhostAgeMillis)
-                                .max()
-                                .orElse(0))
-                .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
-                .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))
-                .add("expiry_lag_p999_ms", lag.getValueAtPercentile(99.9))
-                .add("expiry_lag_max_ms", lag.getMaxValue());
-    }
 
-    /** Exactly Redis 7.0's three fields: exporters read them by position. */
-    private static void describe(Database db, Info.Fields fields) {
-        Counts counts = db.counts();
-        if (counts.reported() > 0) {
-            fields.add(
-                    "db" + db.index(),
-                    "keys=" + counts.reported() + ",expires=" + counts.reportedWithDeadline() + ",avg_ttl="
-                            + counts.averageTimeLeftMillis());
-        }
-    }
 }

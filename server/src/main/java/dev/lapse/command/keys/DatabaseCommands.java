@@ -1,5 +1,6 @@
 package dev.lapse.command.keys;
 
+import dev.lapse.engine.CommandTable;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.command.Options;
@@ -22,8 +23,8 @@ public final class DatabaseCommands {
 
     private DatabaseCommands() {}
 
-    public static void install(Engine engine) {
-        Family family = engine.commands().family(Group.GENERIC);
+    public static void declare(CommandTable table) {
+Family family = table.family(Group.GENERIC);
         family.reads(
                         "dbsize",
                         1,
@@ -55,8 +56,7 @@ public final class DatabaseCommands {
         family.removes("swapdb db1 db2", 3, "Swaps the contents of two databases.", DatabaseCommands::swap)
                 .fast()
                 .in(Category.DANGEROUS);
-        engine.commands()
-                .family(Group.CONNECTION)
+        table.family(Group.CONNECTION)
                 .add("select db", 2, "Switches to another database.", DatabaseCommands::select)
                 .fast()
                 .anyTime();

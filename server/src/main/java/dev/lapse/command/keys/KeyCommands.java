@@ -25,9 +25,6 @@ import java.util.function.Predicate;
 
 /** Finds, deletes, renames and copies keys of any type. */
 public final class KeyCommands {
-    private static final String POLICY_NOTE = " Please note that when switching between policies at runtime LRU and"
-            + " LFU data will take some time to adjust.";
-
     private KeyCommands() {}
 
     public static void declare(CommandTable table) {
@@ -72,32 +69,7 @@ public final class KeyCommands {
                 .key(READ)
                 .key(2, OVERWRITE);
 
-        Family object = family.container("object", "Tells how a key is held.");
-        object.reads(
-                        "encoding key",
-                        3,
-                        "Names the value's representation.",
-                        call -> describe(
-                                call, entry -> call.reply().bulk(entry.value().encoding())))
-                .key(2, INSPECT);
-        object.reads(
-                        "refcount key",
-                        3,
-                        "Returns 1: no value is shared.",
-                        call -> describe(call, entry -> call.reply().integer(1)))
-                .key(2, INSPECT);
-        object.reads(
-                        "idletime key",
-                        3,
-                        "Returns the seconds since the key was used.",
-                        call -> describe(call, entry -> idleTime(call, entry)))
-                .key(2, INSPECT);
-        object.reads(
-                        "freq key",
-                        3,
-                        "Returns the key's logarithmic access count.",
-                        call -> describe(call, entry -> frequency(call, entry)))
-                .key(2, INSPECT);
+        ObjectCommands.declare(family);
     }
 
     private static void delete(Call call) {
@@ -195,29 +167,6 @@ public final class KeyCommands {
         }
     }
 
-    private static void describe(Call call, Consumer<Entry> answer) {
-        Entry entry = call.db().inspect(call.arg(2));
-        if (entry == null) {
-            call.reply().nil();
-        } else {
-            answer.accept(entry);
-        }
-    }
 
-    private static void idleTime(Call call, Entry entry) {
-        Recency recency = call.keyspace().recency();
-        if (recency.isByFrequency()) {
-            throw new ErrorReply("ERR An LFU maxmemory policy is selected, idle time not tracked." + POLICY_NOTE);
-        }
-        call.reply().integer(recency.idleSeconds(entry.recency()));
-    }
 
-    private static void frequency(Call call, Entry entry) {
-        Recency recency = call.keyspace().recency();
-        if (!recency.isByFrequency()) {
-            throw new ErrorReply(
-                    "ERR An LFU maxmemory policy is not selected, access frequency not tracked." + POLICY_NOTE);
-        }
-        call.reply().integer(recency.frequency(entry.recency()));
-    }
 }

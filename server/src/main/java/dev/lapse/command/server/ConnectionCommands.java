@@ -1,5 +1,6 @@
 package dev.lapse.command.server;
 
+import dev.lapse.command.client.ClientNames;
 import static dev.lapse.engine.Flag.ALLOW_BUSY;
 import static dev.lapse.engine.Flag.NOSCRIPT;
 import static dev.lapse.engine.Flag.NOT_QUEUED;
@@ -48,25 +49,8 @@ public final class ConnectionCommands {
                 .with(NOT_QUEUED, WHILE_SUBSCRIBED);
     }
 
-    /** Names and library names go in {@code CLIENT LIST}, whose fields are split at spaces. */
-    public static boolean isPrintableWord(Bytes text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.at(i) < '!' || text.at(i) > '~') {
-                return false;
-            }
-        }
-        return true;
-    }
 
-    public static void checkName(Bytes name) {
-        if (!isPrintableWord(name)) {
-            throw new ErrorReply("ERR Client names cannot contain spaces, newlines or special characters.");
-        }
-    }
 
-    public static void setName(Client client, Bytes name) {
-        client.profile().name = name.isEmpty() ? null : name.copy();
-    }
 
     private static Command alwaysAllow(Command command) {
         return command.fast().anyTime().with(NOSCRIPT, NO_AUTH, ALLOW_BUSY);
@@ -119,7 +103,7 @@ public final class ConnectionCommands {
                 options.value();
             } else if (options.take("SETNAME", 1)) {
                 name = call.arg(options.value());
-                checkName(name);
+                ClientNames.check(name);
             } else {
                 throw new ErrorReply("ERR Syntax error in HELLO option '" + call.arg(options.value()) + "'");
             }
@@ -133,7 +117,7 @@ public final class ConnectionCommands {
                     + " RESP protocol version at the same time");
         }
         if (name != null) {
-            setName(call.client(), name);
+            ClientNames.set(call.client(), name);
         }
         call.reply().useResp3(resp3);
         describeServer(call);

@@ -1,4 +1,4 @@
-/** The commands on streams and their consumer groups. */
+/** The commands on streams and their consumer groups, and the stream that records expiries. */
 @NullMarked
 package dev.lapse.command.stream;
 

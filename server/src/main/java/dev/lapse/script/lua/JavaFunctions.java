@@ -54,8 +54,8 @@ final class JavaFunctions {
         boolean coroutine = thread.getPointer() != main.getPointer();
         LuaStack stack = coroutine ? mainStack.ofThread(thread.getPointer()) : mainStack;
         try {
-            // Any allocation may call the sandbox's finalizer. With no depth left, that would raise an error below
-            // Java.
+            // Any allocation may call the sandbox's finalizer.
+            // With no depth left, that would raise an error below Java.
             stack.pushKept(headroomProbe);
             return stack.call(0, 0, 0) ? run(new Arguments(stack, name), body) : RAISE;
         } catch (RuntimeException | Error unexpected) {

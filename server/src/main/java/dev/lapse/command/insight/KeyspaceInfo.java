@@ -1,0 +1,78 @@
+package dev.lapse.command.insight;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.ExpirySettings;
+import dev.lapse.engine.Call;
+import dev.lapse.engine.Category;
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.Family;
+import dev.lapse.engine.Group;
+import dev.lapse.engine.Info;
+import dev.lapse.engine.Info.Section;
+import dev.lapse.engine.Version;
+import dev.lapse.keyspace.Counts;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Keyspace;
+import java.util.Arrays;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+
+/** The fields of {@code INFO} on keys and their expiry. */
+final class KeyspaceInfo {
+    private KeyspaceInfo() {}
+
+    static void install(Engine engine) {
+        engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
+        engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
+        engine.info()
+                .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
+    }
+
+    private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
+        List<Counts> counts = keyspace.databases().map(Database::counts).toList();
+        long ghosts = counts.stream().mapToLong(Counts::ghosts).sum();
+        long mortal = counts.stream().mapToLong(Counts::mortal).sum();
+        fields.add("expired_subkeys", keyspace.stats().expiredFields)
+                .add("expired_keys", keyspace.stats().expiredKeys)
+                .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
+                .add("evicted_keys", keyspace.stats().evictedKeys)
+                .add("keyspace_hits", keyspace.stats().hits)
+                .add("keyspace_misses", keyspace.stats().misses);
+    }
+
+    private static void describeExpiry(Engine engine, Info.Fields fields) {
+        List<Counts> counts =
+                engine.keyspace().databases().map(Database::counts).toList();
+        Histogram lag = engine.keyspace().stats().expiryLagMillis;
+        fields.add(
+                        "expiry_mode",
+                        engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
+                .add("live_keys", counts.stream().mapToLong(Counts::live).sum())
+                .add("ghost_keys", counts.stream().mapToLong(Counts::ghosts).sum())
+                .add(
+                        "ghost_bytes",
+                        counts.stream().mapToLong(Counts::ghostBytes).sum())
+                .add(
+                        "oldest_ghost_age_ms",
+                        counts.stream()
+                                .mapToLong(Counts::oldestGhostAgeMillis)
+                                .max()
+                                .orElse(0))
+                .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
+                .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))
+                .add("expiry_lag_p999_ms", lag.getValueAtPercentile(99.9))
+                .add("expiry_lag_max_ms", lag.getMaxValue());
+    }
+
+    /** Exactly Redis 7.0's three fields: exporters read them by position. */
+    private static void describe(Database db, Info.Fields fields) {
+        Counts counts = db.counts();
+        if (counts.reported() > 0) {
+            fields.add(
+                    "db" + db.index(),
+                    "keys=" + counts.reported() + ",expires=" + counts.reportedWithDeadline() + ",avg_ttl="
+                            + counts.averageTimeLeftMillis());
+        }
+    }
+
+}
