@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A string that is too long for a record or is edited in place. Other strings never become objects. */
 public final class StringValue implements Value {
+    /** How far a command may grow a string: well within an array, with room for the spare bytes that it keeps. */
+    public static final int MAX_BYTES = 1 << 30;
+
     private static final int MAX_SPARE_BYTES = 1 << 20;
     private static final int OBJECT_BYTES = 40;
 

@@ -22,8 +22,7 @@ import java.util.List;
 
 /** The commands on a string's bits. */
 public final class BitmapCommands {
-    /** Leaves room for the widest field at the last offset. */
-    private static final long MAX_STRING_BYTES = Buffer.MAX_BYTES - Long.BYTES;
+    
 
     /** A client's inclusive range, in units of one bit or eight. Negative positions count from the end. */
     private record Range(long start, long end, int unitBits) {
@@ -79,7 +78,7 @@ public final class BitmapCommands {
 
     /** Reads a bit offset that is given in steps of so many bits. */
     static long offset(Call call, Bytes word, int stepBits) {
-        long maxBytes = Math.min(call.maxStringBytes(), MAX_STRING_BYTES);
+        long maxBytes = Math.min(call.maxStringBytes(), StringValue.MAX_BYTES);
         long steps = Numbers.parseLong(word);
         if (steps < 0 || steps > (maxBytes * Byte.SIZE - 1) / stepBits) {
             throw new ErrorReply("ERR bit offset is not an integer or out of range");

@@ -25,8 +25,7 @@ import dev.lapse.value.ValueType;
 
 /** Reads strings, edits them in place, and deletes them by what they hold. */
 public final class StringCommands {
-    /** Well within an array, with room for the spare bytes that a growing string keeps. */
-    private static final long MAX_STRING_BYTES = 1L << 30;
+    
 
     private StringCommands() {}
 
@@ -81,7 +80,7 @@ public final class StringCommands {
 
     /** Refuses to let a string grow past {@code proto-max-bulk-len}. */
     private static void checkLength(Call call, long offset, long added) {
-        if (offset > Math.min(call.maxStringBytes(), MAX_STRING_BYTES) - added) {
+        if (offset > Math.min(call.maxStringBytes(), StringValue.MAX_BYTES) - added) {
             throw new ErrorReply("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
         }
     }

@@ -16,6 +16,14 @@ class BitCommandsTest extends NodeTest {
     }
 
     @Test
+    void offsetsEndAtOneGibWhateverTheLimitOnArguments() {
+        long bits = 8L << 30;
+        client.run("CONFIG SET proto-max-bulk-len 4gb").expect("GETBIT b " + (bits - 1), 0);
+        client.expectError("GETBIT b " + bits, "ERR bit offset").expectError("SETBIT b " + bits + " 1", "ERR bit offset");
+        client.expectError("BITFIELD b SET u8 " + bits + " 1", "ERR bit offset");
+    }
+
+    @Test
     void rangesCountBytesOrBitsFromEitherEnd() {
         client.run("SET b \"\\x0f\\xff\"");
         client.expect("BITCOUNT b", 12)
