@@ -41,7 +41,7 @@ public final class ExpirySettings {
             "lazyfree-lazy-server-del",
             YES_NO,
             false,
-            "Replicates and logs a `RESTORE` that only deletes as `UNLINK` in place of `DEL`.");
+            "Replicates and logs a `RESTORE` or `SPOP` that only deletes its key as `UNLINK` in place of `DEL`.");
     public static final Setting<Long> MAXMEMORY =
             SECTION.add("maxmemory", SIZE, 0L, "The limit on `used_memory`; 0 sets none.");
     public static final Setting<EvictionPolicy> MAXMEMORY_POLICY = SECTION.add(

@@ -1,5 +1,6 @@
 package dev.lapse.rdb;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -71,7 +72,9 @@ class SampleSnapshotsTest {
                 Jedis client = redis.connect()) {
             assertThat(client.functionList()).hasSize(1);
             assertThat(client.xrevrange("stream600", "+", "-")).hasSize(599);
-            for (String key : client.keys("*0")) {
+            Set<String> keys = client.keys("*0");
+assertThat(keys).isNotEmpty();
+for (String key : keys) {
                 Value value = DumpPayload.value(Bytes.wrap(client.dump(key)), Integer.MAX_VALUE);
                 client.del(key);
                 client.restore(key, 0, DumpPayload.of(value).toArray());

@@ -59,9 +59,17 @@ class HyperLogLogTest {
         assertThat(merged.count()).isEqualTo(all.count());
     }
 
-    @Property(tries = 500, seed = "3")
-    void aDamagedValueWorksOrIsRefusedUnchanged(@ForAll long seed) {
-        Random random = new Random(seed);
+    @Test
+    void aDamagedValueWorksOrIsRefusedUnchanged() {
+        Random random = new Random(3);
+        int refused = 0;
+        for (int round = 0; round < 500; round++) {
+            refused += isRefusedUnchanged(random) ? 1 : 0;
+        }
+        assertThat(refused).isBetween(1, 499);
+    }
+
+    private static boolean isRefusedUnchanged(Random random) {
         HyperLogLog sketch = HyperLogLog.empty();
         sketch.add(elements(random, 20), MAX_SPARSE_BYTES);
         byte[] damaged = sketch.string()
@@ -73,9 +81,11 @@ class HyperLogLogTest {
 
         try {
             HyperLogLog.of(string).add(elements(random, 30), random.nextInt(200));
-        } catch (ErrorReply refusal) {
+return false;
+} catch (ErrorReply refusal) {
             assertThat(refusal.text()).containsAnyOf("INVALIDOBJ", "WRONGTYPE");
             assertThat(string.view()).isEqualTo(Bytes.wrap(damaged));
+return true;
         }
     }
 

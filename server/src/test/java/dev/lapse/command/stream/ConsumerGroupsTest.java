@@ -73,6 +73,13 @@ class ConsumerGroupsTest extends NodeTest {
     }
 
     @Test
+    void destroyingAGroupDisturbsAWatch() {
+        client.run("WATCH s");
+        node.connect().run("XGROUP DESTROY s g");
+        client.run("MULTI").expect("EXEC", null);
+    }
+
+    @Test
     void aBadIdForOneStreamDeliversNothingFromAnother() {
         client.run("XADD s 1 f v").expectError("XREADGROUP GROUP g a STREAMS s s > x", "ERR Invalid stream ID");
 
