@@ -5,5 +5,4 @@ public enum Permission {
     NO,
     YES,
     LOCAL
-
 }

@@ -27,7 +27,6 @@ public final class Setting<T> {
         return names.get(0);
     }
 
-
     /** The name, and then the aliases. */
     public List<String> names() {
         return names;

@@ -39,7 +39,6 @@ public final class RdbReader {
     private long deadline;
     private long idleSeconds;
     private int frequency;
-    
     private Bytes key = Bytes.EMPTY;
     private Bytes string = Bytes.EMPTY;
     private @Nullable Value value;
@@ -131,7 +130,6 @@ public final class RdbReader {
 
     private @Nullable Kind readKey(int type) throws IOException {
         key = input.string(keyScratch);
-        
         if (!building) {
             value = values.skip(type);
         } else if (type == Format.STRING) {
@@ -168,7 +166,6 @@ public final class RdbReader {
     public Bytes key() {
         return key;
     }
-
 
     /** In milliseconds since the epoch, or {@link Perishable#NEVER}. */
     public long deadline() {

@@ -1,8 +1,8 @@
 package dev.lapse.script;
 
-import dev.lapse.command.Options;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.command.Options;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Flag;
@@ -138,7 +138,10 @@ final class FunctionCommands {
     }
 
     private static Policy policy(Call call) {
-        return new Options(call, 3).takeOneOf(Policy.values()).orElseThrow(() -> new ErrorReply("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE."));
+        return new Options(call, 3)
+                .takeOneOf(Policy.values())
+                .orElseThrow(() -> new ErrorReply(
+                        "ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE."));
     }
 
     private static List<Bytes> sourcesIn(Call call) {

@@ -1,6 +1,5 @@
 package dev.lapse.script;
 
-import dev.lapse.engine.Call;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
@@ -37,5 +36,4 @@ public final class Scripting {
                 .add("used_memory_functions", libraries.sourceBytes())
                 .addBytes("used_memory_scripts", cache.sourceBytes() + libraries.sourceBytes());
     }
-
 }

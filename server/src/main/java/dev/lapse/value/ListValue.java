@@ -20,8 +20,7 @@ public final class ListValue implements Value {
     /** An end of a list, or a side of an element. */
     public enum End {
         LEFT,
-RIGHT
-
+        RIGHT
     }
 
     /** A change at the left of a chunk moves the rest of it. */

@@ -1,8 +1,8 @@
 package dev.lapse.value;
 
-import java.util.function.IntConsumer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
 import java.util.random.RandomGenerator;
 

@@ -4,7 +4,6 @@ import dev.lapse.bytes.Bytes;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import java.util.function.IntSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

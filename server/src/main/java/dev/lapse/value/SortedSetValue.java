@@ -1,7 +1,6 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
-import java.util.function.IntSupplier;
 import java.util.function.ObjDoubleConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;

@@ -157,7 +157,7 @@ final class StreamBlock {
         for (int i = first; i < strings.size(); i += step) {
             Bytes string = strings.get(i);
             Element.write(string, array, end);
-end += Element.encodedBytes(string.length());
+            end += Element.encodedBytes(string.length());
         }
     }
 
@@ -248,8 +248,8 @@ end += Element.encodedBytes(string.length());
 
         private Bytes string() {
             Bytes string = Element.read(array, at);
-at = string.offset() + string.length();
-return string;
+            at = string.offset() + string.length();
+            return string;
         }
     }
 }

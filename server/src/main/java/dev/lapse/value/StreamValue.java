@@ -107,7 +107,6 @@ public final class StreamValue implements Value {
         return byClock.isAfter(lastId) ? byClock : lastId.next();
     }
 
-
     /** Adds an entry, whose id must be after {@link #lastId()}. */
     public void append(StreamId id, List<Bytes> fieldsAndValues, BlockLimits limits) {
         if (!id.isAfter(lastId)) {

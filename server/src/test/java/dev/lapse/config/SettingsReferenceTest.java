@@ -63,7 +63,10 @@ class SettingsReferenceTest {
 
     private static String names(Setting<?> setting) {
         return "`" + setting.name() + "`"
-                + setting.names().stream().skip(1).map(alias -> " (`" + alias + "`)").collect(joining());
+                + setting.names().stream()
+                        .skip(1)
+                        .map(alias -> " (`" + alias + "`)")
+                        .collect(joining());
     }
 
     private static <T> String defaultOf(Setting<T> setting) {

@@ -1,6 +1,5 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.ValueType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Buffer;
@@ -15,6 +14,7 @@ import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,8 +50,8 @@ final class Contents {
         for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {
             if (kind == RdbReader.Kind.KEY) {
                 Value value = valueAt(reader);
-Map<String, Object> facts = of(value);
-facts.put("type", ValueType.of(value).name());
+                Map<String, Object> facts = of(value);
+                facts.put("type", ValueType.of(value).name());
                 if (reader.deadline() != Perishable.NEVER) {
                     facts.put("deadline", reader.deadline());
                 }

@@ -1,6 +1,5 @@
 package dev.lapse.rdb;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.json.JSONObject;
 import org.junit.jupiter.api.Test;
@@ -73,8 +73,8 @@ class SampleSnapshotsTest {
             assertThat(client.functionList()).hasSize(1);
             assertThat(client.xrevrange("stream600", "+", "-")).hasSize(599);
             Set<String> keys = client.keys("*0");
-assertThat(keys).isNotEmpty();
-for (String key : keys) {
+            assertThat(keys).isNotEmpty();
+            for (String key : keys) {
                 Value value = DumpPayload.value(Bytes.wrap(client.dump(key)), Integer.MAX_VALUE);
                 client.del(key);
                 client.restore(key, 0, DumpPayload.of(value).toArray());

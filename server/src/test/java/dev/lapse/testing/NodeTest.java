@@ -1,7 +1,7 @@
 package dev.lapse.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.config.EventClass;

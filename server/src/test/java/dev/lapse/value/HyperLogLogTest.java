@@ -81,11 +81,11 @@ class HyperLogLogTest {
 
         try {
             HyperLogLog.of(string).add(elements(random, 30), random.nextInt(200));
-return false;
-} catch (ErrorReply refusal) {
+            return false;
+        } catch (ErrorReply refusal) {
             assertThat(refusal.text()).containsAnyOf("INVALIDOBJ", "WRONGTYPE");
             assertThat(string.view()).isEqualTo(Bytes.wrap(damaged));
-return true;
+            return true;
         }
     }
 

@@ -2,7 +2,6 @@ package dev.lapse.command.bits;
 
 import static dev.lapse.value.ValueType.STRING;
 
-import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
@@ -22,8 +21,6 @@ import java.util.List;
 
 /** The commands on a string's bits. */
 public final class BitmapCommands {
-    
-
     /** A client's inclusive range, in units of one bit or eight. Negative positions count from the end. */
     private record Range(long start, long end, int unitBits) {
         static final Range WHOLE = new Range(0, -1, Byte.SIZE);

@@ -4,7 +4,6 @@ import static dev.lapse.engine.Flag.ADMIN;
 import static dev.lapse.engine.Flag.NOSCRIPT;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.command.server.ConnectionCommands;
 import dev.lapse.engine.Blocking;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Client;

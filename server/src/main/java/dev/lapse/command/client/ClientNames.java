@@ -1,21 +1,8 @@
 package dev.lapse.command.client;
 
-import static dev.lapse.engine.Flag.ALLOW_BUSY;
-import static dev.lapse.engine.Flag.NOSCRIPT;
-import static dev.lapse.engine.Flag.NOT_QUEUED;
-import static dev.lapse.engine.Flag.NO_AUTH;
-import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
 import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Version;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.resp.Reply;
 
 /** The name that a connection gives itself, by {@code CLIENT SETNAME} or {@code HELLO}. */
 public final class ClientNames {
@@ -40,5 +27,4 @@ public final class ClientNames {
         }
         return true;
     }
-
 }

@@ -37,7 +37,7 @@ final class ClientSelection {
     static void kill(Call call) {
         if (call.count() == 3) {
             String address = call.arg(2).toString();
-if (close(call, client -> ClientLine.address(client).equals(address)) == 0) {
+            if (close(call, client -> ClientLine.address(client).equals(address)) == 0) {
                 throw new ErrorReply("ERR No such client");
             }
             call.reply().ok();

@@ -109,9 +109,7 @@ final class CommandDescription {
 
     private static void writeStart(Reply reply, KeyUse use, int index) {
         writeStatuses(reply, use.flags());
-        beginStep(reply, "begin_search", "index", 1)
-                .bulk("index")
-                .integer(index);
+        beginStep(reply, "begin_search", "index", 1).bulk("index").integer(index);
     }
 
     /** Starts one of the two steps of a key spec. The caller adds so many fields. */

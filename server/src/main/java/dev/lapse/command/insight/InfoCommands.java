@@ -1,21 +1,15 @@
 package dev.lapse.command.insight;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
-import dev.lapse.engine.Info;
 import dev.lapse.engine.Info.Section;
 import dev.lapse.engine.Version;
-import dev.lapse.keyspace.Counts;
-import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Keyspace;
 import java.util.Arrays;
 import java.util.List;
-import org.HdrHistogram.Histogram;
 
 /** {@code INFO}, {@code TIME} and {@code LOLWUT}. */
 public final class InfoCommands {
@@ -61,7 +55,4 @@ public final class InfoCommands {
                 Math.max(call.now() * 1000, Math.min(call.keyspace().timeline().micros(), call.now() * 1000 + 999));
         call.reply().array(2).bulk(micros / 1_000_000).bulk(micros % 1_000_000);
     }
-
-
-
 }

@@ -1,19 +1,12 @@
 package dev.lapse.command.insight;
 
-import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
 import dev.lapse.engine.Info;
 import dev.lapse.engine.Info.Section;
-import dev.lapse.engine.Version;
 import dev.lapse.keyspace.Counts;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
-import java.util.Arrays;
 import java.util.List;
 import org.HdrHistogram.Histogram;
 
@@ -74,5 +67,4 @@ final class KeyspaceInfo {
                             + counts.averageTimeLeftMillis());
         }
     }
-
 }

@@ -1,6 +1,5 @@
 package dev.lapse.command.keys;
 
-import dev.lapse.engine.CommandTable;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.command.Options;
@@ -8,6 +7,7 @@ import dev.lapse.command.ScanRequest;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
+import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
@@ -24,7 +24,7 @@ public final class DatabaseCommands {
     private DatabaseCommands() {}
 
     public static void declare(CommandTable table) {
-Family family = table.family(Group.GENERIC);
+        Family family = table.family(Group.GENERIC);
         family.reads(
                         "dbsize",
                         1,

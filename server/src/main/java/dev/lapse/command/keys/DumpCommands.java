@@ -1,10 +1,10 @@
 package dev.lapse.command.keys;
 
-import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.OVERWRITE;
 import static dev.lapse.engine.KeyUse.READ;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;

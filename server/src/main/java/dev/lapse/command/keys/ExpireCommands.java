@@ -1,9 +1,9 @@
 package dev.lapse.command.keys;
 
-import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.MODIFY;
 import static dev.lapse.engine.KeyUse.READ;
 
+import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;

@@ -16,11 +16,9 @@ import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
-import dev.lapse.keyspace.Recency;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.Value;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Finds, deletes, renames and copies keys of any type. */
@@ -166,7 +164,4 @@ public final class KeyCommands {
             throw new ErrorReply("ERR source and destination objects are the same");
         }
     }
-
-
-
 }

@@ -1,26 +1,13 @@
 package dev.lapse.command.keys;
 
-import static dev.lapse.engine.KeyUse.DELETE;
 import static dev.lapse.engine.KeyUse.INSPECT;
-import static dev.lapse.engine.KeyUse.OVERWRITE;
-import static dev.lapse.engine.KeyUse.READ;
-import static dev.lapse.engine.KeyUse.TAKE;
-import static dev.lapse.engine.KeyUse.UPDATE;
-import dev.lapse.bytes.Bytes;
-import dev.lapse.command.Options;
-import dev.lapse.config.EventClass;
+
 import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.keyspace.Recency;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.Value;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** {@code OBJECT}: how a key is held, and how much it is used. */
 final class ObjectCommands {
@@ -83,5 +70,4 @@ final class ObjectCommands {
         }
         call.reply().integer(recency.frequency(entry.recency()));
     }
-
 }

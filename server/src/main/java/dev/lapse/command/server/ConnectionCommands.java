@@ -1,6 +1,5 @@
 package dev.lapse.command.server;
 
-import dev.lapse.command.client.ClientNames;
 import static dev.lapse.engine.Flag.ALLOW_BUSY;
 import static dev.lapse.engine.Flag.NOSCRIPT;
 import static dev.lapse.engine.Flag.NOT_QUEUED;
@@ -9,6 +8,7 @@ import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
+import dev.lapse.command.client.ClientNames;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Client;
 import dev.lapse.engine.Command;
@@ -48,9 +48,6 @@ public final class ConnectionCommands {
         alwaysAllow(family.add("quit", -1, "Closes the connection.", ConnectionCommands::quit))
                 .with(NOT_QUEUED, WHILE_SUBSCRIBED);
     }
-
-
-
 
     private static Command alwaysAllow(Command command) {
         return command.fast().anyTime().with(NOSCRIPT, NO_AUTH, ALLOW_BUSY);

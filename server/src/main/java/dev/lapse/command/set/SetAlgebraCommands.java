@@ -1,15 +1,14 @@
 package dev.lapse.command.set;
 
-import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.OVERWRITE;
 import static dev.lapse.engine.KeyUse.READ;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
-import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.SetValue;
 import java.util.ArrayList;
@@ -56,7 +55,8 @@ final class SetAlgebraCommands {
     }
 
     private static void store(Call call, SetValue result) {
-        KeyWrites.storeResult(call, call.key(), result, EventClass.SET, call.command().name());
+        KeyWrites.storeResult(
+                call, call.key(), result, EventClass.SET, call.command().name());
         call.reply().integer(result.size());
     }
 

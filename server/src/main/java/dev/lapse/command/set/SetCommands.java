@@ -1,6 +1,5 @@
 package dev.lapse.command.set;
 
-import dev.lapse.command.KeyWrites;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
 import static dev.lapse.engine.KeyUse.READ;
@@ -9,6 +8,7 @@ import static dev.lapse.engine.KeyUse.TAKE;
 import static dev.lapse.value.ValueType.SET;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.KeyWrites;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.config.EventClass;

@@ -1,11 +1,11 @@
 package dev.lapse.command.sort;
 
-import dev.lapse.command.Span;
 import static dev.lapse.engine.KeyUse.READ;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.command.Span;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
@@ -104,7 +104,8 @@ public final class SortCommand {
             }
         } else if (source instanceof SortedSetValue ranking) {
             Span window = window(ranking.size(), offset, count, backwards);
-ranking.forEach((int) window.from(), (int) window.to(), false, (member, score) -> elements.add(member.copy()));
+            ranking.forEach(
+                    (int) window.from(), (int) window.to(), false, (member, score) -> elements.add(member.copy()));
         } else {
             throw ErrorReply.wrongType();
         }
@@ -124,7 +125,7 @@ ranking.forEach((int) window.from(), (int) window.to(), false, (member, score) -
                 .map(Weighted::element)
                 .toList();
         Span window = window(sorted.size(), options.offset, options.count, false);
-return sorted.subList((int) window.from(), (int) window.to());
+        return sorted.subList((int) window.from(), (int) window.to());
     }
 
     private Weighted weigh(Bytes element) {

@@ -1,6 +1,5 @@
 package dev.lapse.command.string;
 
-import dev.lapse.command.Span;
 import static dev.lapse.engine.KeyUse.DELETE;
 import static dev.lapse.engine.KeyUse.INSERT;
 import static dev.lapse.engine.KeyUse.INSPECT;
@@ -11,6 +10,7 @@ import static dev.lapse.engine.KeyUse.UPDATE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
+import dev.lapse.command.Span;
 import dev.lapse.command.TimeForm;
 import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.config.EventClass;
@@ -25,8 +25,6 @@ import dev.lapse.value.ValueType;
 
 /** Reads strings, edits them in place, and deletes them by what they hold. */
 public final class StringCommands {
-    
-
     private StringCommands() {}
 
     public static void declare(CommandTable table) {
@@ -78,7 +76,7 @@ public final class StringCommands {
                 .key(READ);
     }
 
-    /** Refuses to let a string grow past {@code proto-max-bulk-len}. */
+    /** Refuses to let a string grow past {@code proto-max-bulk-len} or {@link StringValue#MAX_BYTES}. */
     private static void checkLength(Call call, long offset, long added) {
         if (offset > Math.min(call.maxStringBytes(), StringValue.MAX_BYTES) - added) {
             throw new ErrorReply("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
@@ -114,8 +112,8 @@ public final class StringCommands {
             return;
         }
         // Unlike in a list, an end that lies before the start of the string still covers its first byte.
-Span span = Span.ofIndexes(start, Math.max(end, -value.length()), value.length());
-call.reply().bulk(value.slice((int) span.from(), (int) span.to()));
+        Span span = Span.ofIndexes(start, Math.max(end, -value.length()), value.length());
+        call.reply().bulk(value.slice((int) span.from(), (int) span.to()));
     }
 
     private static void getAndDelete(Call call) {

@@ -1,10 +1,9 @@
 package dev.lapse.command.zset;
 
-import dev.lapse.command.KeyWrites;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.KeyWrites;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Database;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.SortedSetValue;
 import java.util.List;
@@ -15,8 +14,8 @@ public record Scored(Bytes member, double score) implements Comparable<Scored> {
     /** Replaces the key with these members, or deletes it if there are none, and replies with their number. */
     public static void store(Call call, Bytes key, List<Scored> members, String event) {
         SortedSetValue set = new SortedSetValue();
-            members.forEach(scored -> set.put(scored.member, scored.score));
-            KeyWrites.storeResult(call, key, set, EventClass.ZSET, event);
+        members.forEach(scored -> set.put(scored.member, scored.score));
+        KeyWrites.storeResult(call, key, set, EventClass.ZSET, event);
         call.reply().integer(members.size());
     }
 

@@ -78,7 +78,6 @@ final class LuaStack {
         return lua.lua_tonumber(state, index);
     }
 
-
     /** A string's own memory, for as long as it stays on the stack. A number is turned into a string in place. */
     ByteBuffer view(int index) {
         return (ByteBuffer) lua.luaJ_todirectbuffer(state, index);

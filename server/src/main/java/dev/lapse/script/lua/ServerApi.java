@@ -1,12 +1,12 @@
 package dev.lapse.script.lua;
 
-import dev.lapse.engine.Version;
-import java.util.stream.Stream;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.Version;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -14,7 +14,9 @@ import org.slf4j.event.Level;
 /** The table that scripts know as {@code redis} and {@code server}. */
 final class ServerApi {
     /** One byte for each part of the version. */
-    private static final int REDIS_VERSION_NUMBER = Stream.of(Version.REDIS.split("\\.")).mapToInt(Integer::parseInt).reduce(0, (high, part) -> high << 8 | part);
+    private static final int REDIS_VERSION_NUMBER = Stream.of(Version.REDIS.split("\\."))
+            .mapToInt(Integer::parseInt)
+            .reduce(0, (high, part) -> high << 8 | part);
 
     private static final int TO_LOG = 1;
     private static final int TO_REPLICAS = 2;

@@ -19,7 +19,8 @@ class BitCommandsTest extends NodeTest {
     void offsetsEndAtOneGibWhateverTheLimitOnArguments() {
         long bits = 8L << 30;
         client.run("CONFIG SET proto-max-bulk-len 4gb").expect("GETBIT b " + (bits - 1), 0);
-        client.expectError("GETBIT b " + bits, "ERR bit offset").expectError("SETBIT b " + bits + " 1", "ERR bit offset");
+        client.expectError("GETBIT b " + bits, "ERR bit offset")
+                .expectError("SETBIT b " + bits + " 1", "ERR bit offset");
         client.expectError("BITFIELD b SET u8 " + bits + " 1", "ERR bit offset");
     }
 

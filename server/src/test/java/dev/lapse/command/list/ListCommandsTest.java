@@ -120,5 +120,4 @@ class ListCommandsTest extends NodeTest {
                         "LMPOP 1 m LEFT"))
                 .isEmpty();
     }
-
 }

@@ -95,7 +95,8 @@ class ConversionTest {
 
     @Test
     void tellsTheVersionAsTextAndAsANumber() {
-        assertThat(lua.run("return redis.REDIS_VERSION .. ' ' .. bit.tohex(redis.REDIS_VERSION_NUM)")).isEqualTo(bulk("7.4.0 00070400"));
+        assertThat(lua.run("return redis.REDIS_VERSION .. ' ' .. bit.tohex(redis.REDIS_VERSION_NUM)"))
+                .isEqualTo(bulk("7.4.0 00070400"));
     }
 
     @Test
