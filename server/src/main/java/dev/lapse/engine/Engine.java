@@ -32,7 +32,7 @@ public final class Engine {
     private final CommandTable commands = new CommandTable();
     private final Watches watches = new Watches();
     private final PubSub pubSub = new PubSub();
-    private final KeyEvents keyEvents = new KeyEvents(this);
+    private final KeyEvents keyEvents;
     private final Blocking blocking = new Blocking(this);
     private final Pause pause = new Pause(this);
     private final Admission admission = new Admission(this);
@@ -56,6 +56,7 @@ public final class Engine {
     public Engine(Config config, Host host) {
         this.config = config;
         this.host = host;
+        keyEvents = new KeyEvents(this);
         runId = randomId();
         clients = new Clients(this);
         timers = new Timers(host.clock());

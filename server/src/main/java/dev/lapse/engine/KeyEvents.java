@@ -21,9 +21,11 @@ public final class KeyEvents implements KeyObserver {
 
     private final Engine engine;
     private @Nullable Invalidator invalidator;
+    private boolean anyEnabled;
 
     KeyEvents(Engine engine) {
         this.engine = engine;
+        engine.config().watch(ServerSettings.NOTIFY_KEYSPACE_EVENTS, classes -> anyEnabled = !classes.isEmpty());
     }
 
     public void setInvalidator(@Nullable Invalidator invalidator) {
@@ -50,7 +52,7 @@ public final class KeyEvents implements KeyObserver {
 
     @Override
     public boolean wants(EventClass eventClass) {
-        return engine.pubSub().hasListeners() && enabled().contains(eventClass);
+        return anyEnabled && engine.pubSub().hasListeners() && enabled().contains(eventClass);
     }
 
     @Override

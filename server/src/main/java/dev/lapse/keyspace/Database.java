@@ -178,9 +178,10 @@ public final class Database {
 
     /** Replaces whatever the key holds with a string. */
     public void putString(Bytes key, Bytes value, long deadline) {
-        int old = findToWrite(key);
+        int old = gate.find(this, key, true);
+        int recency = old == NONE ? keyspace.recency().ofNewKey() : recencyAfterUse(old);
         int marks = deadline == KEEP_DEADLINE ? marksAfterEdit(old) : keyspace.marksOfWriter();
-        shelf.putString(old, key, value, deadlineFor(old, key, deadline), marks, recencyOf(old));
+        shelf.putString(old, key, value, deadlineFor(old, key, deadline), marks, recency);
         written(old, key);
     }
 
@@ -298,7 +299,12 @@ public final class Database {
     }
 
     private void touch(int ref) {
-        shelf.store.setRecency(ref, keyspace.recency().afterAccess(shelf.store.recency(ref)));
+        shelf.store.setRecency(ref, recencyAfterUse(ref));
+    }
+
+    private int recencyAfterUse(int ref) {
+        Recency recency = keyspace.recency();
+        return recency.isByFrequency() ? recency.afterCountedUse(shelf.store.recency(ref)) : recency.ofIdleSeconds(0);
     }
 
     private <V extends Value> V open(int ref, ValueType<V> type) {

@@ -56,10 +56,8 @@ public final class Recency {
         return Math.max(0, (recency & MAX_FREQUENCY) - (minutesPerStep == 0 ? 0 : idleMinutes / minutesPerStep));
     }
 
-    int afterAccess(int recency) {
-        if (!byFrequency) {
-            return ofIdleSeconds(0);
-        }
+    /** Under an LFU policy. Otherwise a use needs no look at the old bits. */
+    int afterCountedUse(int recency) {
         int frequency = frequency(recency);
         long odds = (long) Math.max(0, frequency - NEW_FREQUENCY) * config.get(ExpirySettings.LFU_LOG_FACTOR) + 1;
         return ofFrequency(frequency < MAX_FREQUENCY && random.nextLong(odds) == 0 ? frequency + 1 : frequency);

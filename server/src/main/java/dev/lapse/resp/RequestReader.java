@@ -186,6 +186,27 @@ public final class RequestReader {
     /** Reads the number after a type byte, up to the end of its line. */
     private long readLength(String kind) throws ProtocolException {
         byte[] array = input.array();
+        // Nearly every length is one or two digits, which need no loop.
+        if (at + 4 < input.length()) {
+            int first = array[at + 1] - '0';
+            int second = array[at + 2] - '0';
+            if (isDigit(first) && array[at + 2] == '\r' && array[at + 3] == '\n') {
+                at += 4;
+                return first;
+            }
+            if (first != 0 && isDigit(first) && isDigit(second) && array[at + 3] == '\r' && array[at + 4] == '\n') {
+                at += 5;
+                return 10L * first + second;
+            }
+        }
+        return readAnyLength(array, kind);
+    }
+
+    private static boolean isDigit(int value) {
+        return value >= 0 && value <= 9;
+    }
+
+    private long readAnyLength(byte[] array, String kind) throws ProtocolException {
         int last = input.length() - 1;
         int end = at + 1;
         while (end < last && array[end] != '\r') {

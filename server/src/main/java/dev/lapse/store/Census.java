@@ -40,7 +40,7 @@ public final class Census {
 
             @Override
             public long groups(int ref) {
-                return ((records.flags(ref) & Records.IMPLIED) == 0 ? 0 : 1L << IMPLIED_GROUP) | countedGroups(ref);
+                return groupsOf(ref, records.flags(ref));
             }
         };
         replicated = new DeadlineIndex(memory, records, measures);
@@ -151,8 +151,8 @@ public final class Census {
     }
 
     /** Changes the deadline of a timed record. */
-    void renew(int ref, int flags, long deadline) {
-        ((flags & Records.LOCAL) == 0 ? replicated : local).move(ref, deadline);
+    void renew(int ref, int flags, long deadline, long weight) {
+        indexFor(flags).move(ref, deadline, weight, groupsOf(ref, flags));
     }
 
     void unindex(int ref) {
@@ -179,7 +179,15 @@ public final class Census {
     }
 
     private DeadlineIndex indexOf(int ref) {
-        return (records.flags(ref) & Records.LOCAL) == 0 ? replicated : local;
+        return indexFor(records.flags(ref));
+    }
+
+    private DeadlineIndex indexFor(int flags) {
+        return (flags & Records.LOCAL) == 0 ? replicated : local;
+    }
+
+    private long groupsOf(int ref, int flags) {
+        return ((flags & Records.IMPLIED) == 0 ? 0 : 1L << IMPLIED_GROUP) | countedGroups(ref);
     }
 
     private void addStored(long groups, int sign) {

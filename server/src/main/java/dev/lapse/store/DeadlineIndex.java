@@ -91,7 +91,7 @@ final class DeadlineIndex {
     }
 
     /** Gives a record that is here another deadline. The totals above the fork of the two paths stay as they are. */
-    void move(int ref, long deadline) {
+    void move(int ref, long deadline, long weight, long groups) {
         long old = records.deadline(ref);
         if (old == deadline) {
             return;
@@ -103,8 +103,6 @@ final class DeadlineIndex {
         while ((old ^ deadline) >>> fork.shift == 0 && fork.children[fork.bucketOf(old)] != null) {
             fork = Objects.requireNonNull(fork.children[fork.bucketOf(old)]);
         }
-        long weight = measures.weight(ref);
-        long groups = measures.groups(ref);
         extract(fork, ref, old, weight, groups);
         records.setDeadline(ref, deadline);
         insert(fork, ref, deadline, weight, groups);

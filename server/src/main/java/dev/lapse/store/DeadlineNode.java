@@ -39,9 +39,10 @@ final class DeadlineNode {
 
     /** Counts one record in ({@code sign} 1) or out (-1). */
     void count(int bucket, int sign, long weight, long groups) {
-        counts[bucket] += sign;
+        int count = counts[bucket] + sign;
+        counts[bucket] = count;
         bytes[bucket] += sign * weight;
-        occupied = counts[bucket] == 0 ? occupied & ~(1 << bucket) : occupied | 1 << bucket;
+        occupied = count == 0 ? occupied & ~(1 << bucket) : occupied | 1 << bucket;
         if (groups != 0) {
             countGroups(bucket, sign, groups);
         }

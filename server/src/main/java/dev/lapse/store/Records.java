@@ -92,6 +92,12 @@ final class Records {
         return arena.page(ref).slotBytes;
     }
 
+    /** Whether the record has these flags, and the slot that a record of this size would get. */
+    boolean fitsAgain(int ref, int flags, int size) {
+        Page page = arena.page(ref);
+        return page.slotBytes == Arena.slotBytesFor(size) && page.bytes.get(Arena.offset(page, ref)) == (byte) flags;
+    }
+
     int flags(int ref) {
         return intAt(ref, 0) & 0xff;
     }
@@ -106,10 +112,12 @@ final class Records {
     }
 
     void setRecency(int ref, int recency) {
-        int word = intAt(ref, 0);
+        Page page = arena.page(ref);
+        int at = Arena.offset(page, ref);
+        int word = page.bytes.getInt(at);
         // Not dirtying the cache line is worth the comparison.
         if (word >>> Byte.SIZE != recency) {
-            setIntAt(ref, 0, recency << Byte.SIZE | (word & 0xff));
+            page.bytes.putInt(at, recency << Byte.SIZE | (word & 0xff));
         }
     }
 

@@ -129,14 +129,15 @@ public final class Store<V> {
     /** Writes a key with a payload under 64 KiB, in place of {@code old} or {@link #NONE}. Returns its ref. */
     public int put(int old, Bytes key, int kind, int recency, long deadline, Bytes payload) {
         int flags = flagsFor(kind, deadline);
-        int ref = prepare(old, key, Records.size(flags, key.length(), payload.length()));
-        if (ref == old && records.flags(old) == flags) {
-            records.rewrite(ref, flags, recency, key.length(), payload);
+        int size = Records.size(flags, key.length(), payload.length());
+        if (old != NONE && records.fitsAgain(old, flags, size)) {
+            records.rewrite(old, flags, recency, key.length(), payload);
             if (deadline != NEVER) {
-                census.renew(ref, flags, deadline);
+                census.renew(old, flags, deadline, Arena.slotBytesFor(size));
             }
-            return ref;
+            return old;
         }
+        int ref = prepare(old, key, size);
         if (old != NONE) {
             census.unindex(old);
             dropHeapValue(old);
