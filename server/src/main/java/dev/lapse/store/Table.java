@@ -95,7 +95,11 @@ final class Table {
         segment.remove(Segment.entry(hash, ref));
         size--;
         if (segment.size * 8 < segment.capacity) {
-            shrink(segment, hash);
+            try {
+                shrink(segment, hash);
+            } catch (OutOfMemoryError e) {
+                // The table is right as it is, and a removal has to work when memory is short.
+            }
         }
     }
 

@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import net.jqwik.api.ForAll;
@@ -116,6 +118,22 @@ class StoreTest {
         assertThat(memory.pageBytes()).isLessThan(full / 4);
         model.forEach(this::checkRecord);
         checkCounts(EPOCH + 50_000);
+    }
+
+    @Test
+    void removalsNeedNoMemory() {
+        AtomicBoolean exhausted = new AtomicBoolean();
+        Store<Bytes> starved = new Store<>(new Memory(size -> {
+            if (exhausted.get()) {
+                throw new OutOfMemoryError();
+            }
+            return PageSource.HEAP.allocate(size);
+        }));
+        List<Bytes> keys = IntStream.range(0, 10_000).mapToObj(StoreTest::keyOf).toList();
+        keys.forEach(key -> starved.put(Store.NONE, key, 1, 0, EPOCH, key));
+        exhausted.set(true);
+        keys.forEach(key -> starved.remove(starved.find(key), key));
+        assertThat(starved.census().stored()).isZero();
     }
 
     @Test
