@@ -164,10 +164,6 @@ public final class Client {
         this.authenticated = authenticated;
     }
 
-    public boolean isAuthenticated() {
-        return authenticated;
-    }
-
     public @Nullable Transaction transaction() {
         return transaction;
     }

@@ -5,15 +5,14 @@ import dev.lapse.bytes.Bytes;
 
 /** The effects bound for one place, the log or the replicas, as the bytes that go there. Its owner drains it. */
 public final class EffectStream {
-    static final int ANY_DATABASE = -1;
-
+    private static final int NO_DATABASE = -1;
     private static final int KEPT_BYTES = 1 << 20;
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
 
     private final Buffer pending = new Buffer();
     private boolean open;
-    private int selected = ANY_DATABASE;
+    private int selected = NO_DATABASE;
     private long drainedPosition;
 
     /** Starts to collect effects, counting bytes on from {@code position}. Call it between commands. */
@@ -55,11 +54,11 @@ public final class EffectStream {
 
     /** Makes the next effect name its database, for a reader that starts here. */
     public void reselect() {
-        selected = ANY_DATABASE;
+        selected = NO_DATABASE;
     }
 
     void select(int database) {
-        if (database != ANY_DATABASE && database != selected) {
+        if (database != selected) {
             selected = database;
             Bytes number = Bytes.of(database);
             pending.put("*2\r\n$6\r\nSELECT\r\n$" + number.length() + "\r\n" + number + "\r\n");

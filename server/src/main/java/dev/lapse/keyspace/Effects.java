@@ -124,11 +124,6 @@ public final class Effects {
         return begin(database, targets & allowed);
     }
 
-    /** Starts an effect that needs no database selected. */
-    public Effect global(int targets) {
-        return begin(EffectStream.ANY_DATABASE, targets & allowed);
-    }
-
     /** Starts an effect of expiry or eviction, which no script can hold back. */
     public Effect removalIn(int database) {
         return begin(database, EVERYWHERE);
