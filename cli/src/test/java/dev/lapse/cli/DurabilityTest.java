@@ -1,14 +1,13 @@
 package dev.lapse.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
+import dev.lapse.cli.testing.Jvm;
 import dev.lapse.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -31,16 +30,14 @@ class DurabilityTest {
     private static final int WINDOW_KEYS = 5000;
     private static final int BATCH_STEPS = 20;
 
-    private final List<Process> processes = new ArrayList<>();
+    private final List<ServerProcess> servers = new ArrayList<>();
 
     @TempDir
     Path folder;
 
-    private int port;
-
     @AfterEach
     void endProcesses() {
-        processes.forEach(process -> process.destroyForcibly().onExit().join());
+        servers.forEach(ServerProcess::close);
     }
 
     /** Step {@code n} writes key {@code n} and deletes the one a window before, so {@code done} tells all the keys. */
@@ -50,8 +47,8 @@ class DurabilityTest {
         long acknowledged = 0;
         int killsDuringRewrites = 0;
         for (int round = 0; ; round++) {
-            Process server = start("--auto-aof-rewrite-min-size", "1", "--auto-aof-rewrite-percentage", "1");
-            try (Jedis client = connect()) {
+            ServerProcess server = start("--auto-aof-rewrite-min-size", "1", "--auto-aof-rewrite-percentage", "1");
+            try (Jedis client = connect(server)) {
                 long done = client.incrBy("done", 0);
                 assertThat(done).isGreaterThanOrEqualTo(acknowledged);
                 assertHoldsExactly(done, client);
@@ -60,10 +57,10 @@ class DurabilityTest {
                 }
                 writeBatch(done, client);
                 CompletableFuture.delayedExecutor(random.nextInt(100, 700), TimeUnit.MILLISECONDS)
-                        .execute(server::destroyForcibly);
+                        .execute(server.process()::destroyForcibly);
                 acknowledged = writeUntilKilled(done + BATCH_STEPS, client, random);
             }
-            server.onExit().join();
+            server.process().onExit().join();
             try (Stream<Path> files = Files.list(folder.resolve("appendonlydir"))) {
                 killsDuringRewrites += files.count() > 3 ? 1 : 0;
             }
@@ -79,14 +76,14 @@ class DurabilityTest {
                 Jedis writer = new Jedis("127.0.0.1", primary.port(), 30_000)) {
             long written = 0;
             for (int round = 0; round < KILL_ROUNDS; round++) {
-                Process replica = start();
-                try (Jedis client = connect()) {
+                ServerProcess replica = start();
+                try (Jedis client = connect(replica)) {
                     assertHoldsExactly(client.incrBy("done", 0), client);
                     client.replicaof("127.0.0.1", primary.port());
                 }
                 CompletableFuture.delayedExecutor(random.nextInt(1000), TimeUnit.MILLISECONDS)
-                        .execute(replica::destroyForcibly);
-                for (; replica.isAlive(); written += BATCH_STEPS) {
+                        .execute(replica.process()::destroyForcibly);
+                for (; replica.process().isAlive(); written += BATCH_STEPS) {
                     writeBatch(written, writer);
                 }
             }
@@ -139,64 +136,38 @@ class DurabilityTest {
 
     @Test
     void secondServerIsRefusedAndSighupIsIgnoredAndSigtermSavesTheFirst() throws Exception {
-        Process first = start("--appendonly", "no");
-        try (Jedis client = connect()) {
+        ServerProcess first = start("--appendonly", "no");
+        try (Jedis client = connect(first)) {
             client.set("k", "v");
         }
-        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + first.pid())
-                        .start()
-                        .waitFor())
-                .isZero();
+        Programs.run(folder, "", "sh", "-c", "kill -HUP " + first.process().pid());
 
-        assertThat(launch().waitFor()).isOne();
-        assertThat(output()).startsWith("lapse: Another server is using ").hasLineCount(1);
+        ServerProcess second = launch();
+        assertThat(second.process().waitFor()).isOne();
+        assertThat(second.output())
+                .startsWith("lapse: Another server is using ")
+                .hasLineCount(1);
 
-        first.destroy();
-        assertThat(first.waitFor()).isZero();
-        start();
-        try (Jedis client = connect()) {
+        first.process().destroy();
+        assertThat(first.process().waitFor()).isZero();
+        try (Jedis client = connect(start())) {
             assertThat(client.get("k")).isEqualTo("v");
         }
     }
 
-    private Process start(String... directives) throws IOException {
-        Process server = launch(directives);
-        await("the server to answer")
-                .atMost(Duration.ofSeconds(60))
-                .pollInterval(Duration.ofMillis(20))
-                .failFast(() -> assertThat(server.isAlive()).as(output()).isTrue())
-                .ignoreExceptions()
-                .untilAsserted(() -> {
-                    try (Jedis client = connect()) {
-                        client.dbSize();
-                    }
-                });
+    private ServerProcess start(String... directives) throws IOException {
+        ServerProcess server = launch(directives);
+        server.awaitReady();
         return server;
     }
 
-    private Process launch(String... directives) throws IOException {
-        port = Programs.freePort();
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of("serve", "--port", String.valueOf(port), "--dir", folder.toString()));
-        command.addAll(List.of(directives));
-        Process server = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(folder.resolve(port + ".log").toFile())
-                .start();
-        processes.add(server);
+    private ServerProcess launch(String... directives) throws IOException {
+        ServerProcess server = new ServerProcess(Jvm.quick(), folder, directives);
+        servers.add(server);
         return server;
     }
 
-    private String output() throws IOException {
-        return Files.readString(folder.resolve(port + ".log"));
-    }
-
-    private Jedis connect() {
-        return new Jedis("127.0.0.1", port, 30_000);
+    private static Jedis connect(ServerProcess server) {
+        return new Jedis("127.0.0.1", server.port(), 30_000);
     }
 }

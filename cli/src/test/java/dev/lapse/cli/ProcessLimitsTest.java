@@ -1,9 +1,10 @@
 package dev.lapse.cli;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
+import dev.lapse.cli.testing.Jvm;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SocketClient;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class ProcessLimitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
     void aFullHeapRefusesWritesAndLosesNothing(String collector) throws IOException {
-        ServerProcess server = start(java("-Xmx64m", collector));
+        ServerProcess server = start(Jvm.quick("-Xmx64m", collector));
         SocketClient client = server.connect();
 
         int fields = fill(client, i -> new Object[] {"HSET", "hash", i, VALUE});
@@ -56,7 +57,7 @@ class ProcessLimitsTest {
         assertThat(client.call("SAVE")).isEqualTo("OK");
 
         server.close();
-        SocketClient restarted = start(java("-Xmx64m", collector)).connect();
+        SocketClient restarted = start(Jvm.quick("-Xmx64m", collector)).connect();
         assertThat(restarted.call("HLEN", "hash")).isEqualTo((long) fields);
         assertThat(restarted.call("DEL", "hash")).isEqualTo(1L);
         assertThat(restarted.call("SET", "k", VALUE)).isEqualTo("OK");
@@ -64,9 +65,7 @@ class ProcessLimitsTest {
 
     @Test
     void anEmbeddedServerLeavesItsHostsShareOfTheHeapAlone() throws Exception {
-        List<String> command =
-                java("-Xmx64m", "-cp", System.getProperty("java.class.path"), GreedyHost.class.getName());
-        Process host = new ProcessBuilder(command).redirectErrorStream(true).start();
+        Process host = Jvm.quick("-Xmx64m").running(GreedyHost.class).start();
         opened.add(host::destroyForcibly);
 
         assertThat(host.inputReader().lines()).contains("all kept: true", "after the host let go: OK");
@@ -95,8 +94,8 @@ class ProcessLimitsTest {
 
     @Test
     void pagesStayWithinTheMemoryOfTheMachine() throws IOException {
-        List<String> java = java("-XX:+UseSerialGC", "-Xms16m", "-XX:MaxRAM=200m", "-XX:MaxDirectMemorySize=1024g");
-        SocketClient client = start(java, "--appendonly", "no").connect();
+        Jvm jvm = Jvm.quick("-XX:+UseSerialGC", "-Xms16m", "-XX:MaxRAM=200m", "-XX:MaxDirectMemorySize=1024g");
+        SocketClient client = start(jvm, "--appendonly", "no").connect();
 
         int keys = fill(client, i -> new Object[] {"SET", i, VALUE});
 
@@ -108,9 +107,7 @@ class ProcessLimitsTest {
     @Test
     @EnabledOnOs(value = OS.LINUX, disabledReason = "the limit on open files is read from /proc")
     void runningOutOfDescriptorsPasses() throws Exception {
-        List<String> limited =
-                new ArrayList<>(List.of(Programs.require("prlimit").toString(), "--nofile=300"));
-        limited.addAll(java());
+        Jvm limited = Jvm.quick().under(Programs.require("prlimit").toString(), "--nofile=300");
         ServerProcess server = start(limited);
         SocketClient admin = server.connect();
         assertThat(admin.info("maxclients")).isEqualTo(172);
@@ -134,18 +131,15 @@ class ProcessLimitsTest {
     }
 
     private void assertFails(String message, String... directives) throws Exception {
-        ServerProcess server = start(java(), directives);
+        ServerProcess server = start(Jvm.quick(), directives);
 
         assertThat(server.process().waitFor()).isOne();
         assertThat(server.output()).contains(message).hasLineCount(1);
     }
 
-    private static void setOpenFiles(ServerProcess server, int count) throws Exception {
+    private void setOpenFiles(ServerProcess server, int count) throws Exception {
         String pid = String.valueOf(server.process().pid());
-        assertThat(new ProcessBuilder("prlimit", "--pid", pid, "--nofile=" + count + ":")
-                        .start()
-                        .waitFor())
-                .isZero();
+        Programs.run(folder, "", "prlimit", "--pid", pid, "--nofile=" + count + ":");
     }
 
     /** Returns how many writes were taken before the first {@code -OOM}. */
@@ -159,14 +153,8 @@ class ProcessLimitsTest {
         }
     }
 
-    private static List<String> java(String... flags) {
-        List<String> command = ServerProcess.java(flags);
-        command.add("-XX:TieredStopAtLevel=1");
-        return command;
-    }
-
-    private ServerProcess start(List<String> java, String... directives) throws IOException {
-        ServerProcess server = new ServerProcess(java, folder, directives);
+    private ServerProcess start(Jvm jvm, String... directives) throws IOException {
+        ServerProcess server = new ServerProcess(jvm, folder, directives);
         opened.add(server);
         return server;
     }

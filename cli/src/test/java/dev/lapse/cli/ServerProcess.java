@@ -1,15 +1,14 @@
 package dev.lapse.cli;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.lapse.cli.testing.Jvm;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SocketClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** {@code lapse serve} in a JVM of its own, on a free loopback port. */
@@ -18,32 +17,20 @@ final class ServerProcess implements AutoCloseable {
     private final Path log;
     private final Process process;
 
-    /** The command is {@link #java}, or something that runs it. */
-    ServerProcess(List<String> java, Path folder, String... directives) throws IOException {
+    ServerProcess(Jvm jvm, Path folder, String... directives) throws IOException {
         log = Files.createDirectories(folder).resolve(port + ".log");
-        List<String> command = new ArrayList<>(java);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-        command.addAll(List.of("serve", "--port", String.valueOf(port), "--dir", folder.toString()));
-        command.addAll(List.of(directives));
-        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessBuilder builder =
+                jvm.running(Main.class, "serve", "--port", String.valueOf(port), "--dir", folder.toString());
+        builder.command().addAll(List.of(directives));
         // As the launcher does.
         builder.environment().put("MALLOC_MMAP_THRESHOLD_", "131072");
         builder.environment().put("MALLOC_ARENA_MAX", "2");
-        process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    }
-
-    static List<String> java(String... flags) {
-        List<String> command = new ArrayList<>(List.of(flags));
-        command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        return command;
+        process = builder.redirectOutput(log.toFile()).start();
     }
 
     /** Waits until the data is loaded. */
-    SocketClient connect() throws IOException {
+    void awaitReady() {
         await("the server to answer")
-                .atMost(Duration.ofSeconds(60))
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20))
                 .failFast(() -> assertThat(process.isAlive()).as(output()).isTrue())
                 .ignoreExceptions()
                 .until(() -> {
@@ -51,6 +38,10 @@ final class ServerProcess implements AutoCloseable {
                         return client.call("DBSIZE") instanceof Long;
                     }
                 });
+    }
+
+    SocketClient connect() throws IOException {
+        awaitReady();
         return new SocketClient(port);
     }
 

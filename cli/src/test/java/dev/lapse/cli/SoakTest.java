@@ -1,14 +1,14 @@
 package dev.lapse.cli;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.lapse.cli.testing.Jvm;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.SocketClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ class SoakTest {
 
     private static final long MIB = 1 << 20;
     private static final Path ROOT = Path.of(Files.isDirectory(Path.of("packaging")) ? "." : "..");
-    private static final List<String> JAVA = ServerProcess.java("@" + ROOT.resolve("packaging/jvm.options"));
+    private static final Jvm JVM = Jvm.with("@" + ROOT.resolve("packaging/jvm.options"));
 
     /** The most that a server held during a cycle. */
     private record Peak(long usedBytes, long residentBytes) {
@@ -75,8 +75,7 @@ class SoakTest {
         ServerProcess replica = start("replica", "--replicaof", "127.0.0.1", String.valueOf(primary.port()));
         try (SocketClient first = primary.connect();
                 SocketClient second = replica.connect()) {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> second.info().get("master_link_status").equals("up"));
+            await().until(() -> second.info().get("master_link_status").equals("up"));
             while (clients.size() < CONNECTIONS) {
                 clients.add(new SocketClient(primary.port()));
             }
@@ -99,7 +98,7 @@ class SoakTest {
     private ServerProcess start(String name, String... directives) throws IOException {
         List<String> all = new ArrayList<>(List.of(directives));
         all.addAll(List.of("--auto-aof-rewrite-min-size", Math.max(1, SECONDS / 30) + "mb"));
-        servers.add(new ServerProcess(JAVA, folder.resolve(name), all.toArray(String[]::new)));
+        servers.add(new ServerProcess(JVM, folder.resolve(name), all.toArray(String[]::new)));
         return servers.get(servers.size() - 1);
     }
 

@@ -1,7 +1,7 @@
 package dev.lapse.clients;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
 import java.time.Duration;

@@ -2,6 +2,7 @@ package dev.lapse.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.testing.Openssl;
 import dev.lapse.testing.Programs;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -19,11 +20,9 @@ class HttpsTest {
 
     @Test
     void withATlsPortItSpeaksOnlyHttpsUnderTheSameRules(@TempDir Path folder) throws Exception {
-        String request =
-                "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=a -keyout key -out crt";
-        Programs.run(folder, "", "openssl", request.split(" "));
-        File certificate = folder.resolve("crt").toFile();
-        File key = folder.resolve("key").toFile();
+        new Openssl(folder).certify("a");
+        File certificate = folder.resolve("a.crt").toFile();
+        File key = folder.resolve("a.key").toFile();
         SslContextBuilder anonymous = SslContextBuilder.forClient().trustManager(certificate);
         SslContextBuilder known =
                 SslContextBuilder.forClient().trustManager(certificate).keyManager(certificate, key);

@@ -1,8 +1,8 @@
 package dev.lapse.console;
 
+import static dev.lapse.testing.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Programs;
@@ -98,9 +98,7 @@ class PrometheusToolsTest extends NodeTest {
         Process exporter =
                 command.redirectError(ProcessBuilder.Redirect.DISCARD).start();
         try {
-            return await().atMost(Duration.ofSeconds(30))
-                    .ignoreExceptions()
-                    .until(() -> scrape(address), Objects::nonNull);
+            return await().ignoreExceptions().until(() -> scrape(address), Objects::nonNull);
         } finally {
             exporter.destroyForcibly().onExit().join();
         }

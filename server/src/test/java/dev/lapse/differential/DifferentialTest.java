@@ -1,13 +1,12 @@
 package dev.lapse.differential;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
 import dev.lapse.testing.StockRedis;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -91,8 +90,6 @@ class DifferentialTest {
 
     private static void awaitReplica(Caller primary) {
         await("the replica to catch up")
-                .atMost(Duration.ofSeconds(30))
-                .pollInterval(Duration.ofMillis(5))
                 .until(() -> primary.call("WAIT", "1", "100").text().equals("1"));
     }
 

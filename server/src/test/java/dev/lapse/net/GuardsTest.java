@@ -1,5 +1,6 @@
 package dev.lapse.net;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.Lapse;
@@ -106,7 +107,7 @@ class GuardsTest extends SocketTest {
         SocketClient other = connect(port);
         idle.call("PING");
         subscriber.call("SUBSCRIBE", "c");
-        soon().until(() -> ((String) other.call("CLIENT", "LIST")).contains("qbuf=19"));
+        await().until(() -> ((String) other.call("CLIENT", "LIST")).contains("qbuf=19"));
 
         nanos.addAndGet(11_000_000_000L);
 
@@ -143,7 +144,7 @@ class GuardsTest extends SocketTest {
 
         connect(server).sendRaw("GET big\r\n".repeat(5000));
 
-        soon().until(() -> admin.info("client_recent_max_output_buffer") >= MIB);
+        await().until(() -> admin.info("client_recent_max_output_buffer") >= MIB);
         assertThat(admin.info("mem_clients_normal")).isLessThan(4 * MIB);
         assertThat(admin.info("keyspace_hits")).isLessThan(100);
     }
@@ -177,7 +178,7 @@ class GuardsTest extends SocketTest {
         serve("client-output-buffer-limit", "pubsub 1mb 0 0");
         connect(server).call("SUBSCRIBE", "c");
 
-        soon().until(() -> admin.call("PUBLISH", "c", "x".repeat(MIB / 2)).equals(0L));
+        await().until(() -> admin.call("PUBLISH", "c", "x".repeat(MIB / 2)).equals(0L));
 
         assertThat(admin.info("client_output_buffer_limit_disconnections")).isOne();
     }
@@ -186,12 +187,13 @@ class GuardsTest extends SocketTest {
     void aStalledReplicaIsDropped() throws IOException {
         serve("client-output-buffer-limit", "replica 2mb 0 0", "repl-diskless-sync-delay", 0);
         connect(server).send("PSYNC", "?", -1);
-        soon().until(() -> admin.info("connected_slaves") == 1);
+        await().until(() -> admin.info("connected_slaves") == 1);
 
-        soon().until(() -> admin.call("SET", "k", "x".repeat(MIB)).equals("OK") && admin.info("connected_slaves") == 0);
+        await().until(() ->
+                admin.call("SET", "k", "x".repeat(MIB)).equals("OK") && admin.info("connected_slaves") == 0);
 
         assertThat(admin.info("client_output_buffer_limit_disconnections")).isOne();
-        soon().until(() -> admin.info("mem_replication_backlog") < 2 * MIB);
+        await().until(() -> admin.info("mem_replication_backlog") < 2 * MIB);
     }
 
     @Test
@@ -205,7 +207,7 @@ class GuardsTest extends SocketTest {
             connect(server).offer("*1\r\n$9000000\r\n" + "x".repeat(2 * MIB));
         }
 
-        soon().until(() -> admin.info("evicted_clients") >= 6);
+        await().until(() -> admin.info("evicted_clients") >= 6);
         assertThat(exempt.sendRaw("\r\n").read()).isEqualTo("OK");
         assertThat(admin.info("mem_clients_normal")).isLessThan(9 * MIB);
     }
@@ -269,7 +271,7 @@ class GuardsTest extends SocketTest {
         admin.call("DEL", "set");
         admin.call("PEXPIRE", "copy", 1);
 
-        soon().until(() -> admin.info("expired_keys") == 1);
+        await().until(() -> admin.info("expired_keys") == 1);
         assertThat(admin.info("used_memory_dataset")).isLessThan(empty + MIB / 8);
     }
 
@@ -277,14 +279,14 @@ class GuardsTest extends SocketTest {
     void evictionsReachTheReplica() throws IOException {
         serve("maxmemory", "2mb", "maxmemory-policy", "allkeys-lru", "repl-diskless-sync-delay", 0);
         SocketClient replica = connect(start("replicaof", "127.0.0.1 " + server.port()));
-        soon().until(() -> replica.info().get("master_link_status").equals("up"));
+        await().until(() -> replica.info().get("master_link_status").equals("up"));
 
         for (int i = 0; i < 500; i++) {
             assertThat(admin.call("SET", i, "x".repeat(10_000))).isEqualTo("OK");
         }
 
         assertThat(admin.info("evicted_keys")).isGreaterThan(300);
-        soon().until(() -> replica.info("master_repl_offset") == admin.info("master_repl_offset"));
+        await().until(() -> replica.info("master_repl_offset") == admin.info("master_repl_offset"));
         assertThat((List<?>) replica.call("KEYS", "*"))
                 .map(String::valueOf)
                 .hasSameElementsAs(((List<?>) admin.call("KEYS", "*"))

@@ -1,5 +1,6 @@
 package dev.lapse.net;
 
+import static dev.lapse.testing.Patience.await;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -96,7 +97,7 @@ class ListenersTest extends SocketTest {
         assertThatIOException().isThrownBy(() -> connect(server));
 
         connect(start("bind-source-addr", "127.0.0.3")).call("REPLICAOF", "127.0.0.2", server.port());
-        soon().until(() -> ((String) admin.call("CLIENT", "LIST")).contains(" addr=127.0.0.3:"));
+        await().until(() -> ((String) admin.call("CLIENT", "LIST")).contains(" addr=127.0.0.3:"));
     }
 
     @ParameterizedTest

@@ -1,19 +1,15 @@
 package dev.lapse.net;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.lapse.Lapse;
 import dev.lapse.ServerThread;
 import dev.lapse.config.Config;
 import dev.lapse.testing.SocketClient;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
 /** The base of a test that talks to embedded servers over real sockets. */
@@ -59,9 +55,5 @@ abstract class SocketTest {
     <T extends AutoCloseable> T closedLater(T resource) {
         opened.push(resource);
         return resource;
-    }
-
-    static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(10));
     }
 }

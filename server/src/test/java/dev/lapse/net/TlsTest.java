@@ -1,10 +1,12 @@
 package dev.lapse.net;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.Lapse;
+import dev.lapse.testing.Openssl;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SocketClient;
 import dev.lapse.testing.StockRedis;
@@ -13,8 +15,6 @@ import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,16 +33,16 @@ class TlsTest extends SocketTest {
     @BeforeAll
     void makeCertificates(@TempDir Path keys) throws Exception {
         folder = keys;
-        String ec = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 ";
-        String signed = " -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
-        openssl(ec + "-subj /CN=ca -keyout ca.key -out ca.crt");
-        openssl(ec + "-subj /CN=stranger -keyout stranger.key -out stranger.crt");
-        openssl(ec + "-subj /CN=ec -keyout ec.key -out ec.crt" + signed);
-        openssl("req -x509 -nodes -newkey rsa:2048 -subj /CN=rsa -keyout rsa.key -out rsa.crt" + signed);
-        openssl("req -x509 -nodes -newkey ed25519 -subj /CN=ed -keyout ed.key -out ed.crt" + signed);
-        openssl("pkey -in rsa.key -traditional -out rsa-bare.key");
-        openssl("pkey -in ec.key -traditional -out ec-bare.key");
-        openssl("pkcs8 -topk8 -in ec.key -passout pass:secret -out ec-locked.key");
+        Openssl openssl = new Openssl(keys);
+        String signed = "-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
+        openssl.certify("ca");
+        openssl.certify("stranger");
+        openssl.certify("ec", signed);
+        openssl.run("req -x509 -nodes -newkey rsa:2048 -subj /CN=rsa -keyout rsa.key -out rsa.crt " + signed);
+        openssl.run("req -x509 -nodes -newkey ed25519 -subj /CN=ed -keyout ed.key -out ed.crt " + signed);
+        openssl.run("pkey -in rsa.key -traditional -out rsa-bare.key");
+        openssl.run("pkey -in ec.key -traditional -out ec-bare.key");
+        openssl.run("pkcs8 -topk8 -in ec.key -passout pass:secret -out ec-locked.key");
         String both = Files.readString(folder.resolve("rsa.key")) + Files.readString(folder.resolve("rsa.crt"));
         Files.writeString(folder.resolve("both.pem"), "\uFEFFA note\n" + both.replace("\n", "\r\n"));
     }
@@ -119,7 +119,7 @@ class TlsTest extends SocketTest {
                 .isEqualTo("OK");
         lapse.call("REPLICAOF", "127.0.0.1", redisPort);
 
-        soon().until(() -> "v".equals(lapse.call("GET", "k")));
+        await().until(() -> "v".equals(lapse.call("GET", "k")));
         assertThat(redis.info("replication")).contains("port=" + tlsPort);
         assertThat(redis.info("commandstats")).contains("cmdstat_time");
     }
@@ -167,16 +167,5 @@ class TlsTest extends SocketTest {
 
     private String file(String name) {
         return folder.resolve(name).toString();
-    }
-
-    private void openssl(String arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(arguments.split(" ")));
-        command.add(0, Programs.require("openssl").toString());
-        Process process = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String output = process.inputReader().lines().toList().toString();
-        assertThat(process.waitFor()).as(output).isZero();
     }
 }

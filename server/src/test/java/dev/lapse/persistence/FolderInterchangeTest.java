@@ -1,8 +1,8 @@
 package dev.lapse.persistence;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
 import dev.lapse.testing.Programs;
@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -185,8 +184,7 @@ class FolderInterchangeTest {
 
     private static void rewrite(Jedis client) {
         client.bgrewriteaof();
-        await().pollInterval(Duration.ofMillis(10))
-                .until(() -> client.info("persistence").contains("aof_rewrite_in_progress:0"));
+        await().until(() -> client.info("persistence").contains("aof_rewrite_in_progress:0"));
     }
 
     private static void fill(Jedis client, String name) {

@@ -1,13 +1,12 @@
 package dev.lapse.replication;
 
-import static org.awaitility.Awaitility.await;
+import static dev.lapse.testing.Patience.await;
 
 import dev.lapse.testing.Programs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -32,11 +31,7 @@ final class Daemon implements AutoCloseable {
 
     /** Exceptions count as "not yet": servers refuse and drop connections while their roles change. */
     static void eventually(Callable<Boolean> condition) {
-        await().atMost(Duration.ofSeconds(60))
-                .pollInterval(Duration.ofMillis(20))
-                .pollInSameThread()
-                .ignoreExceptions()
-                .until(condition);
+        await().pollInSameThread().ignoreExceptions().until(condition);
     }
 
     boolean isRunning() {

@@ -8,8 +8,8 @@ import dev.lapse.Lapse;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.StockRedis;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,15 +74,12 @@ class StockReplicationTest {
     }
 
     @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void redisCliTakesABackupThatRedisLoads() throws Exception {
         try (Lapse lapse = Lapse.start();
                 Jedis client = new Jedis("127.0.0.1", lapse.port(), 30_000)) {
             client.set("k", "v");
-            Process cli = new ProcessBuilder(
-                            Programs.require("redis-cli").toString(), "-p", "" + lapse.port(), "--rdb", "dump.rdb")
-                    .directory(folder.toFile())
-                    .start();
-            assertThat(cli.onExit().get(30, TimeUnit.SECONDS).exitValue()).isZero();
+            Programs.run(folder, "", "redis-cli", "-p", String.valueOf(lapse.port()), "--rdb", "dump.rdb");
         }
         try (StockRedis redis = new StockRedis(folder);
                 Jedis client = redis.connect()) {

@@ -1,8 +1,8 @@
 package dev.lapse.script;
 
+import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
 import java.nio.file.Path;

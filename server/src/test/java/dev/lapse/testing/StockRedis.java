@@ -1,11 +1,10 @@
 package dev.lapse.testing;
 
-import static org.awaitility.Awaitility.await;
+import static dev.lapse.testing.Patience.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,8 +35,6 @@ public final class StockRedis implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         await("redis-server to answer")
-                .atMost(Duration.ofSeconds(30))
-                .pollInterval(Duration.ofMillis(10))
                 .failFast("redis-server exited", () -> !process.isAlive())
                 .ignoreExceptions()
                 .until(this::answers);

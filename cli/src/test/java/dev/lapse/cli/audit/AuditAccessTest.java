@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.cli.testing.Run;
 import dev.lapse.cli.testing.Servers;
 import dev.lapse.cli.testing.Servers.Server;
+import dev.lapse.testing.Openssl;
 import dev.lapse.testing.Programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,13 +60,9 @@ class AuditAccessTest {
 
     @Test
     void tlsChecksTheCertificateAndTheHostName() throws Exception {
-        String certificate = folder.resolve("cert.pem").toString();
-        String key = folder.resolve("key.pem").toString();
-        List<String> openssl =
-                new ArrayList<>(List.of(Programs.require("openssl").toString(), "req", "-x509", "-nodes"));
-        openssl.addAll(List.of("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=test"));
-        openssl.addAll(List.of("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate));
-        assertThat(new ProcessBuilder(openssl).start().waitFor()).isZero();
+        String certificate = folder.resolve("test.crt").toString();
+        String key = folder.resolve("test.key").toString();
+        new Openssl(folder).certify("test", "-addext subjectAltName=IP:127.0.0.1");
         String port = String.valueOf(Programs.freePort());
         servers.stock(
                 folder,

@@ -1,10 +1,8 @@
 package dev.lapse.cli.testing;
 
+import dev.lapse.cli.Main;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import picocli.CommandLine;
 
 /** What a command printed, and how it ended. */
@@ -21,11 +19,7 @@ public record Run(int exitCode, String out, String err) {
 
     /** {@code lapse} in a JVM of its own, for what depends on signals or the environment. */
     public static ProcessBuilder process(String... arguments) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        List<String> command = new ArrayList<>(List.of(java, "-XX:TieredStopAtLevel=1"));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "dev.lapse.cli.Main"));
-        command.addAll(List.of(arguments));
-        return new ProcessBuilder(command).redirectErrorStream(true);
+        return Jvm.quick().running(Main.class, arguments);
     }
 
     /** The output without its line breaks and padding. */

@@ -1,7 +1,7 @@
 package dev.lapse.cli.testing;
 
+import static dev.lapse.testing.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
 import dev.lapse.Lapse;
 import dev.lapse.testing.StockRedis;
@@ -85,10 +85,7 @@ public final class Servers implements AfterEachCallback {
     }
 
     public static void until(Callable<Boolean> condition) {
-        await().atMost(Duration.ofSeconds(30))
-                .pollInterval(Duration.ofMillis(10))
-                .pollInSameThread()
-                .until(condition);
+        await().pollInSameThread().until(condition);
     }
 
     @Override
