@@ -3,9 +3,9 @@ package dev.lapse.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.ServerThread;
+import dev.lapse.cli.remote.Address;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.UUID;
@@ -29,10 +29,7 @@ final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws IOException {
-        int port;
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = probe.getLocalPort();
-        }
+        int port = Address.freeLoopback().port();
         String password = UUID.randomUUID().toString();
         List<String> settings =
                 List.of("--port", String.valueOf(port), "--dir", arguments[0], "--requirepass", password);

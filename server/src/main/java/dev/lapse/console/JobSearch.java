@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It walks the table as {@code SCAN} does, a few hundred keys in a turn, so pages keep their places while keys come
  * and go. A request ends after a fixed number of turns even if its page is not full, and tells where to go on: a search
- * for something rare shows progress, and costs nothing more once nobody is waiting for it. A walk is
- * slowest where jobs are rarest, and just then the deadline index can name them all in one step.
+ * for something rare shows progress, and costs nothing more once nobody is waiting for it. A walk is slowest where
+ * jobs are rarest, and just then the deadline index can name them all in one step.
  */
 final class JobSearch implements Answer {
     static final int MAX_ROWS = 200;

@@ -1,4 +1,4 @@
-/** Pieces for experiments and tests that run servers side by side on one machine. */
+/** The relay through which tests and the lab hold, cut or delay a replication link. */
 @NullMarked
 package dev.lapse.embed;
 

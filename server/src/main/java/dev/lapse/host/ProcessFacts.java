@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What Linux says of this process, for {@code INFO} and the real host: nothing that the engine does depends on it. 0 elsewhere. */
+/** What Linux says of this process, and 0 on other systems. No decision of the engine depends on it. */
 public final class ProcessFacts {
     private static final double CLOCK_TICKS_PER_SECOND = 100;
 

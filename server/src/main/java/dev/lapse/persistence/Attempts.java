@@ -43,10 +43,6 @@ final class Attempts {
         return !running && (failuresInARow == 0 || secondsSince(endNanos) >= pauseSeconds);
     }
 
-    boolean isRunning() {
-        return running;
-    }
-
     long runningSeconds() {
         return running ? secondsSince(startNanos) : -1;
     }

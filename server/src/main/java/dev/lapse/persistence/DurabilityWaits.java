@@ -1,5 +1,6 @@
 package dev.lapse.persistence;
 
+import dev.lapse.engine.Blocking;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
@@ -45,11 +46,7 @@ final class DurabilityWaits {
     private void waitaof(Call call) {
         boolean local = call.integer(1, 0, 1) == 1;
         long replicas = call.positive(2);
-        long timeoutMillis =
-                call.integer(3, Long.MIN_VALUE, Long.MAX_VALUE, "ERR timeout is not an integer or out of range");
-        if (timeoutMillis < 0) {
-            throw new ErrorReply("ERR timeout is negative");
-        }
+        long timeoutMillis = Blocking.timeoutFromMillis(call, 3);
         if (engine.keyspace().isReplica()) {
             throw new ErrorReply("ERR WAITAOF cannot be used with replica instances. Please also note that writes to"
                     + " replicas are just local and are not propagated.");
@@ -75,8 +72,7 @@ final class DurabilityWaits {
                 if (wait.local && !persistence.isLogOn()) {
                     suspension.fail(LOG_IS_OFF);
                 } else if (engine.keyspace().isReplica()) {
-                    suspension.fail("UNBLOCKED force unblock from blocking operation, instance state changed"
-                            + " (master -> replica?)");
+                    suspension.fail(ReplicationState.DEMOTED);
                 } else if (wait.isMet()) {
                     suspension.resume(wait::report);
                 }

@@ -83,7 +83,7 @@ public final class Persistence {
     }
 
     /** Syncs the log soon, in the background, whatever {@code appendfsync} says. */
-    public void requestSync() {
+    void requestSync() {
         if (storage != null) {
             storage.log().requestSync();
         }

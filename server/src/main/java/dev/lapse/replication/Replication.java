@@ -20,8 +20,6 @@ import org.slf4j.LoggerFactory;
 /** The way in to this package, and the one place where a node changes its role. */
 public final class Replication {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
-    private static final String DEMOTED =
-            "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
 
     private final Engine engine;
     private final Context context;
@@ -63,8 +61,8 @@ public final class Replication {
         history.stopRecordingEffects();
         upstream.follow(primary);
         if (!engine.keyspace().isReplica()) {
-            engine.blocking().failWriters(DEMOTED);
-            waits.failAll(DEMOTED);
+            engine.blocking().failWriters(ReplicationState.DEMOTED);
+            waits.failAll(ReplicationState.DEMOTED);
         }
         noteRole(Optional.of(primary));
     }

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** The snapshot that a server sends in answer to {@code SYNC}. It ends where the snapshot does, though the socket does not. */
+/** The snapshot that a server sends in answer to {@code SYNC}. It ends there, though the socket stays open. */
 final class SyncStream extends InputStream {
     private static final int MAX_HEADER_CHARS = 1024;
     private static final String MARKED = "$EOF:";

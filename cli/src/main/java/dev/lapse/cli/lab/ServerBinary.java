@@ -7,8 +7,6 @@ import dev.lapse.cli.remote.Wire;
 import dev.lapse.cli.remote.WireException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,7 +47,7 @@ record ServerBinary(String program, int majorVersion) {
 
     Server start(Pace pace) {
         try {
-            Address address = Address.loopback(freePort());
+            Address address = Address.freeLoopback();
             Path folder = Files.createTempDirectory("lapse-lab-");
             Process process = new ProcessBuilder(command(address, folder))
                     .redirectErrorStream(true)
@@ -90,12 +88,6 @@ record ServerBinary(String program, int majorVersion) {
             return pid == process.pid() || process.descendants().anyMatch(child -> child.pid() == pid);
         } catch (WireException notYet) {
             return false;
-        }
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
         }
     }
 

@@ -2,6 +2,10 @@ package dev.lapse.cli.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lapse.host.Endpoint;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URLDecoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +28,13 @@ public record Address(
 
     public static Address loopback(int port) {
         return new Address("127.0.0.1", port, null, null, null);
+    }
+
+    /** A loopback port that is free now. Another program may take it before the caller does. */
+    public static Address freeLoopback() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return loopback(probe.getLocalPort());
+        }
     }
 
     /** A lone word before the {@code @} is the password, as for redis-cli, unless the environment supplies one. */
@@ -64,6 +75,6 @@ public record Address(
 
     @Override
     public String toString() {
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        return new Endpoint(host, port).toString();
     }
 }

@@ -82,7 +82,7 @@ public final class Replica {
         return Math.max(0, acknowledgedOffset);
     }
 
-    public boolean hasAcknowledged(long offset) {
+    boolean hasAcknowledged(long offset) {
         return isOnline() && acknowledgedOffset >= offset;
     }
 

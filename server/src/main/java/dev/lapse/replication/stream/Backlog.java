@@ -19,7 +19,7 @@ public final class Backlog {
     private long end;
 
     /** How much of the stream lies before the first byte that is kept. */
-    public long start() {
+    long start() {
         return start;
     }
 
@@ -38,7 +38,7 @@ public final class Backlog {
         return Bytes.wrap(chunk, at, (int) Math.min(CHUNK_BYTES - at, end - offset));
     }
 
-    public void append(Bytes data) {
+    void append(Bytes data) {
         for (int done = 0; done < data.length(); ) {
             int at = (int) (end % CHUNK_BYTES);
             if (at == 0 || lastChunk == null) {

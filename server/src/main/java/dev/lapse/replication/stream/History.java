@@ -30,7 +30,7 @@ public final class History {
     /** False while changes are not being recorded, and so no one can resume from here. */
     private boolean kept;
 
-    public History(Engine engine) {
+    History(Engine engine) {
         this.engine = engine;
         this.effects = engine.keyspace().effects().replicas();
         this.id = engine.randomId();

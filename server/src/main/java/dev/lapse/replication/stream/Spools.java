@@ -25,7 +25,7 @@ public final class Spools {
     private final @Nullable Disk disk;
     private @Nullable Executor lane;
 
-    public Spools(Engine engine, @Nullable Disk disk) {
+    Spools(Engine engine, @Nullable Disk disk) {
         this.engine = engine;
         this.disk = disk;
     }
