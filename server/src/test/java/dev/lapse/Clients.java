@@ -3,12 +3,17 @@ package dev.lapse;
 import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 
-/** One question to an embedded server, on a connection of its own. */
+/** Connections to an embedded server. Each question gets one of its own. */
 final class Clients {
     private Clients() {}
 
+    /** Jedis's own timeout of two seconds is too short for a busy machine. */
+    static Jedis connect(Lapse server) {
+        return new Jedis(server.uri(), 30_000);
+    }
+
     static <T> T ask(Lapse server, Function<Jedis, T> question) {
-        try (Jedis client = new Jedis(server.uri())) {
+        try (Jedis client = connect(server)) {
             return question.apply(client);
         }
     }

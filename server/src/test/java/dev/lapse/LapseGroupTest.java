@@ -1,6 +1,7 @@
 package dev.lapse;
 
 import static dev.lapse.Clients.ask;
+import static dev.lapse.Clients.connect;
 import static dev.lapse.Clients.get;
 import static dev.lapse.Clients.info;
 import static dev.lapse.Clients.size;
@@ -58,7 +59,7 @@ class LapseGroupTest {
     @Test
     void movingFarAheadDropsNobody() {
         try (LapseGroup group = Lapse.builder().set("timeout", "300").startGroup(1);
-                Jedis client = new Jedis(group.primary().uri())) {
+                Jedis client = connect(group.primary())) {
             long id = client.clientId();
             group.advanceClock(Duration.ofDays(3650));
             client.set("later", "yes");
@@ -180,7 +181,7 @@ class LapseGroupTest {
     void replicasUseThePasswordAndCountAtOnce() {
         Lapse.Builder guarded = Lapse.builder().set("requirepass", "secret").set("min-replicas-to-write", "1");
         try (LapseGroup group = guarded.startGroup(1);
-                Jedis client = new Jedis(group.primary().uri())) {
+                Jedis client = connect(group.primary())) {
             client.auth("secret");
             assertThat(client.set("key", "value")).isEqualTo("OK");
         }

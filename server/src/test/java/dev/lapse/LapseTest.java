@@ -1,5 +1,6 @@
 package dev.lapse;
 
+import static dev.lapse.Clients.connect;
 import static dev.lapse.testing.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -88,7 +89,7 @@ class LapseTest {
     @Test
     void shutdownStopsTheServerAndNotTheJvm() {
         try (Lapse server = Lapse.start();
-                Jedis client = new Jedis(server.uri())) {
+                Jedis client = connect(server)) {
             client.shutdown();
             await().until(() -> !server.isRunning());
             assertThatIllegalStateException().isThrownBy(server::pauseExpiry).withMessageContaining("has stopped");
@@ -101,7 +102,7 @@ class LapseTest {
     @Test
     void aBlockedClientsTimeoutFollowsTheClock() {
         try (Lapse server = Lapse.start();
-                Jedis watcher = new Jedis(server.uri())) {
+                Jedis watcher = connect(server)) {
             CompletableFuture<List<String>> popped =
                     CompletableFuture.supplyAsync(() -> Clients.ask(server, client -> client.blpop(600, "jobs")));
             await().until(() -> watcher.info("clients").contains("blocked_clients:1"));
@@ -117,7 +118,7 @@ class LapseTest {
     @Test
     void aPauseFollowsTheClockAndThenKeysExpire() {
         try (Lapse server = Lapse.start();
-                Jedis client = new Jedis(server.uri())) {
+                Jedis client = connect(server)) {
             client.set("lock", "owner", SetParams.setParams().px(30_000));
             client.clientPause(600_000, ClientPauseMode.WRITE);
 
@@ -160,7 +161,7 @@ class LapseTest {
         Lapse.Builder durable = Lapse.builder().set("dir", folder.toString()).set("appendonly", "yes");
         try (LapseGroup group = Lapse.builder().startGroup(1);
                 Lapse server = durable.start();
-                Jedis client = new Jedis(group.primary().uri())) {
+                Jedis client = connect(group.primary())) {
             client.set("large", "x".repeat(300_000));
             assertThat(client.eval("return #redis.call('get', 'large')")).isEqualTo(300_000L);
             Clients.ask(server, other -> other.set("round", "" + round));

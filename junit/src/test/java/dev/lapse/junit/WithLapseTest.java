@@ -26,7 +26,7 @@ class WithLapseTest {
     void connect(LapseGroup group) {
         given.add(group.primary());
         given.addAll(group.replicas());
-        client = new Jedis(group.primary().uri());
+        client = new Jedis(group.primary().uri(), 30_000);
     }
 
     @AfterEach

@@ -55,7 +55,8 @@ class AppendLogTest extends DiskTest {
     @Test
     void waitaofTimesOutOrIsRefused() {
         restart().expectError("WAITAOF 1 0 0", "ERR WAITAOF cannot be used when numlocal is set");
-        restart(LOG_ON).run("SET k v").send("WAITAOF 1 1 50");
+        restart(LOG_ON).expectError("WAITAOF 1 0 " + Long.MAX_VALUE, "ERR timeout is out of range");
+        client.run("SET k v").send("WAITAOF 1 1 50");
 
         assertThat(client.replies()).isEmpty();
         world.advance(50);

@@ -147,6 +147,14 @@ class FailoverTest extends GroupTest {
     }
 
     @Test
+    void aReplicaTellsSentinelWhetherToPromoteAndAnnounceIt() {
+        Member replica = replicaOf(primary).expectInfo("slave_priority", 100).expectInfo("replica_announced", 1);
+
+        replica.run("CONFIG SET replica-priority 0 replica-announced no");
+        replica.expectInfo("slave_priority", 0).expectInfo("replica_announced", 0);
+    }
+
+    @Test
     void aReplicaCanRefuseToServeStaleData() {
         primary.run("SET k v").node.stop();
         world.settle();
