@@ -11,13 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** A run of pipelined requests, parsed together so that the cache misses of their lookups overlap. */
 public final class Batch {
     private static final int MAX_REQUESTS = 32;
-    private static final int MAX_PREFETCHED_KEY_BYTES = 256;
+    private static final int MAX_PREFETCHED_WORD_BYTES = 256;
 
     private final CommandTable table;
     private final @Nullable Command[] commands = new Command[MAX_REQUESTS];
     private final Request[] requests = new Request[MAX_REQUESTS];
     private final int[] starts = new int[MAX_REQUESTS + 1];
     private final int[] keyHashes = new int[MAX_REQUESTS];
+    private final int[] elementHashes = new int[MAX_REQUESTS];
 
     public Batch(CommandTable table) {
         this.table = table;
@@ -66,20 +67,57 @@ public final class Batch {
         }
     }
 
+    /** Requests in a row on one key need that key once, and the elements that they name in it. */
     private void prefetch(int count, Database database) {
         int keys = 0;
         int flags = 0;
-        for (int i = 0; i < count; i++) {
-            Command command = commands[i];
-            int keyAt = command == null ? 0 : command.firstKeyIndex();
-            if (command != null && keyAt > 0 && keyAt < requests[i].count()) {
-                Bytes key = requests[i].word(keyAt);
-                flags |= command.flags();
-                if (key.length() <= MAX_PREFETCHED_KEY_BYTES) {
-                    keyHashes[keys++] = key.hashCode();
-                }
+        for (int first = 0, end; first < count; first = end) {
+            Command command = commands[first];
+            Bytes key = keyOf(first);
+            end = first + 1;
+            if (command == null || key == null) {
+                continue;
+            }
+            while (end < count && isSameKey(key, keyOf(end))) {
+                end++;
+            }
+            flags |= command.flags();
+            keyHashes[keys++] = key.hashCode();
+            if (end - first > 1) {
+                prefetchElements(database, key, first, end);
             }
         }
         database.prefetch(keyHashes, keys, Flag.WRITE.isIn(flags));
+    }
+
+    private void prefetchElements(Database database, Bytes key, int first, int end) {
+        int elements = 0;
+        for (int i = first; i < end; i++) {
+            Command command = commands[i];
+            Bytes element = command == null ? null : shortWord(i, command.elementIndex(requests[i]));
+            if (element != null) {
+                elementHashes[elements++] = element.hashCode();
+            }
+        }
+        if (elements > 1) {
+            database.prefetchElements(key, elementHashes, elements);
+        }
+    }
+
+    /** The hash is needed anyway, and a wrong answer costs only a little time. */
+    private static boolean isSameKey(Bytes key, @Nullable Bytes other) {
+        return other != null && other.hashCode() == key.hashCode();
+    }
+
+    private @Nullable Bytes keyOf(int index) {
+        Command command = commands[index];
+        return command == null ? null : shortWord(index, command.firstKeyIndex());
+    }
+
+    private @Nullable Bytes shortWord(int index, int at) {
+        Request request = requests[index];
+        return at > 0 && at < request.count() && request.word(at).length() <= MAX_PREFETCHED_WORD_BYTES
+                ? request.word(at)
+                : null;
     }
 }

@@ -27,6 +27,7 @@ public final class Command {
     private final CommandStats stats = new CommandStats();
     private int flags;
     private int firstKeyIndex;
+    private int elementIndex;
     private @Nullable ToIntFunction<Request> flagsOfRequest;
 
     Command(@Nullable Command parent, Group group, String usage, int arity, String summary, Consumer<Call> handler) {
@@ -90,6 +91,12 @@ public final class Command {
         return this;
     }
 
+    /** This word, where -1 is the last, names an element of the first key. It is a hint for prefetching. */
+    public Command element(int index) {
+        elementIndex = index;
+        return this;
+    }
+
     /** For a command whose flags depend on its words, as a script's do. The function gives them all, as bits. */
     public Command flagsBy(ToIntFunction<Request> function) {
         flagsOfRequest = function;
@@ -142,6 +149,11 @@ public final class Command {
     /** See {@link KeySpec#firstIndex()}. */
     int firstKeyIndex() {
         return firstKeyIndex;
+    }
+
+    /** Where the request names an element, or 0. */
+    int elementIndex(Request request) {
+        return elementIndex < 0 ? request.count() + elementIndex : elementIndex;
     }
 
     public boolean has(Flag flag) {

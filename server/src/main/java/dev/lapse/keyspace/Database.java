@@ -164,7 +164,9 @@ public final class Database {
             }
             return old != NONE;
         }
-        shelf.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
+        if (old == NONE || !shelf.noteEdit(old, value, keyspace.marksOfWriter())) {
+            shelf.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
+        }
         written(old, key);
         return false;
     }
@@ -242,6 +244,14 @@ public final class Database {
     /** See {@link Store#prefetch}. It overwrites the hashes. */
     public void prefetch(int[] keyHashes, int count, boolean toWrite) {
         shelf.store.prefetch(keyHashes, count, toWrite);
+    }
+
+    /** See {@link Value#prefetch}. It passes no gate, since it shows and changes nothing. */
+    public void prefetchElements(Bytes key, int[] elementHashes, int count) {
+        int ref = shelf.store.find(key);
+        if (ref != NONE && shelf.store.isOnHeap(ref)) {
+            shelf.store.heapValue(ref).prefetch(elementHashes, count);
+        }
     }
 
     Census census() {

@@ -86,6 +86,15 @@ final class Shelf {
         return ref;
     }
 
+    /** Accounts for an edit in place that leaves the record as it is. Returns false if it needs a {@link #put}. */
+    boolean noteEdit(int ref, Value value, int marks) {
+        boolean staysPlain = marks == 0
+                && perishables.isEmpty()
+                && value.packed() == null
+                && !(value instanceof Perishable parts && parts.firstDeadline() != NEVER);
+        return staysPlain && store.reweigh(ref, value, value.memoryBytes());
+    }
+
     int setDeadline(int ref, Bytes key, long deadline, int marks) {
         if (store.isOnHeap(ref)) {
             return put(ref, key, store.heapValue(ref), deadline, marks, store.recency(ref));

@@ -163,6 +163,24 @@ public final class Store<V> {
         return commit(old, ref, key, flags, recency, deadline, handlePayload);
     }
 
+    /** Notes the new weight of a value on the heap. Returns false, and does nothing, unless the record holds it. */
+    public boolean reweigh(int ref, V value, long weight) {
+        int flags = records.flags(ref);
+        int handle = (flags & Records.HANDLE) == 0 ? -1 : records.payloadAsInt(ref);
+        if (handle < 0 || !handles.get(handle).equals(value)) {
+            return false;
+        }
+        boolean indexed = (flags & Records.TIMED) != 0 && handles.weight(handle) != weight;
+        if (indexed) {
+            census.unindex(ref);
+        }
+        handles.set(handle, value, weight);
+        if (indexed) {
+            census.index(ref);
+        }
+        return true;
+    }
+
     public void remove(int ref, Bytes key) {
         census.unindex(ref);
         census.countKey(ref, -1);

@@ -35,6 +35,21 @@ final class ElementIndex {
         return ElementTable.ABSENT;
     }
 
+    long homeSlot(int hash) {
+        long[] slots = segments[segmentOf(hash)];
+        return slots[home(hash, slots)];
+    }
+
+    /** The first entry with this hash, without a look at its key. */
+    int candidate(int hash) {
+        long[] slots = segments[segmentOf(hash)];
+        int at = home(hash, slots);
+        while (slots[at] != FREE && hashOf(slots[at]) != hash) {
+            at = after(at, slots);
+        }
+        return indexOf(slots[at]);
+    }
+
     void add(int hash, int index) {
         if (++size > (long) segmentCount * ENTRIES_PER_SEGMENT) {
             split();

@@ -17,6 +17,9 @@ import java.util.function.Consumer;
 final class ElementTable {
     static final int ABSENT = -1;
 
+    /** How many entries a run of removals prefetches at a time. */
+    static final int LOOK_AHEAD = 16;
+
     private static final int PAGE_BITS = 12;
     private static final int PAGE_ENTRIES = 1 << PAGE_BITS;
     private static final int IN_PAGE = PAGE_ENTRIES - 1;
@@ -32,6 +35,9 @@ final class ElementTable {
     private int size;
     private long entryBytes;
 
+    @SuppressWarnings("UnusedVariable") // Stored only so that the compiler cannot drop the reads.
+    private int prefetched;
+
     int size() {
         return size;
     }
@@ -43,6 +49,50 @@ final class ElementTable {
 
     byte[] get(int index) {
         return entries[index >>> PAGE_BITS][index & IN_PAGE];
+    }
+
+    /** Finding an entry is three cache misses in a row: slot, page and entry. Here those of many keys overlap. */
+    void prefetch(int[] hashes, int count) {
+        int sum = prefetchSlots(hashes, count);
+        int found = 0;
+        for (int i = 0; i < count; i++) {
+            int index = byHash.candidate(hashes[i]);
+            if (index != ABSENT) {
+                hashes[found++] = index;
+            }
+        }
+        for (int i = 0; i < found; i++) {
+            sum += get(hashes[i]) == VACANT ? 1 : 0;
+        }
+        for (int i = 0; i < found; i++) {
+            sum += get(hashes[i])[0];
+        }
+        prefetched = sum;
+    }
+
+    /** The same for entries that are about to be removed. */
+    void prefetch(byte[][] leaving) {
+        int sum = 0;
+        for (byte[] entry : leaving) {
+            sum += entry[0];
+        }
+        int[] hashes = new int[leaving.length];
+        Arrays.setAll(hashes, i -> Element.key(leaving[i]).hashCode());
+        prefetch(hashes, hashes.length);
+        prefetched += sum;
+    }
+
+    /** True once in every {@link #LOOK_AHEAD} removals, in a table that is too large to stay in the cache. */
+    boolean wantsLookAhead() {
+        return size > PAGE_ENTRIES && size % LOOK_AHEAD == 0;
+    }
+
+    private int prefetchSlots(int[] hashes, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += (int) byHash.homeSlot(hashes[i]);
+        }
+        return sum;
     }
 
     /** Adds the entry of a key that is absent. The key is passed as well because it remembers its hash. */
@@ -63,6 +113,11 @@ final class ElementTable {
 
     /** Removes the entry and returns it. */
     byte[] remove(int index) {
+        if (wantsLookAhead()) {
+            // These are the next to be moved into a gap.
+            int end = ((size - 1) & IN_PAGE) + 1;
+            prefetch(Arrays.copyOfRange(entries[(size - 1) >>> PAGE_BITS], end - LOOK_AHEAD, end));
+        }
         byte[] removed = get(index);
         int last = --size;
         byte[] moved = get(last);

@@ -32,6 +32,10 @@ final class FieldTable {
         return table.size() - deadlines.countBefore(horizon);
     }
 
+    void prefetch(int[] fieldHashes, int count) {
+        table.prefetch(fieldHashes, count);
+    }
+
     int storedSize() {
         return table.size();
     }

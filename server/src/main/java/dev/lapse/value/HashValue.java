@@ -191,6 +191,13 @@ public final class HashValue implements Perishable {
     }
 
     @Override
+    public void prefetch(int[] elementHashes, int count) {
+        if (table != null) {
+            table.prefetch(elementHashes, count);
+        }
+    }
+
+    @Override
     public long memoryBytes() {
         return OBJECT_BYTES + pairs.memoryBytes() + (table == null ? 0 : table.memoryBytes());
     }

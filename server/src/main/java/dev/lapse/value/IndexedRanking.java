@@ -4,6 +4,8 @@ import dev.lapse.bytes.Bytes;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +77,12 @@ final class IndexedRanking implements Ranking {
     public void removeRanks(int from, int to) {
         tree.forEach(from, to, false, (member, score) -> table.remove(table.find(member)));
         tree.remove(from, to);
+        if (from == 0 && table.wantsLookAhead()) {
+            // A queue is popped again and again, and its next members lie anywhere in memory.
+            List<byte[]> next = new ArrayList<>(ElementTable.LOOK_AHEAD);
+            tree.forEach(0, ElementTable.LOOK_AHEAD, false, (member, score) -> next.add(member.array()));
+            table.prefetch(next.toArray(byte[][]::new));
+        }
     }
 
     @Override
@@ -100,6 +108,11 @@ final class IndexedRanking implements Ranking {
     @Override
     public @Nullable Bytes packed() {
         return null;
+    }
+
+    @Override
+    public void prefetch(int[] elementHashes, int count) {
+        table.prefetch(elementHashes, count);
     }
 
     @Override

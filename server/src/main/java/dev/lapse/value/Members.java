@@ -44,4 +44,7 @@ interface Members {
     String encoding();
 
     Members copy();
+
+    /** See {@link Value#prefetch}. */
+    default void prefetch(int[] elementHashes, int count) {}
 }

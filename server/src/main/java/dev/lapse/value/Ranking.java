@@ -36,4 +36,7 @@ sealed interface Ranking permits PackedRanking, IndexedRanking {
     long memoryBytes();
 
     Ranking copy();
+
+    /** See {@link Value#prefetch}. */
+    default void prefetch(int[] elementHashes, int count) {}
 }

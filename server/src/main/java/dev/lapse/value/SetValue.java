@@ -103,6 +103,11 @@ public final class SetValue implements Value, Iterable<Bytes> {
     }
 
     @Override
+    public void prefetch(int[] elementHashes, int count) {
+        members.prefetch(elementHashes, count);
+    }
+
+    @Override
     public long memoryBytes() {
         return OBJECT_BYTES + members.memoryBytes();
     }

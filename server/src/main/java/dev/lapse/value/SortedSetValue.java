@@ -112,6 +112,11 @@ public final class SortedSetValue implements Value {
     }
 
     @Override
+    public void prefetch(int[] elementHashes, int count) {
+        ranking.prefetch(elementHashes, count);
+    }
+
+    @Override
     public long memoryBytes() {
         return OBJECT_BYTES + ranking.memoryBytes();
     }

@@ -68,6 +68,11 @@ final class TableMembers implements Members {
     }
 
     @Override
+    public void prefetch(int[] elementHashes, int count) {
+        table.prefetch(elementHashes, count);
+    }
+
+    @Override
     public long memoryBytes() {
         return table.memoryBytes();
     }

@@ -30,6 +30,9 @@ public interface Value {
     /** The name that {@code OBJECT ENCODING} gives: Redis's for the nearest equivalent. */
     String encoding();
 
+    /** Pulls the elements with these hashes into the cache, ahead of their use. It overwrites the hashes. */
+    default void prefetch(int[] elementHashes, int count) {}
+
     /** A copy that shares nothing which can change. */
     Value copy();
 }

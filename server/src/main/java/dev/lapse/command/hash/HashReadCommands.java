@@ -19,13 +19,15 @@ final class HashReadCommands {
     static void declare(Family family) {
         family.reads("hget key field", 3, "Returns a field's value.", HashReadCommands::get)
                 .fast()
-                .key(READ);
+                .key(READ)
+                .element(2);
         family.reads("hmget key field [field ...]", -3, "Returns the values of fields.", HashReadCommands::getMany)
                 .fast()
                 .key(READ);
         family.reads("hexists key field", 3, "Tells whether a field exists.", HashReadCommands::exists)
                 .fast()
-                .key(INSPECT);
+                .key(INSPECT)
+                .element(2);
         family.reads("hstrlen key field", 3, "Returns the length of a field's value.", HashReadCommands::valueLength)
                 .fast()
                 .key(INSPECT);

@@ -32,10 +32,12 @@ public final class SetCommands {
         Family family = table.family(Group.SET);
         family.writes("sadd key member [member ...]", -3, "Adds members.", SetCommands::add)
                 .fast()
-                .key(INSERT);
+                .key(INSERT)
+                .element(2);
         family.removes("srem key member [member ...]", -3, "Removes members.", SetCommands::remove)
                 .fast()
-                .key(REMOVE);
+                .key(REMOVE)
+                .element(2);
         family.removes("smove source destination member", 4, "Moves a member to another set.", SetCommands::move)
                 .fast()
                 .key(TAKE)
@@ -53,7 +55,8 @@ public final class SetCommands {
                 .key(INSPECT);
         family.reads("sismember key member", 3, "Tells whether a set has a member.", SetCommands::contains)
                 .fast()
-                .key(INSPECT);
+                .key(INSPECT)
+                .element(2);
         family.reads(
                         "smismember key member [member ...]",
                         -3,

@@ -38,21 +38,24 @@ public final class SortedSetCommands {
                         "Adds members to a sorted set, or changes their scores.",
                         call -> new Addition(false).parseAndRun(call))
                 .fast()
-                .key(KeyUse.MODIFY);
+                .key(KeyUse.MODIFY)
+                .element(-1);
         family.writes(
                         "zincrby key increment member",
                         4,
                         "Adds to a member's score.",
                         call -> new Addition(true).parseAndRun(call))
                 .fast()
-                .key(KeyUse.UPDATE);
+                .key(KeyUse.UPDATE)
+                .element(3);
         family.removes(
                         "zrem key member [member ...]",
                         -3,
                         "Removes members from a sorted set.",
                         SortedSetCommands::remove)
                 .fast()
-                .key(KeyUse.REMOVE);
+                .key(KeyUse.REMOVE)
+                .element(2);
     }
 
     private static void declareReads(Family family) {
@@ -61,7 +64,8 @@ public final class SortedSetCommands {
                 .key(KeyUse.INSPECT);
         family.reads("zscore key member", 3, "Gives a member's score.", SortedSetCommands::scores)
                 .fast()
-                .key(KeyUse.READ);
+                .key(KeyUse.READ)
+                .element(2);
         family.reads(
                         "zmscore key member [member ...]",
                         -3,
@@ -75,7 +79,8 @@ public final class SortedSetCommands {
                         "Counts the members below a member.",
                         call -> rank(call, false))
                 .fast()
-                .key(KeyUse.READ);
+                .key(KeyUse.READ)
+                .element(2);
         family.reads(
                         "zrevrank key member [WITHSCORE]",
                         -3,
