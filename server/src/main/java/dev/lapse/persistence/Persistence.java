@@ -6,6 +6,8 @@ import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Info;
 import dev.lapse.host.Disk;
+import dev.lapse.persistence.snapshot.SnapshotLoader;
+import dev.lapse.persistence.snapshot.Snapshots;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;

@@ -11,6 +11,8 @@ import dev.lapse.engine.Flag;
 import dev.lapse.engine.Group;
 import dev.lapse.engine.Obstacle;
 import dev.lapse.engine.Suspension;
+import dev.lapse.persistence.folder.DataException;
+import dev.lapse.persistence.snapshot.Snapshots;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.io.IOException;

@@ -5,6 +5,12 @@ import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.Disk;
 import dev.lapse.keyspace.Slice;
+import dev.lapse.persistence.folder.DataException;
+import dev.lapse.persistence.folder.Handover;
+import dev.lapse.persistence.folder.LogFolder;
+import dev.lapse.persistence.folder.LogReader;
+import dev.lapse.persistence.folder.Tear;
+import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.rdb.RdbReader;
 import dev.lapse.resp.Request;
@@ -20,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replay implements Closeable {
     private static final int COMMANDS_PER_STEP = 32;
-
-    /** The log is good up to this offset in this file. What follows, there and in later files, is to be dropped. */
-    record Tear(int fileIndex, long offset) {}
 
     private final Engine engine;
     private final LogFolder folder;

@@ -5,6 +5,7 @@ import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Pause;
 import dev.lapse.keyspace.Slice;
+import dev.lapse.persistence.snapshot.Snapshots;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

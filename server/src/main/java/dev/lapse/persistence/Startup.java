@@ -6,7 +6,16 @@ import dev.lapse.engine.Info;
 import dev.lapse.host.Clock;
 import dev.lapse.host.Disk;
 import dev.lapse.keyspace.Slice;
-import dev.lapse.persistence.Manifest.Part;
+import dev.lapse.persistence.folder.DataException;
+import dev.lapse.persistence.folder.DataFolder;
+import dev.lapse.persistence.folder.LogFile;
+import dev.lapse.persistence.folder.LogFolder;
+import dev.lapse.persistence.folder.LogMark;
+import dev.lapse.persistence.folder.Manifest;
+import dev.lapse.persistence.folder.Manifest.Part;
+import dev.lapse.persistence.folder.OtherFiles;
+import dev.lapse.persistence.folder.StartingPoint;
+import dev.lapse.persistence.folder.Tear;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -85,7 +94,7 @@ final class Startup {
 
     /** A power cut can take writes from the log that the dump has. Only the replay shows where the log really ends. */
     private boolean turnsToDump() throws IOException {
-        Replay.Tear tear = replay.tear();
+        Tear tear = replay.tear();
         if (tear == null || !found.isDumpAfter(tear)) {
             return false;
         }
@@ -115,7 +124,7 @@ final class Startup {
             long millis = TimeUnit.NANOSECONDS.toMillis(clock.nanos() - startNanos);
             LOG.info("Loaded {} bytes from {} in {} ms", totalBytes, fromDump ? found.dumpPath() : "the log", millis);
         }
-        Replay.Tear tear = replay.tear();
+        Tear tear = replay.tear();
         if (tear != null) {
             drop(tear);
         }
@@ -136,7 +145,7 @@ final class Startup {
         open(manifest, log);
     }
 
-    private void drop(Replay.Tear tear) throws IOException {
+    private void drop(Tear tear) throws IOException {
         String file = disk.describe(paths.get(tear.fileIndex()));
         if (!engine.config().get(PersistenceSettings.AOF_LOAD_TRUNCATED)) {
             throw new DataException("The log file " + file + " ends in a torn record at offset " + tear.offset()

@@ -1,4 +1,4 @@
-/** Snapshots and the append-only log: taking them, keeping their files safe, and starting from them. */
+/** Keeps the dump and the append-only log up to date, and starts and stops the server with them. */
 @NullMarked
 package dev.lapse.persistence;
 

@@ -2,6 +2,7 @@ package dev.lapse.persistence;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.persistence.folder.LogFolder;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.lapse.config.ConfigException;
+import dev.lapse.persistence.folder.Handover;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.Fuzzed;
 import dev.lapse.testing.ManualClock;

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.keyspace.Slice;
+import dev.lapse.persistence.snapshot.SnapshotFile;
+import dev.lapse.persistence.snapshot.SnapshotInMemory;
+import dev.lapse.persistence.snapshot.SnapshotJob;
+import dev.lapse.persistence.snapshot.SnapshotListener;
+import dev.lapse.persistence.snapshot.SnapshotLoader;
+import dev.lapse.persistence.snapshot.SnapshotTarget;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.testing.TestNode;
 import java.io.ByteArrayInputStream;

@@ -3,6 +3,7 @@ package dev.lapse.persistence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lapse.persistence.folder.Handover;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.World;
 import java.util.List;

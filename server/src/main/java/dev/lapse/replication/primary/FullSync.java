@@ -2,8 +2,8 @@ package dev.lapse.replication.primary;
 
 import dev.lapse.keyspace.Entry;
 import dev.lapse.persistence.ReplicationPosition;
-import dev.lapse.persistence.SnapshotJob;
-import dev.lapse.persistence.SnapshotListener;
+import dev.lapse.persistence.snapshot.SnapshotJob;
+import dev.lapse.persistence.snapshot.SnapshotListener;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.replication.stream.Spools;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.lapse.replication.replica;
 
 import dev.lapse.keyspace.Slice;
 import dev.lapse.persistence.ReplicationPosition;
-import dev.lapse.persistence.SnapshotLoader;
+import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.replication.stream.Spools;

@@ -1,9 +1,9 @@
 package dev.lapse.replication.replica;
 
 import dev.lapse.host.Disk;
-import dev.lapse.persistence.SnapshotFile;
-import dev.lapse.persistence.SnapshotJob;
-import dev.lapse.persistence.SnapshotListener;
+import dev.lapse.persistence.snapshot.SnapshotFile;
+import dev.lapse.persistence.snapshot.SnapshotJob;
+import dev.lapse.persistence.snapshot.SnapshotListener;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Info;
 import dev.lapse.engine.Obstacle;
 import dev.lapse.keyspace.Slice;
-import dev.lapse.persistence.DataException;
+import dev.lapse.persistence.folder.DataException;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.Objects;

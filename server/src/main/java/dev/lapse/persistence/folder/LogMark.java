@@ -1,12 +1,12 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a log: so many bytes into an increment. A dump carries the place that a log must reach to hold as much. */
-record LogMark(String lineage, long sequence, long bytes) {
-    static final String AUX_NAME = "lapse-log";
+public record LogMark(String lineage, long sequence, long bytes) {
+    public static final String AUX_NAME = "lapse-log";
 
     private static final Pattern TEXT = Pattern.compile("(\\S+) (\\d{1,18}) (\\d{1,18})");
 
@@ -18,7 +18,7 @@ record LogMark(String lineage, long sequence, long bytes) {
     }
 
     /** A place that the log does not reach if it ends here. */
-    LogMark beyond() {
+    public LogMark beyond() {
         return new LogMark(lineage, sequence, bytes + 1);
     }
 
@@ -26,7 +26,7 @@ record LogMark(String lineage, long sequence, long bytes) {
         return sequence != that.sequence ? sequence > that.sequence : bytes > that.bytes;
     }
 
-    String format() {
+    public String format() {
         return lineage + " " + sequence + " " + bytes;
     }
 }

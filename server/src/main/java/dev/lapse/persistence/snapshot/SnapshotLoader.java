@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.snapshot;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Engine;
@@ -39,7 +39,7 @@ public final class SnapshotLoader implements AutoCloseable {
     private boolean spent;
 
     /** It takes the stream over. Reading from that must not wait for the network. */
-    SnapshotLoader(Engine engine, InputStream source, Runnable beforeInstall) throws IOException {
+    public SnapshotLoader(Engine engine, InputStream source, Runnable beforeInstall) throws IOException {
         this.engine = engine;
         this.keyspace = engine.keyspace();
         this.beforeInstall = beforeInstall;
@@ -130,7 +130,7 @@ public final class SnapshotLoader implements AutoCloseable {
         return dataset.liveKeys(keyspace.now());
     }
 
-    /** See {@link ReplicationPosition#fromAux}. */
+    /** The fields in its head, which may give a replication position. */
     public Map<String, String> aux() {
         return aux;
     }
@@ -143,7 +143,7 @@ public final class SnapshotLoader implements AutoCloseable {
         spent = true;
     }
 
-    static void replaceFunctions(Engine engine, List<Bytes> sources) throws IOException {
+    public static void replaceFunctions(Engine engine, List<Bytes> sources) throws IOException {
         FunctionLibraries libraries = engine.functionLibraries();
         if (libraries == null && !sources.isEmpty()) {
             throw new RdbFormatException("this server cannot hold function libraries", 0);

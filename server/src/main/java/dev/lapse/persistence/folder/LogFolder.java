@@ -1,9 +1,10 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.host.Disk;
-import dev.lapse.persistence.Manifest.Part;
+import dev.lapse.persistence.folder.Manifest.Part;
+import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.rdb.Crc64;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -15,9 +16,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The names of the log's files, and the steps that change them safely. It holds no state, so any thread may use it. */
-record LogFolder(Disk disk, String folder, String stem) {
+public record LogFolder(Disk disk, String folder, String stem) {
     /** Ends the name of a file that a newer dump has made unneeded. Nothing deletes it. */
-    static final String SET_ASIDE = ".superseded";
+    public static final String SET_ASIDE = ".superseded";
 
     static final String MANIFEST_SUFFIX = ".manifest";
 
@@ -33,16 +34,16 @@ record LogFolder(Disk disk, String folder, String stem) {
         return new LogFolder(disk, path.substring(0, slash), stem);
     }
 
-    String manifestPath() {
+    public String manifestPath() {
         return path(stem + MANIFEST_SUFFIX);
     }
 
-    String path(Part part) {
+    public String path(Part part) {
         return path(part.name());
     }
 
     /** In the order of replay. */
-    List<String> paths(Manifest manifest) {
+    public List<String> paths(Manifest manifest) {
         return manifest.parts().stream().map(this::path).toList();
     }
 
@@ -60,11 +61,11 @@ record LogFolder(Disk disk, String folder, String stem) {
         return path(stem + ".starting");
     }
 
-    Part base(long sequence, boolean isSnapshot) {
+    public Part base(long sequence, boolean isSnapshot) {
         return new Part(stem + "." + sequence + (isSnapshot ? ".base.rdb" : ".base.aof"), sequence);
     }
 
-    Part increment(long sequence) {
+    public Part increment(long sequence) {
         return new Part(stem + "." + sequence + ".incr.aof", sequence);
     }
 
@@ -104,7 +105,7 @@ record LogFolder(Disk disk, String folder, String stem) {
     }
 
     /** Creates an empty increment, and the folder if need be. */
-    Disk.Appender create(Part increment) throws IOException {
+    public Disk.Appender create(Part increment) throws IOException {
         if (disk.info(manifestPath()) == null) {
             disk.createFolder(folder);
             disk.append(firstFilesMarker()).close();
@@ -114,14 +115,14 @@ record LogFolder(Disk disk, String folder, String stem) {
         return disk.create(path(increment));
     }
 
-    void writeManifest(Manifest manifest) throws IOException {
+    public void writeManifest(Manifest manifest) throws IOException {
         // The files that it names have to outlast a power cut if it does.
         disk.syncFolder(folder);
         store(new ByteArrayInputStream(manifest.format().getBytes(UTF_8)), manifestPath());
         disk.delete(firstFilesMarker());
     }
 
-    void store(InputStream content, String path) throws IOException {
+    public void store(InputStream content, String path) throws IOException {
         SnapshotFile file = SnapshotFile.durable(disk, path);
         try {
             byte[] chunk = new byte[1 << 16];
@@ -136,7 +137,7 @@ record LogFolder(Disk disk, String folder, String stem) {
     }
 
     /** Deletes what a rewrite has replaced, and what earlier attempts left behind. */
-    void deleteAllBut(Manifest current, Manifest replaced) throws IOException {
+    public void deleteAllBut(Manifest current, Manifest replaced) throws IOException {
         Set<String> unused = new TreeSet<>(partNames(""));
         replaced.parts().forEach(part -> unused.add(part.name()));
         current.parts().forEach(part -> unused.remove(part.name()));
@@ -145,7 +146,7 @@ record LogFolder(Disk disk, String folder, String stem) {
         }
     }
 
-    void deleteUnfinished() throws IOException {
+    public void deleteUnfinished() throws IOException {
         for (String name : partNames(SnapshotFile.UNFINISHED)) {
             disk.delete(path(name));
         }
@@ -158,13 +159,13 @@ record LogFolder(Disk disk, String folder, String stem) {
     }
 
     /** Zero for a file that is not there. */
-    long size(String path) throws IOException {
+    public long size(String path) throws IOException {
         Disk.FileInfo file = disk.info(path);
         return file == null ? 0 : file.bytes();
     }
 
     /** Recognises a snapshot however it was copied: its head holds the time at which it was taken. */
-    String fingerprint(String path) throws IOException {
+    public String fingerprint(String path) throws IOException {
         if (disk.info(path) == null) {
             return "none";
         }

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  * @param lineage tells this log from any other, and lasts through rewrites
  * @param olderDump the fingerprint of a dump that is known to be no newer than the log
  */
-record Manifest(String lineage, String olderDump, @Nullable Part base, List<Part> increments) {
-    static final Manifest NONE = new Manifest("", "", null, List.of());
+public record Manifest(
+        String lineage, String olderDump, @Nullable Part base, List<Part> increments) {
+    public static final Manifest NONE = new Manifest("", "", null, List.of());
 
     private static final String COMMENT = "# lapse-log ";
 
-    record Part(String name, long sequence) {
+    public record Part(String name, long sequence) {
         private String line(char type) {
             String word = name.matches("[\\w.-]+") ? name : Bytes.of(name).quoted();
             return "file " + word + " seq " + sequence + " type " + type + "\n";
@@ -72,18 +73,18 @@ record Manifest(String lineage, String olderDump, @Nullable Part base, List<Part
         throw new IOException("line " + lineNumber + " is not valid");
     }
 
-    Manifest with(Part increment) {
+    public Manifest with(Part increment) {
         List<Part> longer = new ArrayList<>(increments);
         longer.add(increment);
         return new Manifest(lineage, olderDump, base, List.copyOf(longer));
     }
 
-    Manifest inLineage(String name) {
+    public Manifest inLineage(String name) {
         return new Manifest(name, olderDump, base, increments);
     }
 
     /** In the order of replay. */
-    List<Part> parts() {
+    public List<Part> parts() {
         List<Part> parts = new ArrayList<>(increments);
         if (base != null) {
             parts.add(0, base);
@@ -97,7 +98,7 @@ record Manifest(String lineage, String olderDump, @Nullable Part base, List<Part
     }
 
     /** The highest of any part. */
-    long highestSequence() {
+    public long highestSequence() {
         return Math.max(lastSequence(), base == null ? 0 : base.sequence);
     }
 

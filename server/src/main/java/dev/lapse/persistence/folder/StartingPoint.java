@@ -1,7 +1,8 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import dev.lapse.host.Disk;
-import dev.lapse.persistence.Manifest.Part;
+import dev.lapse.persistence.folder.Manifest.Part;
+import dev.lapse.persistence.snapshot.Snapshots;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.rdb.RdbReader;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * <p>Lapse's own files say so themselves: a dump carries a {@link LogMark}, and a manifest names the dump that it has
  * overtaken. Only with files from elsewhere does it come down to times.
  */
-final class StartingPoint {
+public final class StartingPoint {
     private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
 
     private final Disk disk;
@@ -30,7 +31,7 @@ final class StartingPoint {
     private final Manifest manifest;
     private final List<String> logPaths;
 
-    StartingPoint(LogFolder folder, String dumpPath) throws IOException {
+    public StartingPoint(LogFolder folder, String dumpPath) throws IOException {
         this.disk = folder.disk();
         this.folder = folder;
         this.dumpPath = dumpPath;
@@ -40,22 +41,21 @@ final class StartingPoint {
                 : folder.paths(manifest);
     }
 
-    Manifest manifest() {
+    public Manifest manifest() {
         return manifest;
     }
 
-    String dumpPath() {
+    public String dumpPath() {
         return dumpPath;
     }
 
     /** In the order of replay. */
-    List<String> logPaths() {
+    public List<String> logPaths() {
         return logPaths;
     }
 
     /** Where the log ends, or null if there is none. An increment that was made but never used does not count. */
-    @Nullable
-    LogMark logEnd() throws IOException {
+    public @Nullable LogMark logEnd() throws IOException {
         if (logPaths.isEmpty()) {
             return null;
         }
@@ -70,7 +70,7 @@ final class StartingPoint {
         return end == null ? new LogMark(lineage, 0, folder.size(logPaths.get(0))) : end;
     }
 
-    boolean isDumpNewer() throws IOException {
+    public boolean isDumpNewer() throws IOException {
         Disk.FileInfo dump = disk.info(dumpPath);
         LogMark logEnd = logEnd();
         if (dump == null || logEnd == null) {
@@ -120,7 +120,7 @@ final class StartingPoint {
     }
 
     /** Whether the dump was saved from this log, at a later place than the one where it is torn. */
-    boolean isDumpAfter(Replay.Tear tear) throws IOException {
+    public boolean isDumpAfter(Tear tear) throws IOException {
         if (manifest.parts().isEmpty() || disk.info(dumpPath) == null || hasOvertakenDump()) {
             return false;
         }
@@ -132,7 +132,7 @@ final class StartingPoint {
     }
 
     /** Refuses a log that lacks a file. What else the folder holds cannot tell what that file did. */
-    void requireWholeLog() throws IOException {
+    public void requireWholeLog() throws IOException {
         for (String path : logPaths) {
             if (disk.info(path) == null) {
                 throw new DataException(disk.describe(path) + " is part of the log, but is missing."

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import dev.lapse.host.Disk;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * <p>They may as well be another server's. So one stops the start only if no running server has locked it, and either
  * there is nothing else to start from or its marks show that it continues what there is.
  */
-final class OtherFiles {
+public final class OtherFiles {
     private static final Logger LOG = LoggerFactory.getLogger(OtherFiles.class);
 
     /** Not what Lapse or Redis has in transit. */
@@ -29,13 +29,13 @@ final class OtherFiles {
     private final Disk disk;
     private final StartingPoint own;
 
-    OtherFiles(DataFolder files, StartingPoint own) {
+    public OtherFiles(DataFolder files, StartingPoint own) {
         this.files = files;
         this.disk = files.disk();
         this.own = own;
     }
 
-    void requireNoneIsMissed() throws IOException {
+    public void requireNoneIsMissed() throws IOException {
         for (String path : paths()) {
             LogFolder log = LogFolder.ofManifest(disk, path);
             if (!holdsData(path, log) || files.isLockedByAnother(path)) {

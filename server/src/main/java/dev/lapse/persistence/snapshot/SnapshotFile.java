@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.snapshot;
 
 import dev.lapse.host.Disk;
 import java.io.IOException;
@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that is written under another name, and takes its own only when it is whole. */
 public final class SnapshotFile implements SnapshotTarget {
-    static final String UNFINISHED = ".tmp";
+    public static final String UNFINISHED = ".tmp";
 
     private final Disk disk;
     private final String path;

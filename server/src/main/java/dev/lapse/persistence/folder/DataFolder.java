@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,37 +14,37 @@ import java.util.List;
  * The server's files, and its claim on them. The dump and the log each have a lock, so servers that name theirs
  * differently can share a folder. A lock's file stays behind, and tells the next run what names were in use.
  */
-final class DataFolder {
+public final class DataFolder {
     private static final String LOCK_SUFFIX = ".lapse-lock";
 
     private final Disk disk;
     private final Config config;
     private final LogFolder log;
 
-    DataFolder(Disk disk, Config config) {
+    public DataFolder(Disk disk, Config config) {
         this.disk = disk;
         this.config = config;
         this.log = new LogFolder(
                 disk, config.get(PersistenceSettings.APPENDDIRNAME), config.get(PersistenceSettings.APPENDFILENAME));
     }
 
-    Disk disk() {
+    public Disk disk() {
         return disk;
     }
 
-    LogFolder log() {
+    public LogFolder log() {
         return log;
     }
 
-    String dumpPath() {
+    public String dumpPath() {
         return config.get(PersistenceSettings.DBFILENAME);
     }
 
-    void lockLog() throws IOException {
+    public void lockLog() throws IOException {
         lock(log.manifestPath());
     }
 
-    void lock(String path) throws IOException {
+    public void lock(String path) throws IOException {
         if (!disk.tryLock(lockName(path))) {
             throw new DataException(
                     "Another server is using " + disk.describe(path) + ". Give each server a dir of its own.");

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Syncing that file before going on would stall every client. Without that, a power cut can take its end and spare
  * the start of the next, and this is how replay knows not to jump the gap.
  */
-record Handover(long sequence, long bytes, long syncedBytes) {
+public record Handover(long sequence, long bytes, long syncedBytes) {
     private static final Pattern TEXT = Pattern.compile("#FOLLOWS:(\\d{1,18}):(\\d{1,18}):(\\d{1,18})");
 
-    static @Nullable Handover parse(String annotation) {
+    public static @Nullable Handover parse(String annotation) {
         Matcher parts = TEXT.matcher(annotation);
         return parts.matches()
                 ? new Handover(
@@ -21,7 +21,7 @@ record Handover(long sequence, long bytes, long syncedBytes) {
                 : null;
     }
 
-    String format() {
+    public String format() {
         return "#FOLLOWS:" + sequence + ":" + bytes + ":" + syncedBytes;
     }
 }

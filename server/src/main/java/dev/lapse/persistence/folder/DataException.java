@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -7,11 +7,11 @@ import java.nio.file.FileSystemException;
 public final class DataException extends IOException {
     private static final long serialVersionUID = 1;
 
-    DataException(String message) {
+    public DataException(String message) {
         super(message);
     }
 
-    DataException(String message, Throwable cause) {
+    public DataException(String message, Throwable cause) {
         super(message, cause);
     }
 

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import java.util.zip.CRC32C;
 

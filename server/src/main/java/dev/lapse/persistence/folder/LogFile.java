@@ -1,11 +1,11 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.host.Disk;
 import java.io.IOException;
 
 /** The increment that is being written. What the disk refuses waits here, in order, for {@link #retry()}. */
-final class LogFile {
+public final class LogFile {
     private static final int CHECKSUM_EVERY_BYTES = 4096;
 
     private final Disk.Appender file;
@@ -16,7 +16,7 @@ final class LogFile {
     private long syncedBytes;
 
     /** The file's first {@code bytes} are on disk. */
-    LogFile(Disk.Appender file, long sequence, long bytes) {
+    public LogFile(Disk.Appender file, long sequence, long bytes) {
         this.file = file;
         this.sequence = sequence;
         this.writtenBytes = bytes;
@@ -24,7 +24,7 @@ final class LogFile {
     }
 
     /** Writes whole records in one call, or adds them to the backlog if there is one. It may append to the buffer. */
-    void write(Buffer records, boolean isLast) throws IOException {
+    public void write(Buffer records, boolean isLast) throws IOException {
         checksum.add(records.array(), 0, records.length());
         if (checksum.bytes() >= (isLast ? 1 : CHECKSUM_EVERY_BYTES)) {
             records.put(checksum.finish()).put('\r').put('\n');
@@ -41,7 +41,7 @@ final class LogFile {
         }
     }
 
-    void retry() throws IOException {
+    public void retry() throws IOException {
         file.truncate(writtenBytes);
         append(backlog);
         backlog.clear(0);
@@ -62,33 +62,33 @@ final class LogFile {
     }
 
     /** Another thread may call this, and sync the {@link #appender()}. */
-    void syncAndClose() throws IOException {
+    public void syncAndClose() throws IOException {
         try (file) {
             file.sync();
         }
     }
 
-    Disk.Appender appender() {
+    public Disk.Appender appender() {
         return file;
     }
 
-    long sequence() {
+    public long sequence() {
         return sequence;
     }
 
-    long writtenBytes() {
+    public long writtenBytes() {
         return writtenBytes;
     }
 
-    int backlogBytes() {
+    public int backlogBytes() {
         return backlog.length();
     }
 
-    long syncedBytes() {
+    public long syncedBytes() {
         return syncedBytes;
     }
 
-    void noteSynced(long bytes) {
+    public void noteSynced(long bytes) {
         syncedBytes = Math.max(syncedBytes, bytes);
     }
 }

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.folder;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
  * cut. A damaged length can also make the file seem to end inside a record. Dropping that "record" would drop all that
  * follows, so one that has swallowed what looks like another command counts as damage.
  */
-final class LogReader {
-    enum Kind {
+public final class LogReader {
+    public enum Kind {
         COMMAND,
         ANNOTATION,
         END,
@@ -40,26 +40,26 @@ final class LogReader {
     private String annotation = "";
 
     /** The stream is {@code offset} bytes into its file. */
-    LogReader(InputStream source, long offset) {
+    public LogReader(InputStream source, long offset) {
         this.source = source;
         this.windowOffset = offset;
     }
 
     /** Where the current record starts. For a checksum that does not match, where the bytes that it covers start. */
-    long offset() {
+    public long offset() {
         return windowOffset + start;
     }
 
     /** Valid until the next record. */
-    List<Bytes> arguments() {
+    public List<Bytes> arguments() {
         return arguments;
     }
 
-    String annotation() {
+    public String annotation() {
         return annotation;
     }
 
-    Kind next() throws IOException {
+    public Kind next() throws IOException {
         start = position;
         while (!parse()) {
             if (!starved) {

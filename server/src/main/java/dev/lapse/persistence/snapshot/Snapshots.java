@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.snapshot;
 
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes point-in-time snapshots while clients are served: one at a time, in the order of their requests. */
 public final class Snapshots {
     /** The second in which a snapshot was begun, by the clock that dates this machine's files. */
-    static final String FILE_TIME_AUX = "lapse-file-time";
+    public static final String FILE_TIME_AUX = "lapse-file-time";
 
     private static final long WINDING_UP_NANOS = 10_000_000;
 
@@ -26,7 +26,7 @@ public final class Snapshots {
     private @Nullable Executor lane;
     private boolean closingFirst;
 
-    Snapshots(Engine engine) {
+    public Snapshots(Engine engine) {
         this.engine = engine;
         engine.addChore(this::work);
     }
@@ -44,16 +44,16 @@ public final class Snapshots {
         return job;
     }
 
-    boolean isBusy() {
+    public boolean isBusy() {
         return !jobs.isEmpty();
     }
 
-    void cancelAll() {
+    public void cancelAll() {
         jobs.forEach(SnapshotJob::cancel);
     }
 
     /** For a server that is closing. No listener hears of it. */
-    void abandon() {
+    public void abandon() {
         cancelAll();
         if (!jobs.isEmpty() && !closingFirst) {
             jobs.element().pipe().close(outcome -> {});
@@ -61,7 +61,7 @@ public final class Snapshots {
         jobs.clear();
     }
 
-    void describe(Info.Fields fields) {
+    public void describe(Info.Fields fields) {
         SnapshotJob job = jobs.peek();
         long saved = job == null ? 0 : job.savedKeys();
         long total = job == null ? 0 : job.totalKeys();

@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.snapshot;
 
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;

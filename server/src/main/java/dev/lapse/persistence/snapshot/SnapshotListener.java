@@ -1,4 +1,4 @@
-package dev.lapse.persistence;
+package dev.lapse.persistence.snapshot;
 
 import dev.lapse.keyspace.Entry;
 import java.io.IOException;
