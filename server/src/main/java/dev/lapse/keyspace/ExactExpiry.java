@@ -67,6 +67,10 @@ final class ExactExpiry implements ExpiryPolicy {
             if (census.earliestBound(localOnly) >= keyspace.now()) {
                 return;
             }
+            // A second dead key in a row suggests a burst.
+            if (removed == 1) {
+                database.shelf.store.prefetchDueWith(ref, REMOVALS_PER_STEP - 1);
+            }
             keyspace.reaper.expire(database, ref);
         }
     }

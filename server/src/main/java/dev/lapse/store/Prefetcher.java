@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 final class Prefetcher {
     private final Table table;
     private final Records records;
+    private final Scratch keyScratch = new Scratch();
     private ByteBuffer[] buffers = {};
     private int[] offsets = {};
     private int wanted;
@@ -28,10 +29,7 @@ final class Prefetcher {
 
     /** It turns the hashes into refs on the way. */
     void run(int[] hashes, int count, boolean toWrite) {
-        if (offsets.length < 2 * count) {
-            offsets = new int[2 * hashes.length];
-            buffers = new ByteBuffer[offsets.length];
-        }
+        reserve(2 * hashes.length);
         for (int i = 0; i < count; i++) {
             table.wantSlot(hashes[i], this);
         }
@@ -51,9 +49,25 @@ final class Prefetcher {
         read();
     }
 
+    /** For removals in deadline order: the records lie close together, and their slots anywhere. */
+    void runAlong(int first, int count) {
+        reserve(count);
+        for (int ref = first; ref != NONE && wanted < count; ref = records.next(ref)) {
+            table.wantSlot(keyScratch.key(records, ref).hashCode(), this);
+        }
+        read();
+    }
+
     void want(ByteBuffer buffer, int offset) {
         buffers[wanted] = buffer;
         offsets[wanted++] = offset;
+    }
+
+    private void reserve(int reads) {
+        if (offsets.length < reads) {
+            offsets = new int[reads];
+            buffers = new ByteBuffer[reads];
+        }
     }
 
     private void read() {

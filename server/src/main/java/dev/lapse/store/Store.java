@@ -63,6 +63,11 @@ public final class Store<V> {
         prefetcher.run(hashes, count, toWrite);
     }
 
+    /** Pulls the table's slots for a timed record, and for some that are due with it, into the cache. */
+    public void prefetchDueWith(int ref, int count) {
+        prefetcher.runAlong(ref, count);
+    }
+
     /** The type code, from 1 to 7, with the marks {@link #LOCAL} and {@link #IMPLIED}. */
     public int kind(int ref) {
         return records.flags(ref) & KINDS;
