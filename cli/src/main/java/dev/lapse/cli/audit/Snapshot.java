@@ -21,7 +21,7 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
     /** Roughly what Redis spends on a key besides its bytes: table entries, the object header and rounding. */
     private static final int KEY_OVERHEAD_BYTES = 80;
 
-    private static final Set<String> FACTS = Set.of("ctime", "redis-ver", "valkey-ver");
+    private static final Set<String> FACTS = Set.of("ctime", "redis-ver", "valkey-ver", "lapse-ver");
 
     /** The fallback time serves for a snapshot that does not record its own, as those before Redis 3.2 do not. */
     static Snapshot read(InputStream source, long fallbackMillis, Settings settings, Progress progress)
@@ -86,7 +86,7 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
     }
 
     private static String product(Map<String, String> facts) {
-        for (String name : new String[] {"Valkey", "Redis"}) {
+        for (String name : new String[] {"Lapse", "Valkey", "Redis"}) {
             String version = facts.get(name.toLowerCase(Locale.ROOT) + "-ver");
             if (version != null && version.matches("[\\w.-]{1,32}")) {
                 return name + " " + version;

@@ -2,9 +2,11 @@ package dev.lapse.cli.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.Lapse;
 import dev.lapse.cli.testing.Run;
 import dev.lapse.cli.testing.Servers;
 import dev.lapse.cli.testing.Servers.Server;
+import dev.lapse.engine.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -35,6 +37,12 @@ class AuditFileTest {
         assertThat(audit.at("/nodes/0/breakdown/prefixes/app:job:/ghosts/keys")).isEqualTo(200);
         assertThat(audit.findings()).containsExactly("long_lived_ttls " + file);
         assertThat(Audit.of("--max-ghosts", "200", file.toString()).exitCode()).isZero();
+    }
+
+    @Test
+    void aFileNamesTheServerThatWroteIt() throws Exception {
+        Server lapse = servers.lapse(Lapse.builder().set("dir", folder.toString()));
+        assertThat(Audit.of(save(lapse).toString()).at("/nodes/0/product")).isEqualTo("Lapse " + Version.LAPSE);
     }
 
     @Test
