@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Runs a row's rounds on the server and the peer in turn. Closing it, from any thread, ends their processes. */
 final class Runner implements AutoCloseable {
+    /** One round can be over in half a second, long before a JVM's compiler is. */
+    private static final long WARM_UP_NANOS = 4_000_000_000L;
+
     private final String server;
     private final String peer;
     private final int shrink;
@@ -65,8 +68,8 @@ final class Runner implements AutoCloseable {
             String row, Scenario.Round onServer, Scenario.Round onPeer, boolean warmUp, Runnable afterRound)
             throws IOException {
         if (warmUp) {
-            onServer.run();
-            onPeer.run();
+            warmUp(onServer);
+            warmUp(onPeer);
         }
         List<Metric.Reading> ours = new ArrayList<>();
         List<Metric.Reading> theirs = new ArrayList<>();
@@ -80,6 +83,13 @@ final class Runner implements AutoCloseable {
                 .distinct()
                 .map(metric -> new Result(row, metric, sample(ours, metric), sample(theirs, metric)))
                 .toList();
+    }
+
+    private void warmUp(Scenario.Round round) throws IOException {
+        long startNanos = System.nanoTime();
+        do {
+            round.run();
+        } while (System.nanoTime() - startNanos < WARM_UP_NANOS / shrink);
     }
 
     private static Sample sample(List<Metric.Reading> readings, Metric metric) {

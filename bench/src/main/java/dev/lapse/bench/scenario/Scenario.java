@@ -17,7 +17,7 @@ public interface Scenario {
     /** Learns what both contenders' work depends on, before either is prepared. */
     default void calibrate(Rig peer) throws IOException {}
 
-    /** Whether a first round is thrown away. That does nothing for a scenario whose rounds start their own servers. */
+    /** Whether the first rounds are thrown away. That does nothing for a scenario whose rounds start their own servers. */
     default boolean warmsUp() {
         return true;
     }
