@@ -107,11 +107,7 @@ public final class Buffer {
         }
         int digits = Numbers.digitCount(number);
         int start = extend(digits);
-        long rest = number;
-        for (int at = start + digits - 1; at >= start; at--) {
-            array[at] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        }
+        Numbers.writeDigits(number, array, start, digits);
         return this;
     }
 

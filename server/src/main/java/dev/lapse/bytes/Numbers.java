@@ -106,6 +106,16 @@ public final class Numbers {
                 + Math.abs(exponent);
     }
 
+    /** Writes the {@link #digitCount} digits of a number that is not negative. */
+    public static void writeDigits(long number, byte[] target, int start, int digits) {
+        long rest = number;
+        for (int at = start + digits - 1; at > start; at--) {
+            target[at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        target[start] = (byte) ('0' + rest);
+    }
+
     /** The decimal digits in a number that is not negative. */
     public static int digitCount(long number) {
         int digits = 1;

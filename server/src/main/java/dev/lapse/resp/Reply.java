@@ -83,17 +83,16 @@ public final class Reply {
         if (number < 0) {
             return bulk(Bytes.of(number));
         }
-        header('$', Numbers.digitCount(number));
-        out.putDecimal(number);
-        return endLine();
+        int digits = Numbers.digitCount(number);
+        int at = reserveBulk(digits);
+        Numbers.writeDigits(number, out.array(), at, digits);
+        return this;
     }
 
     /** Frames a string that the caller fills in, and returns where it starts in the buffer's array. */
     public int reserveBulk(int length) {
-        header('$', length);
-        int at = out.extend(length + 2);
-        out.array()[at + length] = '\r';
-        out.array()[at + length + 1] = '\n';
+        int at = header('$', length, length + 2);
+        endLineAt(at + length);
         return at;
     }
 
@@ -162,19 +161,35 @@ public final class Reply {
     }
 
     private Reply header(char type, long number) {
-        out.put(type);
         if (number == -1) {
-            out.put('-').put('1');
-        } else {
-            out.putDecimal(number);
+            out.put(type).put('-').put('1');
+            return endLine();
         }
-        return endLine();
+        if (number < 0) {
+            out.put(type).putDecimal(number);
+            return endLine();
+        }
+        header(type, number, 0);
+        return this;
+    }
+
+    /** Grows the buffer once for a header and the bytes that follow it, and returns where those start. */
+    private int header(char type, long number, int followingBytes) {
+        int digits = Numbers.digitCount(number);
+        int at = out.extend(1 + digits + 2 + followingBytes);
+        out.array()[at] = (byte) type;
+        Numbers.writeDigits(number, out.array(), at + 1, digits);
+        endLineAt(at + 1 + digits);
+        return at + 1 + digits + 2;
     }
 
     private Reply endLine() {
-        int at = out.extend(2);
+        endLineAt(out.extend(2));
+        return this;
+    }
+
+    private void endLineAt(int at) {
         out.array()[at] = '\r';
         out.array()[at + 1] = '\n';
-        return this;
     }
 }
