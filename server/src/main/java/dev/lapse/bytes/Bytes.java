@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,8 @@ public final class Bytes implements Comparable<Bytes> {
     /** Polymur bounds collisions for any input while its seed is secret. A simulation fixes the seed to replay. */
     private static final Hasher64 HASHER =
             Hashing.polymurHash2_0(0, Long.getLong("lapse.hashSeed", new SecureRandom().nextLong()));
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private byte[] array;
     private int offset;
@@ -83,6 +88,19 @@ public final class Bytes implements Comparable<Bytes> {
         return array[offset + index];
     }
 
+    /** Eight bytes as one number, with the first in the lowest place. */
+    public long wordAt(int index) {
+        return (long) WORDS.get(array, offset + index);
+    }
+
+    /** As {@link #wordAt}, for the first bytes of a string of any length. Those that it lacks are zero. */
+    public long firstWord() {
+        if (offset > array.length - Long.BYTES) {
+            return (long) WORDS.get(Arrays.copyOf(toArray(), Long.BYTES), 0);
+        }
+        return length >= Long.BYTES ? wordAt(0) : wordAt(0) & ~(-1L << (Byte.SIZE * length));
+    }
+
     public Bytes slice(int from, int to) {
         return new Bytes(array, offset + from, to - from);
     }
@@ -102,7 +120,16 @@ public final class Bytes implements Comparable<Bytes> {
     }
 
     public boolean equalsRange(byte[] other, int otherOffset, int otherLength) {
-        return Arrays.equals(array, offset, offset + length, other, otherOffset, otherOffset + otherLength);
+        if (length != otherLength) {
+            return false;
+        }
+        int last = length - Long.BYTES;
+        // Two words, which may overlap, cover the usual key.
+        if (last >= 0 && last <= Long.BYTES) {
+            return wordAt(last) == (long) WORDS.get(other, otherOffset + last)
+                    && wordAt(0) == (long) WORDS.get(other, otherOffset);
+        }
+        return Arrays.equals(array, offset, offset + length, other, otherOffset, otherOffset + length);
     }
 
     /** Whether this is the keyword, given in upper case, in any letter case. */
@@ -130,6 +157,15 @@ public final class Bytes implements Comparable<Bytes> {
             hash = hash(array, offset, length);
         }
         return hash;
+    }
+
+    /** As {@link #equals}. An equal string takes this one's hash, and so need not work out its own. */
+    public boolean sharesHashWith(Bytes other) {
+        boolean equal = equals(other);
+        if (equal) {
+            other.hash = hashCode();
+        }
+        return equal;
     }
 
     @Override

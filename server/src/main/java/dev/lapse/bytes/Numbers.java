@@ -3,12 +3,15 @@ package dev.lapse.bytes;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /** Reads and writes numbers exactly where and as Redis does. */
 public final class Numbers {
     /** From {@link #parseLong}, for text that is no integer. It is also a value: {@link #isLong} tells them apart. */
     public static final long INVALID = Long.MIN_VALUE;
 
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
     private static final Bytes SMALLEST_LONG = Bytes.of(Long.MIN_VALUE);
     private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
     private static final Pattern HEXADECIMAL =
@@ -109,19 +112,21 @@ public final class Numbers {
     /** Writes the {@link #digitCount} digits of a number that is not negative. */
     public static void writeDigits(long number, byte[] target, int start, int digits) {
         long rest = number;
-        for (int at = start + digits - 1; at > start; at--) {
-            target[at] = (byte) ('0' + rest % 10);
-            rest /= 10;
+        int at = start + digits;
+        for (; rest >= 10; rest /= 100) {
+            int pair = (int) (rest % 100);
+            target[--at] = (byte) ('0' + pair % 10);
+            target[--at] = (byte) ('0' + pair / 10);
         }
-        target[start] = (byte) ('0' + rest);
+        if (at > start) {
+            target[start] = (byte) ('0' + rest);
+        }
     }
 
     /** The decimal digits in a number that is not negative. */
     public static int digitCount(long number) {
-        int digits = 1;
-        for (long bound = 10; digits < 19 && number >= bound; bound *= 10) {
-            digits++;
-        }
-        return digits;
+        // A bit is worth 1233/4096 of a digit, which gives the count or one less.
+        int atLeast = ((Long.SIZE - Long.numberOfLeadingZeros(number)) * 1233) >>> 12;
+        return (number | 1) >= POWERS_OF_TEN[atLeast] ? atLeast + 1 : atLeast;
     }
 }

@@ -12,8 +12,6 @@ public enum TimeForm {
     EXAT(1000, false),
     PXAT(1, false);
 
-    private static final TimeForm[] ALL = values();
-
     private final long unitMillis;
     private final boolean relative;
 
@@ -24,12 +22,16 @@ public enum TimeForm {
 
     /** Takes the next option if it is one of these and a value follows. */
     public static @Nullable TimeForm take(Options options) {
-        for (TimeForm form : ALL) {
-            if (options.take(form.name(), 1)) {
-                return form;
-            }
+        if (options.take("EX", 1)) {
+            return EX;
         }
-        return null;
+        if (options.take("PX", 1)) {
+            return PX;
+        }
+        if (options.take("EXAT", 1)) {
+            return EXAT;
+        }
+        return options.take("PXAT", 1) ? PXAT : null;
     }
 
     /** The deadline that an amount in this form stands for. It may be in the past, but is not negative. */

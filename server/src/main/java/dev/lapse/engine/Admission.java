@@ -58,7 +58,7 @@ public final class Admission {
         if (needsPassword(client) && !Flag.NO_AUTH.isIn(flags)) {
             throw new ErrorReply("NOAUTH Authentication required.");
         }
-        boolean queueing = client.transaction() != null && !Flag.NOT_QUEUED.isIn(flags);
+        boolean queueing = client.transaction != null && !Flag.NOT_QUEUED.isIn(flags);
         if (queueing && Flag.NO_MULTI.isIn(flags)) {
             throw new ErrorReply("ERR Command not allowed inside a transaction");
         }

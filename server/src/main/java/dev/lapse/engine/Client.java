@@ -93,6 +93,10 @@ public final class Client {
     @Nullable
     Suspension suspension;
 
+    /** The engine reads the field, since the compiler inlines no getter of a class that has yet to be loaded. */
+    @Nullable
+    Transaction transaction;
+
     @Nullable
     Reply deferredPushes;
 
@@ -108,7 +112,6 @@ public final class Client {
     private Kind kind;
     private Database database;
     private Access.Principal principal = Access.UNRESTRICTED;
-    private @Nullable Transaction transaction;
 
     Client(Clients clients, long id, Kind kind, @Nullable Connection connection, Database database) {
         this.clients = clients;

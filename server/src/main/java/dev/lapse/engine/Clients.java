@@ -233,7 +233,7 @@ public final class Clients {
         }
         engine.stats().inputBytes += data.remaining();
         engine.stats().reads++;
-        Transaction transaction = client.transaction();
+        Transaction transaction = client.transaction;
         long held =
                 (long) client.input.unreadBytes() + data.remaining() + (transaction == null ? 0 : transaction.bytes());
         if (held > Math.min(engine.config().get(ServerSettings.CLIENT_QUERY_BUFFER_LIMIT), Buffer.MAX_BYTES / 2)) {

@@ -29,8 +29,9 @@ public final class Dispatcher {
     private final Keyspace keyspace;
     private final Effects effects;
     private final Clock clock;
-    private final List<Call> callStack = new ArrayList<>();
+    private Call[] callStack = {};
     private CallObserver[] observers = {};
+    private boolean tracksLatency;
     private int depth;
     private long timeReadNanos;
 
@@ -42,6 +43,7 @@ public final class Dispatcher {
         this.keyspace = engine.keyspace();
         this.effects = keyspace.effects();
         this.clock = engine.host().clock();
+        engine.config().watch(ServerSettings.LATENCY_TRACKING, on -> tracksLatency = on);
     }
 
     public void observe(CallObserver observer) {
@@ -58,7 +60,7 @@ public final class Dispatcher {
 
     /** The client whose command is running, and not a script's stand-in. Null in background work. */
     public @Nullable Client currentClient() {
-        return depth == 0 ? null : callStack.get(0).client;
+        return depth == 0 ? null : callStack[0].client;
     }
 
     /** Whether the running command comes from the primary or the log. */
@@ -68,7 +70,7 @@ public final class Dispatcher {
 
     /** Whether the innermost running command is a write by this client. */
     boolean isWritingFor(Client client) {
-        Call call = depth == 0 ? null : callStack.get(depth - 1);
+        Call call = depth == 0 ? null : callStack[depth - 1];
         return call != null && call.client.equals(client) && call.command.has(Flag.WRITE);
     }
 
@@ -116,8 +118,8 @@ public final class Dispatcher {
             command.stats().rejectedCalls++;
         }
         replyWithError(client, error.text());
-        if (client.transaction() != null) {
-            client.transaction().doom();
+        if (client.transaction != null) {
+            client.transaction.doom();
         }
     }
 
@@ -163,7 +165,7 @@ public final class Dispatcher {
     }
 
     private boolean admitAndRun(Client client, Command command, Request request) {
-        Transaction transaction = client.transaction();
+        Transaction transaction = client.transaction;
         boolean isExec = transaction != null && command.name().equals("exec");
         int flags = command.accepts(request.count()) ? command.flagsFor(request) : command.flags();
         if (transaction != null && isExec) {
@@ -190,7 +192,7 @@ public final class Dispatcher {
     }
 
     private void queueOrRun(Client client, Command command, int flags, Request request) {
-        Transaction transaction = client.transaction();
+        Transaction transaction = client.transaction;
         if (transaction != null && !Flag.NOT_QUEUED.isIn(flags)) {
             transaction.add(command, flags, request);
             client.reply().status("QUEUED");
@@ -287,10 +289,11 @@ public final class Dispatcher {
     }
 
     private Call push(Client client, Command command, Request request, boolean nested) {
-        if (depth == callStack.size()) {
-            callStack.add(new Call(engine));
+        if (depth == callStack.length) {
+            callStack = Arrays.copyOf(callStack, depth + 1);
+            callStack[depth] = new Call(engine);
         }
-        Call call = callStack.get(depth++);
+        Call call = callStack[depth++];
         call.client = client;
         call.command = command;
         call.request = request;
@@ -302,8 +305,7 @@ public final class Dispatcher {
     }
 
     private Actor actorOf(Client client, Command command) {
-        Client.Kind origin =
-                client.kind() == Client.Kind.SCRIPT ? callStack.get(0).client.kind() : client.kind();
+        Client.Kind origin = client.kind() == Client.Kind.SCRIPT ? callStack[0].client.kind() : client.kind();
         if (origin == Client.Kind.PRIMARY || origin == Client.Kind.LOG) {
             return Actor.REPLAY;
         }
@@ -314,14 +316,14 @@ public final class Dispatcher {
     }
 
     private void record(Call call, boolean failed, long elapsedNanos) {
-        if (callStack.get(0).client.kind() == Client.Kind.LOG) {
+        if (callStack[0].client.kind() == Client.Kind.LOG) {
             return;
         }
         CommandStats stats = call.command.stats();
         stats.calls++;
         stats.nanos += elapsedNanos;
         stats.failedCalls += failed ? 1 : 0;
-        if (engine.config().get(ServerSettings.LATENCY_TRACKING)) {
+        if (tracksLatency) {
             stats.recordLatency(elapsedNanos);
         }
         engine.stats().commands++;

@@ -29,6 +29,7 @@ public final class MemoryBudget {
     private final Capacity capacity;
     private final Memory memory;
     private final Effects effects;
+    private final ClientBuffers clients;
     private final Ceiling forKeeping;
     private final Ceiling forWork = new Ceiling(0);
     private boolean warned;
@@ -38,6 +39,7 @@ public final class MemoryBudget {
         this.capacity = engine.host().capacity();
         this.memory = engine.keyspace().memory();
         this.effects = engine.keyspace().effects();
+        this.clients = engine.clients().buffers();
         this.forKeeping = new Ceiling(Math.min(MAX_HEADROOM_BYTES, capacity.heapBytes() / 8));
     }
 
@@ -78,7 +80,7 @@ public final class MemoryBudget {
 
     /** Throws {@code -OOM} for a write that does not fit. All of a transaction has to, before any of it runs. */
     void admitWrite(Client client, int flags, Request request, boolean queueing) {
-        Transaction transaction = client.transaction();
+        Transaction transaction = client.transaction;
         long bytes = transaction == null || queueing ? weightOf(request) : transaction.bytes();
         if (!Flag.DENYOOM.isIn(flags)) {
             requireRoomToWork(costOf(bytes) - bytes);
@@ -123,10 +125,9 @@ public final class MemoryBudget {
     }
 
     private long heapBytes() {
-        return memory.heapBytes()
-                + engine.clients().buffers().totalBytes()
-                + effects.memoryBytes()
-                + (long) COPIES_OF_EFFECT * effects.unitBytes();
+        long forEffects =
+                effects.areWanted() ? effects.memoryBytes() + (long) COPIES_OF_EFFECT * effects.unitBytes() : 0;
+        return memory.heapBytes() + clients.totalBytes() + forEffects;
     }
 
     private final class Ceiling {
@@ -144,7 +145,6 @@ public final class MemoryBudget {
         private boolean renew(long bytes) {
             if (!fits(bytes, 0)) {
                 // No client is dropped for a request that would not fit anyway.
-                ClientBuffers clients = engine.clients().buffers();
                 if (clients.spareBytes() == 0 || !fits(bytes, clients.spareBytes())) {
                     return false;
                 }

@@ -11,17 +11,35 @@ import org.jspecify.annotations.Nullable;
 final class NameIndex {
     static final int MAX_NAME_BYTES = 256;
 
-    private record Slot(String upperCaseName, Command command) {}
+    /** The bit by which a small letter differs from its capital, in each of a word's bytes. */
+    private static final long CASE_BITS = 0x2020_2020_2020_2020L;
+
+    /** Nearly every name fits in one word, so that comparing it takes no loop. */
+    private record Slot(String upperCaseName, int length, long lowerCaseWord, long letterBits, Command command) {
+        static Slot of(String name, Command command) {
+            String upperCase = name.toUpperCase(Locale.ROOT);
+            long word = Bytes.of(name.toLowerCase(Locale.ROOT)).firstWord();
+            return new Slot(
+                    upperCase, name.length(), word, word ^ Bytes.of(upperCase).firstWord(), command);
+        }
+
+        boolean matches(Bytes name, long firstWord) {
+            return (firstWord | letterBits) == lowerCaseWord
+                    && name.length() == length
+                    && (length <= Long.BYTES || name.is(upperCaseName));
+        }
+    }
 
     private final List<Command> all = new ArrayList<>();
     private @Nullable Slot[] slots = new Slot[1];
+    private int size;
 
     List<Command> all() {
         return all;
     }
 
     boolean isEmpty() {
-        return all.isEmpty();
+        return size == 0;
     }
 
     void add(Command command) {
@@ -29,7 +47,7 @@ final class NameIndex {
             throw new IllegalArgumentException("declared twice: " + command.fullName());
         }
         all.add(command);
-        if (all.size() * 4 > slots.length) {
+        if (++size * 4 > slots.length) {
             slots = new Slot[slots.length * 8];
             all.forEach(this::place);
         } else {
@@ -39,12 +57,10 @@ final class NameIndex {
 
     @Nullable
     Command find(Bytes name) {
-        if (name.length() > MAX_NAME_BYTES) {
-            return null;
-        }
-        for (int index = hash(name); ; index++) {
+        long firstWord = name.firstWord();
+        for (int index = hash(firstWord, name.length()); ; index++) {
             Slot slot = slots[index & (slots.length - 1)];
-            if (slot == null || name.is(slot.upperCaseName())) {
+            if (slot == null || slot.matches(name, firstWord)) {
                 return slot == null ? null : slot.command();
             }
         }
@@ -63,18 +79,16 @@ final class NameIndex {
     }
 
     private void place(String name, Command command) {
-        int index = hash(Bytes.of(name));
+        Slot slot = Slot.of(name, command);
+        int index = hash(slot.lowerCaseWord(), slot.length());
         while (slots[index & (slots.length - 1)] != null) {
             index++;
         }
-        slots[index & (slots.length - 1)] = new Slot(name.toUpperCase(Locale.ROOT), command);
+        slots[index & (slots.length - 1)] = slot;
     }
 
-    private static int hash(Bytes name) {
-        int hash = 0;
-        for (int i = 0; i < name.length(); i++) {
-            hash = hash * 31 + (name.at(i) | ('a' - 'A'));
-        }
-        return hash;
+    private static int hash(long firstWord, int length) {
+        long mixed = ((firstWord | CASE_BITS) + length) * 0x9e37_79b9_7f4a_7c15L;
+        return (int) (mixed >>> 48);
     }
 }

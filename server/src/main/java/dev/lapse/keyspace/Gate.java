@@ -4,6 +4,7 @@ import static dev.lapse.store.Store.NONE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.Request;
+import dev.lapse.value.HashValue;
 import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 
@@ -44,7 +45,8 @@ final class Gate {
     /** The value of a record that {@link #find} let through, with its dead fields hidden from those who may not see. */
     Value open(Database database, int ref) {
         Value value = database.shelf.value(ref);
-        if (value instanceof Perishable parts) {
+        // Asking for the interface would search every other type's list of them.
+        if (value instanceof HashValue parts) {
             boolean shown = verdictOnDead(database.shelf.isLocal(ref), false) == Verdict.SHOW;
             parts.hideBefore(shown ? Perishable.SHOW_ALL : keyspace.now());
         }

@@ -7,6 +7,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.store.Memory;
 import dev.lapse.store.Scratch;
 import dev.lapse.store.Store;
+import dev.lapse.value.HashValue;
 import dev.lapse.value.Perishable;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
@@ -75,7 +76,7 @@ final class Shelf {
     int put(int old, Bytes key, Value value, long deadline, int marks, int recency) {
         beforeWrite(old);
         int kind = ValueType.of(value).code() | marks;
-        if (value instanceof Perishable parts && parts.firstDeadline() != NEVER) {
+        if (value instanceof HashValue parts && parts.firstDeadline() != NEVER) {
             return putPerishable(old, key, parts, deadline, kind, recency);
         }
         Bytes packed = value.packed();
@@ -91,7 +92,7 @@ final class Shelf {
         boolean staysPlain = marks == 0
                 && perishables.isEmpty()
                 && value.packed() == null
-                && !(value instanceof Perishable parts && parts.firstDeadline() != NEVER);
+                && !(value instanceof HashValue parts && parts.firstDeadline() != NEVER);
         return staysPlain && store.reweigh(ref, value, value.memoryBytes());
     }
 
@@ -204,7 +205,7 @@ final class Shelf {
         @Override
         public Value value() {
             Value value = Shelf.this.value(ref);
-            if (value instanceof Perishable parts) {
+            if (value instanceof HashValue parts) {
                 parts.hideBefore(Perishable.SHOW_ALL);
             }
             return value;

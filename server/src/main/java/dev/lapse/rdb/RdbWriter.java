@@ -109,7 +109,7 @@ public final class RdbWriter {
     }
 
     static boolean hasFieldDeadlines(Value value) {
-        return value instanceof Perishable hash && hash.firstDeadline() != Perishable.NEVER;
+        return value instanceof HashValue hash && hash.firstDeadline() != Perishable.NEVER;
     }
 
     int version() {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes replies. Callers say what they mean in RESP3's terms, and a RESP2 client gets Redis's older form of it. */
 public final class Reply {
     private static final byte[] OK = {'+', 'O', 'K', '\r', '\n'};
+    private static final long MAX_EXACT_WHOLE = 1L << 53;
 
     private final Buffer out = new Buffer();
     private boolean resp3;
@@ -52,6 +53,11 @@ public final class Reply {
     }
 
     public Reply decimal(double value) {
+        long whole = (long) value;
+        // Most scores are times or counts, which need no string on the way.
+        if (whole > 0 && whole < MAX_EXACT_WHOLE && (double) whole == value) {
+            return resp3 ? header(',', whole) : bulk(whole);
+        }
         return decimal(Numbers.formatDouble(value));
     }
 

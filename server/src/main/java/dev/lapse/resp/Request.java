@@ -11,6 +11,7 @@ public final class Request {
 
     private Bytes[] words;
     private int count;
+    private long byteCount;
 
     /** An empty request for a {@link RequestReader} to fill, again and again. */
     public Request() {
@@ -20,6 +21,9 @@ public final class Request {
     private Request(Bytes[] words) {
         this.words = words;
         this.count = words.length;
+        for (Bytes word : words) {
+            byteCount += word.length();
+        }
     }
 
     public static Request of(List<Bytes> words) {
@@ -39,11 +43,7 @@ public final class Request {
     }
 
     public long byteCount() {
-        long total = 0;
-        for (int i = 0; i < count; i++) {
-            total += words[i].length();
-        }
-        return total;
+        return byteCount;
     }
 
     /** A request that owns its words. */
@@ -54,6 +54,7 @@ public final class Request {
     }
 
     public void replace(int index, Bytes word) {
+        byteCount += word.length() - words[index].length();
         words[index] = word.copy();
     }
 
@@ -65,11 +66,12 @@ public final class Request {
         for (Bytes word : words) {
             word.point(Bytes.EMPTY.array(), 0, 0);
         }
-        count = 0;
+        clear();
     }
 
     void clear() {
         count = 0;
+        byteCount = 0;
     }
 
     void add(byte[] array, int offset, int length) {
@@ -79,5 +81,6 @@ public final class Request {
             Arrays.setAll(words, index -> index < old.length ? old[index] : Bytes.movable());
         }
         words[count++].point(array, offset, length);
+        byteCount += length;
     }
 }

@@ -67,7 +67,9 @@ public final class ValueType<V extends Value> {
         return unpacker.apply(packed);
     }
 
+    /** For a value that is known to be of this type. */
+    @SuppressWarnings("unchecked") // The caller's own cast checks it, and for less than Class.cast does.
     public V cast(Value value) {
-        return holder.cast(value);
+        return (V) value;
     }
 }

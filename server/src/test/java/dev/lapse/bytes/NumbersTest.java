@@ -2,6 +2,8 @@ package dev.lapse.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -14,6 +16,15 @@ class NumbersTest {
         assertThat(text).hasToString(Long.toString(value));
         assertThat(Numbers.isLong(text)).isTrue();
         assertThat(Numbers.parseLong(text)).isEqualTo(value);
+    }
+
+    @Test
+    void digitsAreRightAroundEveryPowerOfTwoAndTen() {
+        LongStream.concat(
+                        LongStream.range(0, 63).map(bits -> 1L << bits),
+                        LongStream.iterate(1, power -> power * 10).limit(19))
+                .flatMap(power -> LongStream.of(power - 1, power, power + 1))
+                .forEach(this::integersGoBothWays);
     }
 
     @ParameterizedTest
