@@ -70,7 +70,7 @@ public final class Batch {
     /** Requests in a row on one key need that key once, and the elements that they name in it. */
     private void prefetch(int count, Database database) {
         int keys = 0;
-        int flags = 0;
+        boolean removes = false;
         for (int first = 0, end; first < count; first = end) {
             Command command = commands[first];
             Bytes key = keyOf(first);
@@ -81,13 +81,13 @@ public final class Batch {
             while (end < count && isSameKey(key, keyOf(end))) {
                 end++;
             }
-            flags |= command.flags();
+            removes |= command.has(Flag.WRITE) && !command.has(Flag.DENYOOM);
             keyHashes[keys++] = key.hashCode();
             if (end - first > 1) {
                 prefetchElements(database, key, first, end);
             }
         }
-        database.prefetch(keyHashes, keys, Flag.WRITE.isIn(flags));
+        database.prefetch(keyHashes, keys, removes);
     }
 
     private void prefetchElements(Database database, Bytes key, int first, int end) {
@@ -104,9 +104,8 @@ public final class Batch {
         }
     }
 
-    /** The hash is needed anyway, and a wrong answer costs only a little time. */
     private static boolean isSameKey(Bytes key, @Nullable Bytes other) {
-        return other != null && other.hashCode() == key.hashCode();
+        return other != null && key.sharesHashWith(other);
     }
 
     private @Nullable Bytes keyOf(int index) {

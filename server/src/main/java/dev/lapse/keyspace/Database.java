@@ -242,8 +242,8 @@ public final class Database {
     }
 
     /** See {@link Store#prefetch}. It overwrites the hashes. */
-    public void prefetch(int[] keyHashes, int count, boolean toWrite) {
-        shelf.store.prefetch(keyHashes, count, toWrite);
+    public void prefetch(int[] keyHashes, int count, boolean toRemove) {
+        shelf.store.prefetch(keyHashes, count, toRemove);
     }
 
     /** See {@link Value#prefetch}. It passes no gate, since it shows and changes nothing. */

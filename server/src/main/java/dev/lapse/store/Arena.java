@@ -1,5 +1,6 @@
 package dev.lapse.store;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
@@ -30,6 +31,12 @@ final class Arena {
     private final long[] usedByClass = new long[CLASSES];
     private @Nullable Page[] pages = new Page[8];
 
+    /** What leads from a ref to its record, by page. These stay in the cache, where the pages' objects would not. */
+    private @Nullable ByteBuffer[] buffers = new ByteBuffer[pages.length];
+
+    private int[] slotSizes = new int[pages.length];
+    private long[] addresses = new long[pages.length];
+
     /** The page that compaction is emptying. It takes no new records. */
     private @Nullable Page draining;
 
@@ -54,17 +61,27 @@ final class Arena {
         return 8 + 8 * doublings + (slotBytes >> (4 + doublings));
     }
 
-    Page page(int ref) {
-        return Objects.requireNonNull(pages[ref >>> SLOT_BITS]);
+    ByteBuffer bytes(int ref) {
+        return Objects.requireNonNull(buffers[ref >>> SLOT_BITS]);
+    }
+
+    /** Where the slot starts in its {@link #bytes}. */
+    int offset(int ref) {
+        return (ref & (MAX_SLOTS - 1)) * slotBytes(ref);
+    }
+
+    int slotBytes(int ref) {
+        return slotSizes[ref >>> SLOT_BITS];
+    }
+
+    /** For prefetching a slot that is taken. */
+    long address(int ref) {
+        return addresses[ref >>> SLOT_BITS] + offset(ref);
     }
 
     boolean isTaken(int ref) {
         Page page = ref >>> SLOT_BITS < pages.length ? pages[ref >>> SLOT_BITS] : null;
         return page != null && (ref & (MAX_SLOTS - 1)) < page.slots && page.isTaken(ref & (MAX_SLOTS - 1));
-    }
-
-    static int offset(Page page, int ref) {
-        return (ref & (MAX_SLOTS - 1)) * page.slotBytes;
     }
 
     int allocate(int size) {
@@ -82,7 +99,7 @@ final class Arena {
     }
 
     void free(int ref) {
-        Page page = page(ref);
+        Page page = Objects.requireNonNull(pages[ref >>> SLOT_BITS]);
         boolean wasFull = page.isFull();
         page.give(ref & (MAX_SLOTS - 1));
         memory.addSlack(page.slotBytes);
@@ -183,11 +200,17 @@ final class Arena {
             throw new OutOfMemoryError("a database holds at most " + MAX_PAGES + " pages");
         }
         if (id == pages.length) {
+            buffers = Arrays.copyOf(buffers, 2 * id);
+            slotSizes = Arrays.copyOf(slotSizes, 2 * id);
+            addresses = Arrays.copyOf(addresses, 2 * id);
             pages = Arrays.copyOf(pages, 2 * id);
         }
         Page page = new Page(id, memory.allocate(slotBytes * slots), slotBytes);
         pageIds.set(id);
         pages[id] = page;
+        buffers[id] = page.bytes;
+        slotSizes[id] = slotBytes;
+        addresses[id] = page.block.address();
         memory.addSlack((long) slotBytes * slots);
         return page;
     }
@@ -197,6 +220,7 @@ final class Arena {
             draining = null;
         }
         pages[page.id] = null;
+        buffers[page.id] = null;
         pageIds.clear(page.id);
         memory.addSlack(-(long) page.slotBytes * (page.slots - page.used));
         memory.release(page.block);

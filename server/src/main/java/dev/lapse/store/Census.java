@@ -22,14 +22,14 @@ public final class Census {
 
     private final Records records;
     private final Table table;
-    private final DeadlineIndex replicated;
-    private final DeadlineIndex local;
+    private final Renewals replicated;
+    private final Renewals local;
     private final Scratch keyScratch = new Scratch();
     private Bytes[] prefixes = {};
     private long[] storedByPrefix = {};
     private long countedBelow = Store.END;
 
-    Census(Memory memory, Records records, Table table, IntToLongFunction weights) {
+    Census(Memory memory, Records records, Table table, Prefetcher prefetcher, IntToLongFunction weights) {
         this.records = records;
         this.table = table;
         DeadlineIndex.Measures measures = new DeadlineIndex.Measures() {
@@ -43,8 +43,8 @@ public final class Census {
                 return groupsOf(ref, records.flags(ref));
             }
         };
-        replicated = new DeadlineIndex(memory, records, measures);
-        local = new DeadlineIndex(memory, records, measures);
+        replicated = new Renewals(new DeadlineIndex(memory, records, measures), records, prefetcher);
+        local = new Renewals(new DeadlineIndex(memory, records, measures), records, prefetcher);
     }
 
     public long stored() {
@@ -52,20 +52,20 @@ public final class Census {
     }
 
     public long timed() {
-        return replicated.size() + local.size();
+        return replicated.settled().size() + local.settled().size();
     }
 
     /** The keys with a deadline that were written to this replica. */
     public long timedLocally() {
-        return local.size();
+        return local.settled().size();
     }
 
     public long dueBefore(long instant) {
-        return replicated.countBefore(instant) + local.countBefore(instant);
+        return replicated.settled().countBefore(instant) + local.settled().countBefore(instant);
     }
 
     public long bytesDueBefore(long instant) {
-        return replicated.weightBefore(instant) + local.weightBefore(instant);
+        return replicated.settled().weightBefore(instant) + local.settled().weightBefore(instant);
     }
 
     /** The keys that have a deadline of their own and are not due before the instant. */
@@ -77,7 +77,8 @@ public final class Census {
     /** An estimate: it takes a key that is already due to have been due just now. */
     public long averageTimeLeftMillis(long now) {
         long living = timed() - dueBefore(now);
-        double total = replicated.deadlineSum() + local.deadlineSum() - (double) now * (double) timed();
+        double total =
+                replicated.settled().deadlineSum() + local.settled().deadlineSum() - (double) now * (double) timed();
         return living == 0 ? 0 : Math.max(0, (long) (total / (double) living));
     }
 
@@ -97,8 +98,8 @@ public final class Census {
      */
     public int[] timedUnderPrefix(int prefix, long now, int effort) {
         IntStream.Builder refs = IntStream.builder();
-        replicated.visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
-        local.visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
+        replicated.settled().visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
+        local.settled().visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
         return refs.build().toArray();
     }
 
@@ -109,23 +110,24 @@ public final class Census {
 
     /** The record with the earliest deadline, or {@link Store#NONE}. */
     public int first(boolean localOnly) {
-        int firstLocal = local.first();
-        int firstReplicated = localOnly ? NONE : replicated.first();
+        int firstLocal = local.settled().first();
+        int firstReplicated = localOnly ? NONE : replicated.settled().first();
         return firstReplicated == NONE || local.earliestBound() < replicated.earliestBound()
                 ? firstLocal
                 : firstReplicated;
     }
 
     public int randomTimed(RandomGenerator random) {
-        boolean pickLocal = local.size() > 0 && random.nextLong(timed()) < local.size();
-        return (pickLocal ? local : replicated).random(random);
+        boolean pickLocal = local.settled().size() > 0
+                && random.nextLong(timed()) < local.settled().size();
+        return (pickLocal ? local : replicated).settled().random(random);
     }
 
     public void countPrefixes(List<Bytes> wanted) {
+        replicated.settled().forgetGroups(FIRST_PREFIX_GROUP);
+        local.settled().forgetGroups(FIRST_PREFIX_GROUP);
         prefixes = wanted.toArray(Bytes[]::new);
         storedByPrefix = new long[prefixes.length];
-        replicated.forgetGroups(FIRST_PREFIX_GROUP);
-        local.forgetGroups(FIRST_PREFIX_GROUP);
         countedBelow = prefixes.length == 0 || stored() == 0 ? Store.END : 0;
     }
 
@@ -152,7 +154,7 @@ public final class Census {
 
     /** Changes the deadline of a timed record. */
     void renew(int ref, int flags, long deadline, long weight) {
-        indexFor(flags).move(ref, deadline, weight, groupsOf(ref, flags));
+        renewalsFor(flags).renew(ref, deadline, weight, groupsOf(ref, flags));
     }
 
     void unindex(int ref) {
@@ -166,12 +168,13 @@ public final class Census {
     }
 
     void release() {
-        replicated.release();
-        local.release();
+        replicated.settled().release();
+        local.settled().release();
     }
 
     private long dueBefore(long instant, int group) {
-        return replicated.countBefore(instant, group) + local.countBefore(instant, group);
+        return replicated.settled().countBefore(instant, group)
+                + local.settled().countBefore(instant, group);
     }
 
     private boolean isTimed(int ref) {
@@ -179,10 +182,10 @@ public final class Census {
     }
 
     private DeadlineIndex indexOf(int ref) {
-        return indexFor(records.flags(ref));
+        return renewalsFor(records.flags(ref)).settled();
     }
 
-    private DeadlineIndex indexFor(int flags) {
+    private Renewals renewalsFor(int flags) {
         return (flags & Records.LOCAL) == 0 ? replicated : local;
     }
 

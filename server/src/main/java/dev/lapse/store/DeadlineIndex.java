@@ -7,7 +7,6 @@ import static dev.lapse.store.DeadlineNode.BUCKETS;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
@@ -42,6 +41,7 @@ final class DeadlineIndex {
     private final Memory memory;
     private final Records records;
     private final Measures measures;
+    private final int[] single = new int[1];
     private DeadlineNode root = new DeadlineNode(0);
     private long rootStart;
     private long size;
@@ -69,53 +69,47 @@ final class DeadlineIndex {
     }
 
     void add(int ref) {
-        long deadline = records.deadline(ref);
+        single[0] = ref;
+        addAll(single, 0, 1, measures.weight(ref), measures.groups(ref));
+    }
+
+    /** Adds records that have one deadline and the same groups, and so much weight together. */
+    void addAll(int[] refs, int from, int to, long weight, long groups) {
+        long deadline = records.deadline(refs[from]);
         if (size == 0) {
             rootStart = startOfNode(deadline, root.shift);
         }
         while (!covers(deadline)) {
             growRoot();
         }
-        size++;
-        deadlineSum += (double) deadline;
+        size += to - from;
+        deadlineSum += (double) deadline * (to - from);
         earliestBound = Math.min(earliestBound, deadline);
-        insert(root, ref, deadline, measures.weight(ref), measures.groups(ref));
+        DeadlineNode node = countAlong(deadline, to - from, weight, groups);
+        int bucket = node.bucketOf(deadline);
+        for (int i = from; i < to; i++) {
+            link(node, bucket, refs[i]);
+        }
+        splitIfCrowded(node, bucket);
     }
 
     void remove(int ref) {
-        long deadline = records.deadline(ref);
-        size--;
-        deadlineSum = size == 0 ? 0 : deadlineSum - (double) deadline;
-        extract(root, ref, deadline, measures.weight(ref), measures.groups(ref));
-        shrinkRoot();
+        remove(ref, records.deadline(ref), measures.weight(ref), measures.groups(ref));
     }
 
-    /** Gives a record that is here another deadline. The totals above the fork of the two paths stay as they are. */
-    void move(int ref, long deadline, long weight, long groups) {
-        long old = records.deadline(ref);
-        if (old == deadline) {
-            return;
-        }
-        while (!covers(deadline)) {
-            growRoot();
-        }
-        DeadlineNode fork = root;
-        while ((old ^ deadline) >>> fork.shift == 0 && fork.children[fork.bucketOf(old)] != null) {
-            fork = Objects.requireNonNull(fork.children[fork.bucketOf(old)]);
-        }
-        extract(fork, ref, old, weight, groups);
-        records.setDeadline(ref, deadline);
-        insert(fork, ref, deadline, weight, groups);
-        deadlineSum += (double) (deadline - old);
-        earliestBound = Math.min(earliestBound, deadline);
+    /** Takes a record out from under the deadline that it was added with. */
+    void remove(int ref, long deadline, long weight, long groups) {
+        size--;
+        deadlineSum = size == 0 ? 0 : deadlineSum - (double) deadline;
+        extract(ref, deadline, weight, groups);
         shrinkRoot();
     }
 
     /** Counts a record that is already here in more groups. */
     void join(int ref, long groups) {
         long deadline = records.deadline(ref);
-        for (DeadlineNode node = root; node != null; node = node.children[node.bucketOf(deadline)]) {
-            node.countGroups(node.bucketOf(deadline), 1, groups);
+        for (DeadlineNode node = root; node != null; node = node.child(node.bucketOf(deadline))) {
+            node.addToGroups(node.bucketOf(deadline), 1, groups);
         }
     }
 
@@ -128,13 +122,13 @@ final class DeadlineIndex {
         earliestBound = Store.NEVER;
         for (DeadlineNode node = root; size > 0; ) {
             int bucket = Integer.numberOfTrailingZeros(node.occupied);
-            DeadlineNode child = node.children[bucket];
+            DeadlineNode child = node.child(bucket);
             if (child == null) {
                 if (node.shift > 0 && (node.sorted & 1 << bucket) == 0) {
                     sort(node, bucket);
                 }
-                earliestBound = records.deadline(node.heads[bucket]);
-                return node.heads[bucket];
+                earliestBound = records.deadline(node.head(bucket));
+                return node.head(bucket);
             }
             node = child;
         }
@@ -146,12 +140,12 @@ final class DeadlineIndex {
         long rank = size == 0 ? 0 : random.nextLong(size);
         for (DeadlineNode node = root; size > 0; ) {
             int bucket = 0;
-            while (rank >= node.counts[bucket]) {
-                rank -= node.counts[bucket++];
+            while (rank >= node.count(bucket)) {
+                rank -= node.count(bucket++);
             }
-            DeadlineNode child = node.children[bucket];
+            DeadlineNode child = node.child(bucket);
             if (child == null) {
-                int ref = node.heads[bucket];
+                int ref = node.head(bucket);
                 for (long steps = rank % SPLIT_ABOVE; steps > 0; steps--) {
                     ref = records.next(ref);
                 }
@@ -163,7 +157,7 @@ final class DeadlineIndex {
     }
 
     long countBefore(long instant) {
-        return totalBefore(instant, (node, bucket) -> node.counts[bucket], ref -> 1);
+        return totalBefore(instant, DeadlineNode::count, ref -> 1);
     }
 
     long countBefore(long instant, int group) {
@@ -172,7 +166,7 @@ final class DeadlineIndex {
     }
 
     long weightBefore(long instant) {
-        return totalBefore(instant, (node, bucket) -> node.bytes[bucket], measures::weight);
+        return totalBefore(instant, DeadlineNode::bytes, measures::weight);
     }
 
     /** Visits the group's records that are not due before the instant, until it has looked at {@code effort} records. */
@@ -198,14 +192,14 @@ final class DeadlineIndex {
             if (boundary == BUCKETS || node.shift == 0) {
                 return total;
             }
-            DeadlineNode child = node.children[boundary];
+            DeadlineNode child = node.child(boundary);
             if (child == null) {
                 break;
             }
             node = child;
             boundary = node.bucketOf(instant);
         }
-        for (int ref = node.heads[boundary]; ref != NONE; ref = records.next(ref)) {
+        for (int ref = node.head(boundary); ref != NONE; ref = records.next(ref)) {
             total += records.deadline(ref) < instant ? ofRecord.applyAsLong(ref) : 0;
         }
         return total;
@@ -219,11 +213,11 @@ final class DeadlineIndex {
             if (node.groupCount(bucket, group) == 0 || bucketStart >>> node.shift < instant >>> node.shift) {
                 continue;
             }
-            DeadlineNode child = node.children[bucket];
+            DeadlineNode child = node.child(bucket);
             if (child != null) {
                 left = visit(child, bucketStart, instant, group, left, visitor);
             }
-            for (int ref = node.heads[bucket]; ref != NONE && left > 0; ref = records.next(ref), left--) {
+            for (int ref = node.head(bucket); ref != NONE && left > 0; ref = records.next(ref), left--) {
                 if (records.deadline(ref) >= instant && (measures.groups(ref) >>> group & 1) != 0) {
                     visitor.accept(ref);
                 }
@@ -232,14 +226,14 @@ final class DeadlineIndex {
         return left;
     }
 
-    private void extract(DeadlineNode top, int ref, long deadline, long weight, long groups) {
-        for (DeadlineNode node = top; ; ) {
+    private void extract(int ref, long deadline, long weight, long groups) {
+        for (DeadlineNode node = root; ; ) {
             int bucket = node.bucketOf(deadline);
-            if (node.children[bucket] != null && node.counts[bucket] <= MERGE_AT) {
+            if (node.child(bucket) != null && node.count(bucket) <= MERGE_AT) {
                 merge(node, bucket);
             }
-            node.count(bucket, -1, weight, groups);
-            DeadlineNode child = node.children[bucket];
+            node.add(bucket, -1, -weight, groups);
+            DeadlineNode child = node.child(bucket);
             if (child == null) {
                 unlink(node, bucket, ref);
                 return;
@@ -248,36 +242,41 @@ final class DeadlineIndex {
         }
     }
 
-    private void insert(DeadlineNode top, int ref, long deadline, long weight, long groups) {
-        for (DeadlineNode node = top; ; ) {
+    /** Counts records in along the deadline's path, and returns the node that is to list them. */
+    private DeadlineNode countAlong(long deadline, int count, long weight, long groups) {
+        for (DeadlineNode node = root; ; ) {
             int bucket = node.bucketOf(deadline);
-            node.count(bucket, 1, weight, groups);
-            DeadlineNode child = node.children[bucket];
+            node.add(bucket, count, weight, groups);
+            DeadlineNode child = node.child(bucket);
             if (child == null) {
-                link(node, bucket, ref);
-                if (node.shift > 0 && node.counts[bucket] > SPLIT_ABOVE) {
-                    split(node, bucket);
-                }
-                return;
+                return node;
             }
             node = child;
         }
     }
 
-    private void split(DeadlineNode node, int bucket) {
+    private void splitIfCrowded(DeadlineNode node, int bucket) {
+        if (node.shift == 0 || node.count(bucket) <= SPLIT_ABOVE) {
+            return;
+        }
         DeadlineNode finer = new DeadlineNode(node.shift - BITS);
         countNodes(1);
-        node.children[bucket] = finer;
         for (int ref : takeList(node, bucket)) {
-            insert(finer, ref, records.deadline(ref), measures.weight(ref), measures.groups(ref));
+            int part = finer.bucketOf(records.deadline(ref));
+            finer.add(part, 1, measures.weight(ref), measures.groups(ref));
+            link(finer, part, ref);
+        }
+        node.setChild(bucket, finer);
+        for (int part = 0; part < BUCKETS; part++) {
+            splitIfCrowded(finer, part);
         }
     }
 
     /** Turns a node that has few records left back into a list, so that renewals leave no nodes behind. */
     private void merge(DeadlineNode node, int bucket) {
-        DeadlineNode finer = node.children[bucket];
+        DeadlineNode finer = node.child(bucket);
         if (finer != null) {
-            node.children[bucket] = null;
+            node.setChild(bucket, null);
             countNodes(-1);
             for (int rest = finer.occupied; rest != 0; rest &= rest - 1) {
                 int part = Integer.numberOfTrailingZeros(rest);
@@ -295,21 +294,21 @@ final class DeadlineIndex {
     }
 
     private List<Integer> takeList(DeadlineNode node, int bucket) {
-        List<Integer> refs = new ArrayList<>(node.counts[bucket]);
-        for (int ref = node.heads[bucket]; ref != NONE; ref = records.next(ref)) {
+        List<Integer> refs = new ArrayList<>();
+        for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref)) {
             refs.add(ref);
         }
-        node.heads[bucket] = NONE;
+        node.setHead(bucket, NONE);
         return refs;
     }
 
     private void link(DeadlineNode node, int bucket, int ref) {
-        int head = node.heads[bucket];
+        int head = node.head(bucket);
         records.linkBefore(ref, head);
         if (head != NONE) {
             records.setPrevious(head, ref);
         }
-        node.heads[bucket] = ref;
+        node.setHead(bucket, ref);
         node.sorted &= ~(1 << bucket);
     }
 
@@ -318,7 +317,7 @@ final class DeadlineIndex {
         int previous = (int) links;
         int next = (int) (links >>> Integer.SIZE);
         if (previous == NONE) {
-            node.heads[bucket] = next;
+            node.setHead(bucket, next);
         } else {
             records.setNext(previous, next);
         }
@@ -347,7 +346,7 @@ final class DeadlineIndex {
     private void shrinkRoot() {
         if (Integer.bitCount(root.occupied) == 1) {
             int bucket = Integer.numberOfTrailingZeros(root.occupied);
-            DeadlineNode only = root.children[bucket];
+            DeadlineNode only = root.child(bucket);
             if (only != null) {
                 rootStart |= (long) bucket << root.shift;
                 root = only;

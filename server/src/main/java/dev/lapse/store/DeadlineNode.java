@@ -10,21 +10,26 @@ import org.jspecify.annotations.Nullable;
 final class DeadlineNode {
     static final int BITS = 5;
     static final int BUCKETS = 1 << BITS;
-    static final int HEAP_BYTES = 760;
+    static final int HEAP_BYTES = 720;
+
+    private static final long LOW_HALF = 0xffff_ffffL;
 
     /** A bucket is {@code 1 << shift} milliseconds wide. */
     final int shift;
-
-    final @Nullable DeadlineNode[] children = new DeadlineNode[BUCKETS];
-    final int[] heads = new int[BUCKETS];
-    final int[] counts = new int[BUCKETS];
-    final long[] bytes = new long[BUCKETS];
 
     /** One bit for each bucket that holds anything. */
     int occupied;
 
     /** One bit for each list that is known to be in deadline order. */
     int sorted;
+
+    /** One bit for each bucket that holds a node, so that the end of a path needs no look at {@link #children}. */
+    private int branching;
+
+    /** Two words for each bucket, which then costs one cache miss: its count and its list's head, and its bytes. */
+    private final long[] words = new long[2 * BUCKETS];
+
+    private final @Nullable DeadlineNode[] children = new DeadlineNode[BUCKETS];
 
     /** The counts of each group that has had a member here. */
     private int @Nullable [] groupCounts;
@@ -37,24 +42,49 @@ final class DeadlineNode {
         return (int) (deadline >>> shift) & (BUCKETS - 1);
     }
 
-    /** Counts one record in ({@code sign} 1) or out (-1). */
-    void count(int bucket, int sign, long weight, long groups) {
-        int count = counts[bucket] + sign;
-        counts[bucket] = count;
-        bytes[bucket] += sign * weight;
-        occupied = count == 0 ? occupied & ~(1 << bucket) : occupied | 1 << bucket;
+    @Nullable
+    DeadlineNode child(int bucket) {
+        return (branching & 1 << bucket) == 0 ? null : children[bucket];
+    }
+
+    void setChild(int bucket, @Nullable DeadlineNode child) {
+        children[bucket] = child;
+        branching = child == null ? branching & ~(1 << bucket) : branching | 1 << bucket;
+    }
+
+    int head(int bucket) {
+        return (int) words[2 * bucket];
+    }
+
+    void setHead(int bucket, int ref) {
+        words[2 * bucket] = (words[2 * bucket] & ~LOW_HALF) | Integer.toUnsignedLong(ref);
+    }
+
+    long count(int bucket) {
+        return words[2 * bucket] >>> Integer.SIZE;
+    }
+
+    long bytes(int bucket) {
+        return words[2 * bucket + 1];
+    }
+
+    /** Counts records of the same groups in or, with negative amounts, out. */
+    void add(int bucket, long records, long bytes, long groups) {
+        words[2 * bucket] += records << Integer.SIZE;
+        words[2 * bucket + 1] += bytes;
+        occupied = count(bucket) == 0 ? occupied & ~(1 << bucket) : occupied | 1 << bucket;
         if (groups != 0) {
-            countGroups(bucket, sign, groups);
+            addToGroups(bucket, (int) records, groups);
         }
     }
 
-    void countGroups(int bucket, int amount, long groups) {
+    void addToGroups(int bucket, int records, long groups) {
         int needed = (Long.SIZE - Long.numberOfLeadingZeros(groups)) * BUCKETS;
         if (groupCounts == null || groupCounts.length < needed) {
             groupCounts = groupCounts == null ? new int[needed] : Arrays.copyOf(groupCounts, needed);
         }
         for (long rest = groups; rest != 0; rest &= rest - 1) {
-            groupCounts[Long.numberOfTrailingZeros(rest) * BUCKETS + bucket] += amount;
+            groupCounts[Long.numberOfTrailingZeros(rest) * BUCKETS + bucket] += records;
         }
     }
 
@@ -65,14 +95,12 @@ final class DeadlineNode {
 
     /** Makes a node the content of an empty bucket. */
     void adopt(int bucket, DeadlineNode child) {
-        children[bucket] = child;
-        occupied |= 1 << bucket;
+        setChild(bucket, child);
         int groups = child.groupCounts == null ? 0 : child.groupCounts.length / BUCKETS;
         for (int part = 0; part < BUCKETS; part++) {
-            counts[bucket] += child.counts[part];
-            bytes[bucket] += child.bytes[part];
+            add(bucket, child.count(part), child.bytes(part), 0);
             for (int group = 0; group < groups; group++) {
-                countGroups(bucket, child.groupCount(part, group), 1L << group);
+                addToGroups(bucket, child.groupCount(part, group), 1L << group);
             }
         }
     }

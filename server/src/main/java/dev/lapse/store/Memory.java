@@ -45,6 +45,10 @@ public final class Memory {
         block.release().run();
     }
 
+    void prefetch(long[] addresses, int count) {
+        source.prefetch(addresses, count);
+    }
+
     void addSlack(long bytes) {
         slackBytes += bytes;
     }

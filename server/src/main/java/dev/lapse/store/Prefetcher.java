@@ -2,33 +2,27 @@ package dev.lapse.store;
 
 import static dev.lapse.store.Arena.NONE;
 
-import java.nio.ByteBuffer;
-
 /**
- * Pulls what a batch of lookups will need into the cache: first their slots, then their records, then for writes the
- * records' neighbours in the deadline index. Each is a cache miss, and this lets those of the whole batch overlap.
- *
- * <p>Java has no prefetch instruction, so it reads. The processor looks only some 150 instructions ahead, so each step
- * first works out all its addresses, and then reads them in a loop that does nothing else.
+ * Pulls what a batch of lookups will need into the cache: first their slots, then their records, then for removals the
+ * records' neighbours in the deadline index. Each is a cache miss, and this lets those of the whole batch overlap: a step
+ * first works out all its addresses, and then has them read in a loop that does nothing else.
  */
 final class Prefetcher {
+    private final Memory memory;
     private final Table table;
     private final Records records;
     private final Scratch keyScratch = new Scratch();
-    private ByteBuffer[] buffers = {};
-    private int[] offsets = {};
+    private long[] addresses = {};
     private int wanted;
 
-    /** Kept so that the compiler cannot drop the reads. */
-    private int sum;
-
-    Prefetcher(Table table, Records records) {
+    Prefetcher(Memory memory, Table table, Records records) {
+        this.memory = memory;
         this.table = table;
         this.records = records;
     }
 
     /** It turns the hashes into refs on the way. */
-    void run(int[] hashes, int count, boolean toWrite) {
+    void run(int[] hashes, int count, boolean toRemove) {
         reserve(2 * hashes.length);
         for (int i = 0; i < count; i++) {
             table.wantSlot(hashes[i], this);
@@ -43,8 +37,16 @@ final class Prefetcher {
             }
         }
         read();
-        for (int i = 0; toWrite && i < found; i++) {
-            records.wantNeighbours(hashes[i], this);
+        if (toRemove) {
+            runNeighbours(hashes, found);
+        }
+    }
+
+    /** For records that are about to leave their lists in the deadline index. */
+    void runNeighbours(int[] refs, int count) {
+        reserve(2 * refs.length);
+        for (int i = 0; i < count; i++) {
+            records.wantNeighbours(refs[i], this);
         }
         read();
     }
@@ -58,27 +60,19 @@ final class Prefetcher {
         read();
     }
 
-    void want(ByteBuffer buffer, int offset) {
-        buffers[wanted] = buffer;
-        offsets[wanted++] = offset;
+    void want(long address) {
+        addresses[wanted++] = address;
     }
 
     private void reserve(int reads) {
-        if (offsets.length < reads) {
-            offsets = new int[reads];
-            buffers = new ByteBuffer[reads];
+        if (addresses.length < reads) {
+            addresses = new long[reads];
         }
+        wanted = 0;
     }
 
     private void read() {
-        ByteBuffer[] from = buffers;
-        int[] at = offsets;
-        int count = wanted;
-        int total = sum;
-        for (int i = 0; i < count; i++) {
-            total += from[i].get(at[i]);
-        }
-        sum = total;
+        memory.prefetch(addresses, wanted);
         wanted = 0;
     }
 }

@@ -1,10 +1,7 @@
 package dev.lapse.store;
 
 import dev.lapse.bytes.Bytes;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /**
  * The layout of a record. Nothing else knows where a field is.
@@ -34,7 +31,6 @@ final class Records {
     private static final int PLAIN_HEADER_BYTES = 7;
     private static final int TIMED_HEADER_BYTES = 23;
     private static final int WIDE_KEY = 0xff;
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Arena arena;
 
@@ -56,9 +52,8 @@ final class Records {
 
     /** Writes all but the links. A record that is already in the slot keeps them. */
     void write(int ref, int flags, int recency, long deadline, Bytes key, Bytes payload) {
-        Page page = arena.page(ref);
-        ByteBuffer bytes = page.bytes;
-        int at = Arena.offset(page, ref);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
         bytes.putInt(at, recency << Byte.SIZE | flags);
         bytes.put(at + KEY_LENGTH_AT, (byte) Math.min(key.length(), WIDE_KEY));
         bytes.putChar(at + PAYLOAD_LENGTH_AT, (char) payload.length());
@@ -75,27 +70,25 @@ final class Records {
 
     /** Replaces the payload of a record whose key, flags and slot stay the same. */
     void rewrite(int ref, int flags, int recency, int keyLength, Bytes payload) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        page.bytes.putInt(at, recency << Byte.SIZE | flags);
-        page.bytes.putChar(at + PAYLOAD_LENGTH_AT, (char) payload.length());
-        copyIn(page.bytes, at + size(flags, keyLength, 0), payload);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        bytes.putInt(at, recency << Byte.SIZE | flags);
+        bytes.putChar(at + PAYLOAD_LENGTH_AT, (char) payload.length());
+        copyIn(bytes, at + size(flags, keyLength, 0), payload);
     }
 
     void copy(int from, int to) {
-        Page source = arena.page(from);
-        Page target = arena.page(to);
-        target.bytes.put(Arena.offset(target, to), source.bytes, Arena.offset(source, from), source.slotBytes);
+        arena.bytes(to).put(arena.offset(to), arena.bytes(from), arena.offset(from), arena.slotBytes(from));
     }
 
     int slotBytes(int ref) {
-        return arena.page(ref).slotBytes;
+        return arena.slotBytes(ref);
     }
 
     /** Whether the record has these flags, and the slot that a record of this size would get. */
     boolean fitsAgain(int ref, int flags, int size) {
-        Page page = arena.page(ref);
-        return page.slotBytes == Arena.slotBytesFor(size) && page.bytes.get(Arena.offset(page, ref)) == (byte) flags;
+        return arena.slotBytes(ref) == Arena.slotBytesFor(size)
+                && arena.bytes(ref).get(arena.offset(ref)) == (byte) flags;
     }
 
     int flags(int ref) {
@@ -103,8 +96,7 @@ final class Records {
     }
 
     void setFlags(int ref, int flags) {
-        Page page = arena.page(ref);
-        page.bytes.put(Arena.offset(page, ref), (byte) flags);
+        arena.bytes(ref).put(arena.offset(ref), (byte) flags);
     }
 
     int recency(int ref) {
@@ -112,36 +104,33 @@ final class Records {
     }
 
     void setRecency(int ref, int recency) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        int word = page.bytes.getInt(at);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        int word = bytes.getInt(at);
         // Not dirtying the cache line is worth the comparison.
         if (word >>> Byte.SIZE != recency) {
-            page.bytes.putInt(at, recency << Byte.SIZE | (word & 0xff));
+            bytes.putInt(at, recency << Byte.SIZE | (word & 0xff));
         }
     }
 
     long deadline(int ref) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        return (page.bytes.get(at) & TIMED) == 0 ? Store.NEVER : page.bytes.getLong(at + DEADLINE_AT);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        return (bytes.get(at) & TIMED) == 0 ? Store.NEVER : bytes.getLong(at + DEADLINE_AT);
     }
 
     void setDeadline(int ref, long deadline) {
-        Page page = arena.page(ref);
-        page.bytes.putLong(Arena.offset(page, ref) + DEADLINE_AT, deadline);
+        arena.bytes(ref).putLong(arena.offset(ref) + DEADLINE_AT, deadline);
     }
 
     /** The previous record in the low half, and the next in the high half. */
     long links(int ref) {
-        Page page = arena.page(ref);
-        return page.bytes.getLong(Arena.offset(page, ref) + PREVIOUS_AT);
+        return arena.bytes(ref).getLong(arena.offset(ref) + PREVIOUS_AT);
     }
 
     /** Makes the record the first of a list. */
     void linkBefore(int ref, int next) {
-        Page page = arena.page(ref);
-        page.bytes.putLong(Arena.offset(page, ref) + PREVIOUS_AT, (long) next << Integer.SIZE);
+        arena.bytes(ref).putLong(arena.offset(ref) + PREVIOUS_AT, (long) next << Integer.SIZE);
     }
 
     int next(int ref) {
@@ -157,13 +146,11 @@ final class Records {
     }
 
     int keyLength(int ref) {
-        Page page = arena.page(ref);
-        return keyLength(page.bytes, Arena.offset(page, ref));
+        return keyLength(arena.bytes(ref), arena.offset(ref));
     }
 
     int payloadLength(int ref) {
-        Page page = arena.page(ref);
-        return page.bytes.getChar(Arena.offset(page, ref) + PAYLOAD_LENGTH_AT);
+        return arena.bytes(ref).getChar(arena.offset(ref) + PAYLOAD_LENGTH_AT);
     }
 
     boolean hasKey(int ref, Bytes key) {
@@ -175,37 +162,34 @@ final class Records {
     }
 
     void copyKey(int ref, byte[] target) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        int length = keyLength(page.bytes, at);
-        copyOut(page.bytes, at + keyStart(page.bytes.get(at), length), length, target, 0);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        int length = keyLength(bytes, at);
+        copyOut(bytes, at + keyStart(bytes.get(at), length), length, target, 0);
     }
 
     void copyPayload(int ref, byte[] target, int targetOffset) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        int length = page.bytes.getChar(at + PAYLOAD_LENGTH_AT);
-        copyOut(page.bytes, payloadAt(page.bytes, at), length, target, targetOffset);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        int length = bytes.getChar(at + PAYLOAD_LENGTH_AT);
+        copyOut(bytes, payloadAt(bytes, at), length, target, targetOffset);
     }
 
     int payloadAsInt(int ref) {
-        Page page = arena.page(ref);
-        return page.bytes.getInt(payloadAt(page.bytes, Arena.offset(page, ref)));
+        return arena.bytes(ref).getInt(payloadAt(arena.bytes(ref), arena.offset(ref)));
     }
 
     /** Both ends of the first 64 bytes, which may lie in two cache lines. */
     void wantRecord(int ref, Prefetcher prefetcher) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        prefetcher.want(page.bytes, at);
-        prefetcher.want(page.bytes, at + Math.min(page.slotBytes, 64) - 1);
+        prefetcher.want(arena.address(ref));
+        prefetcher.want(arena.address(ref) + Math.min(arena.slotBytes(ref), 64) - 1);
     }
 
     void wantNeighbours(int ref, Prefetcher prefetcher) {
-        Page page = arena.page(ref);
-        int at = Arena.offset(page, ref);
-        if ((page.bytes.get(at) & TIMED) != 0) {
-            long links = page.bytes.getLong(at + PREVIOUS_AT);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
+        if ((bytes.get(at) & TIMED) != 0) {
+            long links = bytes.getLong(at + PREVIOUS_AT);
             wantField((int) links, NEXT_AT, prefetcher);
             wantField((int) (links >>> Integer.SIZE), PREVIOUS_AT, prefetcher);
         }
@@ -213,32 +197,37 @@ final class Records {
 
     private void wantField(int ref, int field, Prefetcher prefetcher) {
         if (ref != Arena.NONE) {
-            Page page = arena.page(ref);
-            prefetcher.want(page.bytes, Arena.offset(page, ref) + field);
+            prefetcher.want(arena.address(ref) + field);
         }
     }
 
     private boolean keyBeginsWith(int ref, Bytes start, int maxLength) {
-        Page page = arena.page(ref);
-        ByteBuffer bytes = page.bytes;
-        int at = Arena.offset(page, ref);
+        ByteBuffer bytes = arena.bytes(ref);
+        int at = arena.offset(ref);
         int length = keyLength(bytes, at);
         if (length < start.length() || length > maxLength) {
             return false;
         }
-        int keyAt = at + keyStart(bytes.get(at), length);
-        int i = 0;
-        for (; i + Long.BYTES <= start.length(); i += Long.BYTES) {
-            if (bytes.getLong(keyAt + i) != (long) WORDS.get(start.array(), start.offset() + i)) {
+        return holds(bytes, at + keyStart(bytes.get(at), length), start);
+    }
+
+    /** The last word overlaps the one before it, so the usual key needs no loop. */
+    private static boolean holds(ByteBuffer bytes, int at, Bytes text) {
+        int last = text.length() - Long.BYTES;
+        if (last < 0) {
+            for (int i = 0; i < text.length(); i++) {
+                if (bytes.get(at + i) != text.at(i)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+        for (int i = Long.BYTES; i < last; i += Long.BYTES) {
+            if (bytes.getLong(at + i) != text.wordAt(i)) {
                 return false;
             }
         }
-        for (; i < start.length(); i++) {
-            if (bytes.get(keyAt + i) != start.at(i)) {
-                return false;
-            }
-        }
-        return true;
+        return bytes.getLong(at) == text.wordAt(0) && bytes.getLong(at + last) == text.wordAt(last);
     }
 
     private static void copyIn(ByteBuffer bytes, int at, Bytes source) {
@@ -259,12 +248,10 @@ final class Records {
     }
 
     private int intAt(int ref, int field) {
-        Page page = arena.page(ref);
-        return page.bytes.getInt(Arena.offset(page, ref) + field);
+        return arena.bytes(ref).getInt(arena.offset(ref) + field);
     }
 
     private void setIntAt(int ref, int field, int value) {
-        Page page = arena.page(ref);
-        page.bytes.putInt(Arena.offset(page, ref) + field, value);
+        arena.bytes(ref).putInt(arena.offset(ref) + field, value);
     }
 }

@@ -18,11 +18,13 @@ final class Segment {
     int size;
 
     private final ByteBuffer slots;
+    private final long address;
     private final int homeShift;
 
     Segment(Memory memory, int depth, int capacity) {
         this.block = memory.allocate(capacity * Long.BYTES);
         this.slots = block.bytes();
+        this.address = block.address();
         this.depth = depth;
         this.capacity = capacity;
         this.homeShift = Integer.numberOfLeadingZeros(capacity) + 1;
@@ -42,6 +44,10 @@ final class Segment {
 
     int home(int hash) {
         return hash << depth >>> homeShift;
+    }
+
+    long addressOfHome(int hash) {
+        return address + (long) home(hash) * Long.BYTES;
     }
 
     /** Positions wrap around. */

@@ -46,8 +46,8 @@ public final class Store<V> {
         records = new Records(arena);
         table = new Table(memory, records);
         handles = new Handles<>(memory);
-        census = new Census(memory, records, table, this::weight);
-        prefetcher = new Prefetcher(table, records);
+        prefetcher = new Prefetcher(memory, table, records);
+        census = new Census(memory, records, table, prefetcher, this::weight);
     }
 
     public Census census() {
@@ -59,8 +59,8 @@ public final class Store<V> {
     }
 
     /** Pulls the keys with these hashes into the cache, ahead of their use. It overwrites the hashes. */
-    public void prefetch(int[] hashes, int count, boolean toWrite) {
-        prefetcher.run(hashes, count, toWrite);
+    public void prefetch(int[] hashes, int count, boolean toRemove) {
+        prefetcher.run(hashes, count, toRemove);
     }
 
     /** Pulls the table's slots for a timed record, and for some that are due with it, into the cache. */
@@ -249,10 +249,10 @@ public final class Store<V> {
 
     /** Gives all memory back. The store must not be used afterwards. */
     public void release() {
-        arena.release();
-        table.release();
-        handles.release();
         census.release();
+        handles.release();
+        table.release();
+        arena.release();
     }
 
     private int flagsFor(int kind, long deadline) {

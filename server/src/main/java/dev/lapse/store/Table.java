@@ -19,10 +19,15 @@ final class Table {
     static final long END_OF_HASHES = 1L << Integer.SIZE;
 
     private static final int MIN_SLOTS = 16;
-    private static final int FULL_SLOTS = 4096;
+    private static final int FULL_SLOTS = 8192;
+    private static final int RECENT_ENTRIES = 512;
 
     private final Memory memory;
     private final Records records;
+
+    /** Entries that were found a moment ago, by the end of their hash. A command often looks its key up again. */
+    private final long[] recent = new long[RECENT_ENTRIES];
+
     private Segment[] directory;
     private int depth;
     private long size;
@@ -39,21 +44,12 @@ final class Table {
 
     int find(Bytes key) {
         int hash = key.hashCode();
-        Segment segment = segmentOf(hash);
-        for (int position = segment.home(hash); ; position++) {
-            long entry = segment.at(position);
-            if (entry == EMPTY) {
-                return NONE;
-            }
-            if (Segment.hashOf(entry) == hash && records.hasKey(Segment.refOf(entry), key)) {
-                return Segment.refOf(entry);
-            }
-        }
+        long entry = recent[placeInRecent(hash)];
+        return entry != EMPTY && isFor(entry, hash, key) ? Segment.refOf(entry) : probe(hash, key);
     }
 
     void wantSlot(int hash, Prefetcher prefetcher) {
-        Segment segment = segmentOf(hash);
-        prefetcher.want(segment.block.bytes(), segment.home(hash) * Long.BYTES);
+        prefetcher.want(segmentOf(hash).addressOfHome(hash));
     }
 
     /** The first record with this hash, without a look at its key. */
@@ -64,6 +60,7 @@ final class Table {
         while (entry != EMPTY && Segment.hashOf(entry) != hash) {
             entry = segment.at(++position);
         }
+        recent[placeInRecent(hash)] = entry;
         return Segment.refOf(entry);
     }
 
@@ -88,11 +85,13 @@ final class Table {
     void replace(int hash, int oldRef, int newRef) {
         Segment segment = segmentOf(hash);
         segment.set(segment.positionOf(Segment.entry(hash, oldRef)), Segment.entry(hash, newRef));
+        recent[placeInRecent(hash)] = EMPTY;
     }
 
     void remove(int hash, int ref) {
         Segment segment = segmentOf(hash);
         segment.remove(Segment.entry(hash, ref));
+        recent[placeInRecent(hash)] = EMPTY;
         size--;
         if (segment.size * 8 < segment.capacity) {
             try {
@@ -144,6 +143,25 @@ final class Table {
         for (int index = 0; index < directory.length; index += 1 << (depth - directory[index].depth)) {
             memory.release(directory[index].block);
         }
+    }
+
+    private int probe(int hash, Bytes key) {
+        Segment segment = segmentOf(hash);
+        for (int position = segment.home(hash); ; position++) {
+            long entry = segment.at(position);
+            if (entry == EMPTY || isFor(entry, hash, key)) {
+                recent[placeInRecent(hash)] = entry;
+                return Segment.refOf(entry);
+            }
+        }
+    }
+
+    private boolean isFor(long entry, int hash, Bytes key) {
+        return Segment.hashOf(entry) == hash && records.hasKey(Segment.refOf(entry), key);
+    }
+
+    private static int placeInRecent(int hash) {
+        return hash & (RECENT_ENTRIES - 1);
     }
 
     private Segment segmentOf(int hash) {

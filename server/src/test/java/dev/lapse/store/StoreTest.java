@@ -24,7 +24,8 @@ class StoreTest {
 
     private record Held(Bytes value, long deadline, int marks, boolean onHeap) {}
 
-    private final Memory memory = new Memory(PageSource.HEAP);
+    private final CheckedPages pages = new CheckedPages();
+    private final Memory memory = new Memory(pages);
     private final Store<Bytes> store = new Store<>(memory);
     private final Census census = store.census();
     private final Map<Bytes, Held> model = new HashMap<>();
@@ -39,7 +40,7 @@ class StoreTest {
     }
 
     private void compareWithMap(SplittableRandom random) {
-        int keys = random.nextBoolean() ? 300 : 12_000;
+        int keys = random.nextBoolean() ? 300 : 20_000;
         // From one crowded millisecond to deadlines that are years apart.
         long spread = 1L << random.nextInt(40);
         for (int step = 0; step < 40_000; step++) {
@@ -51,10 +52,14 @@ class StoreTest {
                 put(key, randomHeld(random, spread));
             }
             maintain(random);
+            if (step % 16 == 0) {
+                prefetchSome(random, keys);
+            }
             if (step % 2000 == 0) {
                 checkCounts(EPOCH + random.nextLong(spread + 1));
             }
         }
+        assertThat(pages.prefetches).isPositive();
         model.forEach(this::checkRecord);
         checkCounts(0);
         checkCounts(Store.NEVER);
@@ -62,6 +67,56 @@ class StoreTest {
         store.release();
         assertThat(List.of(memory.pageBytes(), memory.slackBytes(), memory.heapBytes()))
                 .containsOnly(0L);
+    }
+
+    @Property(tries = 16, seed = "3", shrinking = ShrinkingMode.OFF)
+    void renewalsShowAtOnce(@ForAll long seed) {
+        new StoreTest().renewInRuns(new SplittableRandom(seed));
+    }
+
+    /** Runs of every length, which may renew a key twice, end in one of the things that need the index as it is. */
+    private void renewInRuns(SplittableRandom random) {
+        int keys = 1 << random.nextInt(11);
+        long spread = 1L << random.nextInt(24);
+        long base = EPOCH;
+        for (int run = 0; run < 300; run++) {
+            long deadline = base + random.nextLong(spread);
+            for (int left = random.nextInt(100); left > 0; left--) {
+                deadline = random.nextInt(8) == 0 ? base + random.nextLong(spread) : deadline;
+                int number = random.nextInt(keys);
+                int marks = number % 11 == 10 ? Store.LOCAL : number % 5 == 4 ? Store.IMPLIED : 0;
+                put(keyOf(number), new Held(Bytes.of("owner"), deadline, marks, false));
+            }
+            assertThat(count(held -> held.deadline() < census.earliestBound(false)))
+                    .isZero();
+            switch (random.nextInt(12)) {
+                case 0 -> checkCounts(base + random.nextLong(spread + 1));
+                case 1, 2 -> remove(keyOf(random.nextInt(keys)));
+                case 3 -> census.countPrefixes(PREFIXES);
+                case 4 -> base += random.nextLong(-spread, 4 * spread);
+                default -> maintain(random);
+            }
+        }
+        checkCounts(base + spread / 2);
+        drainInDeadlineOrder();
+    }
+
+    @Test
+    void keysThatDifferInOneByteAreToldApart() {
+        Bytes prefix = Bytes.of("abcdefghijklmnopqrstuvwxyz");
+        for (int length = 1; length <= prefix.length(); length++) {
+            census.countPrefixes(List.of(prefix.slice(0, length)));
+            put(prefix, new Held(Bytes.EMPTY, Store.NEVER, 0, false));
+            for (int at = 0; at < prefix.length(); at++) {
+                byte[] changed = prefix.toArray();
+                changed[at] = '?';
+                put(Bytes.wrap(changed), new Held(Bytes.EMPTY, Store.NEVER, 0, false));
+            }
+            while (census.isRecounting()) {
+                census.recount(100);
+            }
+            assertThat(census.storedUnderPrefix(0)).isEqualTo(1 + prefix.length() - length);
+        }
     }
 
     @Property(tries = 6, seed = "2", shrinking = ShrinkingMode.OFF)
@@ -175,6 +230,16 @@ class StoreTest {
             census.recount(3);
         } else if (random.nextInt(50) == 0) {
             store.compact(20);
+        }
+    }
+
+    private void prefetchSome(SplittableRandom random, int keys) {
+        int[] hashes =
+                random.ints(8, 0, keys).map(number -> keyOf(number).hashCode()).toArray();
+        store.prefetch(hashes, hashes.length, true);
+        int first = census.first(false);
+        if (first != Store.NONE) {
+            store.prefetchDueWith(first, 4);
         }
     }
 
