@@ -113,6 +113,15 @@ final class ElementTable {
 
     /** Removes the entry and returns it. */
     byte[] remove(int index) {
+        return remove(index, Element.key(get(index)).hashCode());
+    }
+
+    /** Removes the entry of a key that is present. */
+    void remove(Bytes key) {
+        remove(find(key), key.hashCode());
+    }
+
+    private byte[] remove(int index, int removedHash) {
         if (wantsLookAhead()) {
             // These are the next to be moved into a gap.
             int end = ((size - 1) & IN_PAGE) + 1;
@@ -122,7 +131,6 @@ final class ElementTable {
         int last = --size;
         byte[] moved = get(last);
         // Both hashes come first, so that the two cache misses overlap.
-        int removedHash = Element.key(removed).hashCode();
         int movedHash = Element.key(moved).hashCode();
         byHash.remove(removedHash, index);
         if (index != last) {

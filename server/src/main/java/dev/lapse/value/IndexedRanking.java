@@ -75,8 +75,7 @@ final class IndexedRanking implements Ranking {
 
     @Override
     public void removeRanks(int from, int to) {
-        tree.forEach(from, to, false, (member, score) -> table.remove(table.find(member)));
-        tree.remove(from, to);
+        tree.remove(from, to, entry -> table.remove(Element.key(entry)));
         if (from == 0 && table.wantsLookAhead()) {
             // A queue is popped again and again, and its next members lie anywhere in memory.
             List<byte[]> next = new ArrayList<>(ElementTable.LOOK_AHEAD);
@@ -127,7 +126,7 @@ final class IndexedRanking implements Ranking {
 
     private void unrank(byte[] entry) {
         int rank = rankOf(entry);
-        tree.remove(rank, rank + 1);
+        tree.remove(rank, rank + 1, removed -> {});
     }
 
     private int rankOf(byte[] entry) {

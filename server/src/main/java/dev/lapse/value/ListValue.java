@@ -180,12 +180,16 @@ public final class ListValue implements Value {
         return elements == 1 || (elements <= PackedList.MAX_ENTRIES && bytes <= MAX_CHUNK_BYTES);
     }
 
-    /** Starts a chunk beyond a full one, which gives up its spare room. */
+    /** Starts a chunk beyond a full one, which gives up its spare room. The new one is likely to grow as large. */
     private PackedList openChunk(End end) {
-        if (outermost(end).size() > 1) {
+        PackedList full = outermost(end);
+        if (full.size() == 1) {
+            return link(end, new PackedList());
+        }
+        if (full.hasSpareRoom()) {
             link(end, unlink(end).copy());
         }
-        return link(end, new PackedList());
+        return link(end, new PackedList(Math.min(full.end(), MAX_PACKED_BYTES)));
     }
 
     private static int count(PackedList chunk, Bytes element) {

@@ -23,7 +23,11 @@ final class PackedList {
     private int end;
 
     PackedList() {
-        array = new byte[64];
+        this(64);
+    }
+
+    PackedList(int capacity) {
+        array = new byte[capacity];
         end = FIRST;
     }
 
@@ -126,6 +130,10 @@ final class PackedList {
         return OBJECT_BYTES + Element.memoryBytes(array);
     }
 
+    boolean hasSpareRoom() {
+        return end < array.length;
+    }
+
     /** A copy with no spare room. */
     PackedList copy() {
         return new PackedList(Arrays.copyOf(array, end));
@@ -144,7 +152,9 @@ final class PackedList {
         if (newEnd > array.length) {
             array = Arrays.copyOf(array, newEnd + Math.min(end / 2, Value.MAX_PACKED_BYTES));
         }
-        System.arraycopy(array, to, array, from + newBytes, end - to);
+        if (to < end) {
+            System.arraycopy(array, to, array, from + newBytes, end - to);
+        }
         end = newEnd;
     }
 }

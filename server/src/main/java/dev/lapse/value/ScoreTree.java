@@ -2,6 +2,7 @@ package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
 
 /**
@@ -78,15 +79,21 @@ final class ScoreTree {
 
     /** Visits the keys and scores of the ranks from {@code from} up to but without {@code to}. */
     void forEach(int from, int to, boolean descending, ObjDoubleConsumer<Bytes> visitor) {
-        if (from < to) {
-            root.forEach(from, to, descending, visitor);
+        if (from >= to) {
+            return;
         }
+        Node node = root;
+        // A queue is read at its start, and a loop gets there sooner than the general walk does.
+        while (node instanceof Branch branch && to <= branch.counts[0]) {
+            node = branch.children[0];
+        }
+        node.forEach(from, to, descending, visitor);
     }
 
-    /** Removes the ranks from {@code from} up to but without {@code to}, a leaf at a time. */
-    void remove(int from, int to) {
+    /** Removes the ranks from {@code from} up to but without {@code to}, a leaf at a time, showing each entry. */
+    void remove(int from, int to, Consumer<byte[]> leaving) {
         for (int left = to - from; left > 0; ) {
-            left -= removeRun(root, from, left);
+            left -= removeRun(root, from, left, leaving);
             if (root instanceof Branch branch && branch.used == 1) {
                 nodeBytes -= branch.memoryBytes();
                 root = branch.children[0];
@@ -95,9 +102,12 @@ final class ScoreTree {
     }
 
     /** Removes up to {@code limit} entries from the rank to the end of its leaf, and returns how many. */
-    private int removeRun(Node node, int rank, int limit) {
+    private int removeRun(Node node, int rank, int limit, Consumer<byte[]> leaving) {
         if (!(node instanceof Branch branch)) {
             int removed = Math.min(limit, node.used - rank);
+            for (int slot = rank; slot < rank + removed; slot++) {
+                leaving.accept(node.entries[slot]);
+            }
             node.close(rank, removed);
             return removed;
         }
@@ -107,7 +117,7 @@ final class ScoreTree {
             rankInChild -= branch.counts[slot++];
         }
         Node child = branch.children[slot];
-        int removed = removeRun(child, rankInChild, limit);
+        int removed = removeRun(child, rankInChild, limit, leaving);
         branch.counts[slot] -= removed;
         if (child.used < MIN_SLOTS) {
             rebalance(branch, Math.max(0, slot - 1));
