@@ -21,7 +21,8 @@ public final class Engine {
     /** The heap of an empty server, mostly its command table: measured as what each further one adds to a JVM. */
     public static final long BASE_BYTES = 500 * 1024;
 
-    private static final long MIN_SLICE_NANOS = 400_000;
+    private static final long MIN_SLICE_NANOS = 250_000;
+    private static final long MAX_SLICE_NANOS = 3_000_000;
     private static final long TIDY_PERIOD_MILLIS = 100;
 
     private final Config config;
@@ -49,6 +50,7 @@ public final class Engine {
     private final Requests requests;
     private Access access = new OpenAccess();
     private @Nullable FunctionLibraries functionLibraries;
+    private boolean answered;
     private boolean untidy;
     private boolean stopped;
     private volatile @Nullable WaitingShutdown waitingShutdown;
@@ -82,7 +84,8 @@ public final class Engine {
     /** Does what there is to do, and returns the nanoseconds until it needs another turn if no input comes. */
     public long turn() {
         long startNanos = host.clock().nanos();
-        if (requests.hasWork()) {
+        answered = requests.hasWork();
+        if (answered) {
             requests.serveReady();
         }
         requests.closeHungUp();
@@ -90,7 +93,7 @@ public final class Engine {
         long servedNanos = dispatcher.readTime();
         timers.runDue(servedNanos);
         // Chores get as long as the clients had, so that no load can starve them.
-        long sliceNanos = Math.max(MIN_SLICE_NANOS, Math.min(servedNanos - startNanos, 8 * MIN_SLICE_NANOS));
+        long sliceNanos = Math.max(MIN_SLICE_NANOS, Math.min(servedNanos - startNanos, MAX_SLICE_NANOS));
         long waitNanos = Slice.IDLE;
         for (int i = 0; i < chores.size() && !stopped; i++) {
             waitNanos = Math.min(waitNanos, chores.get(i).work(slice.lasting(sliceNanos)));
@@ -98,9 +101,15 @@ public final class Engine {
         blocking.serveReady();
         boolean committed = commit();
         if (requests.hasWork() || (committed && clients.hasLeftovers())) {
+            answered = false;
             return 0;
         }
         return Math.min(waitNanos, timers.nanosUntilNext(servedNanos));
+    }
+
+    /** Whether the last turn ran requests and left no client waiting. */
+    public boolean hasJustAnswered() {
+        return answered;
     }
 
     /**

@@ -23,6 +23,7 @@ final class Requests {
     private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
     private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final int INPUT_BYTES_PER_TURN = 128 * 1024;
+    private static final int REPLY_BYTES_PER_TURN = 128 * 1024;
     private static final int LARGE_INPUT_BYTES = 1 << 20;
 
     private final Engine engine;
@@ -84,7 +85,8 @@ final class Requests {
     }
 
     private void serveReady(Batch requests) {
-        for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
+        long replyBytes = 0;
+        for (int left = ready.size(); left > 0 && !ready.isEmpty() && !isTurnFull(replyBytes); left--) {
             Client client = ready.remove();
             if (client.running) {
                 ready.add(client);
@@ -93,8 +95,19 @@ final class Requests {
                 client.attended = true;
                 serve(client, requests);
                 client.attended = false;
+                replyBytes += client.reply().buffer().length();
             }
         }
+    }
+
+    /**
+     * Large replies go out while they are in the cache, and die young. But logged writes still share one sync, and a
+     * client that has hung up gets no other turn.
+     */
+    private boolean isTurnFull(long replyBytes) {
+        return replyBytes >= REPLY_BYTES_PER_TURN
+                && hungUp.isEmpty()
+                && engine.keyspace().effects().log().pending().isEmpty();
     }
 
     private void serve(Client client, Batch requests) {

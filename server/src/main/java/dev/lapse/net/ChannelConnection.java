@@ -9,7 +9,9 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.unix.Socket;
 import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A Netty channel as the engine sees it. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends the channel, and that is reported.
 final class ChannelConnection extends ChannelInboundHandlerAdapter implements Connection {
-    private static final int MAX_WRITE_BYTES = 256 * 1024;
+    static final int MAX_WRITE_BYTES = 256 * 1024;
 
     /** Netty's objects for a write that waits, which outweigh a short reply. */
     private static final int BYTES_PER_WRITE = 256;
@@ -31,9 +33,11 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     private static final long LINGER_SECONDS = 30;
 
     private final Channel channel;
+    private final @Nullable Shortcut shortcut;
     private final Function<Connection, Listener> listenerSource;
     private final List<ByteBuf> writtenEarly = new ArrayList<>(0);
     private @Nullable Listener listener;
+    private @Nullable Socket socket;
     private Endpoint local = new Endpoint("", 0);
     private Endpoint remote = local;
     private String closeReason = "the connection was closed";
@@ -41,15 +45,16 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     private boolean active;
 
     /** For an accepted channel, which gets its listener once it is open. */
-    ChannelConnection(Channel channel, Function<Connection, Listener> listenerSource) {
+    ChannelConnection(Channel channel, @Nullable Shortcut shortcut, Function<Connection, Listener> listenerSource) {
         this.channel = channel;
+        this.shortcut = shortcut;
         this.listenerSource = listenerSource;
         channel.closeFuture().addListener(closed -> channel.eventLoop().execute(this::reportClose));
     }
 
     /** For a channel that is yet to connect. */
-    ChannelConnection(Channel channel, Endpoint peer, Listener listener) {
-        this(channel, connection -> listener);
+    ChannelConnection(Channel channel, @Nullable Shortcut shortcut, Endpoint peer, Listener listener) {
+        this(channel, shortcut, connection -> listener);
         this.listener = listener;
         this.remote = peer;
     }
@@ -57,6 +62,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     @Override
     public void channelActive(ChannelHandlerContext context) {
         active = true;
+        socket = shortcut == null ? null : shortcut.take(channel);
         local = endpointOf(channel.localAddress());
         remote = channel.remoteAddress() instanceof InetSocketAddress address ? endpointOf(address) : local;
         listener = listenerSource.apply(this);
@@ -96,7 +102,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     @Override
     public void write(byte[] data, int offset, int length) {
         try {
-            for (int done = 0; done < length && channel.isOpen(); ) {
+            for (int done = sendAtOnce(data, offset, length); done < length && channel.isOpen(); ) {
                 int size = Math.min(MAX_WRITE_BYTES, length - done);
                 pendingBytes += size + BYTES_PER_WRITE;
                 if (active) {
@@ -106,7 +112,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
                 }
                 done += size;
             }
-        } catch (OutOfMemoryError e) {
+        } catch (IOException | OutOfMemoryError e) {
             fail(e);
         }
     }
@@ -152,6 +158,13 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
             // Or the timer would keep the client and its buffers.
             channel.closeFuture().addListener(closed -> check.cancel(false));
         }
+    }
+
+    /** Returns how many bytes went. None may overtake those that wait in Netty's queue. */
+    private int sendAtOnce(byte[] data, int offset, int length) throws IOException {
+        return shortcut != null && socket != null && pendingBytes == 0 && channel.isOpen()
+                ? shortcut.send(socket, data, offset, length)
+                : 0;
     }
 
     private void send(ByteBuf data) {

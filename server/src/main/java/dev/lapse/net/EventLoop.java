@@ -37,13 +37,21 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Outcomes are taken from listeners.
 public final class EventLoop implements Network, Workers, AutoCloseable {
-    private static final int READ_BYTES = 64 * 1024;
+    static final int READ_BYTES = 64 * 1024;
+
+    /**
+     * How long chores wait for more input after a reply. A client's next request then finds no slice in its way, and a
+     * client on this machine finds a free core, where it would otherwise wait out the scheduler's milliseconds.
+     */
+    private static final long COURTESY_NANOS = 100_000;
+
     private static final int KEEPALIVE_PROBES = 3;
     private static final int MAX_KEEPALIVE_SECONDS = 32_767;
 
     final Transport transport;
     final ManualIoEventLoop io;
     final Tls tls;
+    final @Nullable Shortcut shortcut;
 
     private final ByteBufAllocator allocator;
     private final Queue<Thread> laneThreads = new ConcurrentLinkedQueue<>();
@@ -62,6 +70,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
                 ? new PreferHeapByteBufAllocator(new PooledByteBufAllocator(false, 1, 0, 8192, 7, 0, 0, false))
                 : new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
         this.tls = new Tls(config, this);
+        this.shortcut = transport == Transport.EPOLL ? new Shortcut() : null;
     }
 
     /** Turns the engine until it stops. */
@@ -71,6 +80,9 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
                 task.run();
             }
             long idleNanos = engine.turn();
+            if (engine.hasJustAnswered()) {
+                idleNanos = Math.max(idleNanos, COURTESY_NANOS);
+            }
             poll(engine.isStopped() || !posted.isEmpty() ? 0 : idleNanos);
         }
     }
@@ -87,7 +99,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     @Override
     public Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener) {
         Channel channel = transport.newSocket();
-        ChannelConnection connection = new ChannelConnection(channel, peer, listener);
+        ChannelConnection connection = new ChannelConnection(channel, shortcut, peer, listener);
         configure(channel);
         keepAlive(channel);
         channel.pipeline().addLast(connection);

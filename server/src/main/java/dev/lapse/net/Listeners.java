@@ -37,7 +37,7 @@ public final class Listeners {
         tls().start();
         Consumer<Channel> plain = channel -> {
             channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-            channel.pipeline().addLast(new ChannelConnection(channel, engine.clients()::accept));
+            channel.pipeline().addLast(new ChannelConnection(channel, loop.shortcut, engine.clients()::accept));
         };
         follow(ServerSettings.PORT, anyPort, plain);
         follow(AccessSettings.TLS_PORT, false, plain.andThen(tls()::accept));

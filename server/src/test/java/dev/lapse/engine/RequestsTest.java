@@ -1,0 +1,59 @@
+package dev.lapse.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.testing.NodeTest;
+import dev.lapse.testing.TestClient;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** In each test a large reply is first in line, and another client's write is second. */
+class RequestsTest extends NodeTest {
+    private final TestClient writer = node.connect();
+
+    @BeforeEach
+    void storeALargeValue() {
+        client.callWords("SET", "large", "x".repeat(200_000));
+    }
+
+    private static void arrive(TestClient sender, String... lines) {
+        for (String line : lines) {
+            sender.send(line).wire().deliver(Integer.MAX_VALUE);
+        }
+    }
+
+    @Test
+    void aLargeReplyIsSentBeforeMoreRequestsRun() {
+        arrive(client, "GET large");
+        arrive(writer, "SET k v");
+
+        assertThat(node.engine().turn()).isZero();
+
+        assertThat(client.wire().peer().pendingBytes()).isGreaterThan(200_000);
+        assertThat(writer.wire().peer().pendingBytes()).isZero();
+        assertThat(node.engine().hasJustAnswered()).isFalse();
+        assertThat(writer.replies()).containsExactly("OK");
+    }
+
+    @Test
+    void loggedWritesStillShareACommit() {
+        assertThat(effectsOf(() -> {
+                    arrive(client, "SET first v", "GET large");
+                    arrive(writer, "SET second v");
+                    node.engine().turn();
+                }))
+                .containsExactly("SET first v", "SET second v");
+        assertThat(node.engine().hasJustAnswered()).isTrue();
+    }
+
+    @Test
+    void whatAClientSentBeforeItHungUpStillRuns() {
+        arrive(client, "GET large");
+        arrive(writer, "SET k v");
+        writer.wire().close();
+
+        assertThat(client.replies()).hasSize(1);
+
+        client.expect("GET k", "v");
+    }
+}
