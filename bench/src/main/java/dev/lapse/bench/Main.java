@@ -49,6 +49,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--quick", description = "A smoke run: sizes and times are divided by " + QUICK_SHRINK + ".")
     private boolean quick;
 
+    @Option(names = "--keep-awake", description = "For virtual machines: no core halts while redis-benchmark runs.")
+    private boolean keepAwake;
+
     @Option(names = "--out", paramLabel = "FOLDER", description = "Where the results go. Default: ${DEFAULT-VALUE}.")
     private Path out = Path.of("target", "bench");
 
@@ -87,7 +90,7 @@ public final class Main implements Callable<Integer> {
         }
         Map<String, Scenario> rows = selectRows();
         Files.createDirectories(out);
-        try (Runner runner = new Runner(server, peer, quick ? QUICK_SHRINK : 1, rounds)) {
+        try (Runner runner = new Runner(server, peer, quick ? QUICK_SHRINK : 1, rounds, keepAwake)) {
             Runtime.getRuntime().addShutdownHook(new Thread(runner::close));
             List<String> notes = notes();
             Report report = new Report(runner.identify(server), runner.identify(peer), notes, new ArrayList<>());
@@ -129,6 +132,9 @@ public final class Main implements Callable<Integer> {
                     + ", so these figures mean nothing.");
         }
         notes.add("Medians, with the least and the most, of alternating rounds: " + rounds + " on each server.");
+        if (keepAwake) {
+            notes.add("The cores were kept awake while redis-benchmark ran.");
+        }
         notes.add(Machine.describe());
         return notes;
     }

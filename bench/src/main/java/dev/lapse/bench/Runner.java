@@ -26,14 +26,16 @@ final class Runner implements AutoCloseable {
     private final String peer;
     private final int shrink;
     private final int rounds;
+    private final boolean keepsAwake;
     private final List<Rig> rigs = new ArrayList<>();
     private boolean closed;
 
-    Runner(String server, String peer, int shrink, int rounds) {
+    Runner(String server, String peer, int shrink, int rounds, boolean keepsAwake) {
         this.server = server;
         this.peer = peer;
         this.shrink = shrink;
         this.rounds = rounds;
+        this.keepsAwake = keepsAwake;
     }
 
     /** Starts a program once, which also shows that it runs, and returns its name and version. */
@@ -101,7 +103,7 @@ final class Runner implements AutoCloseable {
 
     private synchronized Rig rig(String program) throws IOException {
         check(!closed, "the run was stopped");
-        Rig rig = new Rig(program, shrink);
+        Rig rig = new Rig(program, shrink, keepsAwake);
         rigs.add(rig);
         return rig;
     }

@@ -32,12 +32,12 @@ class MainTest {
         String redis = Programs.require("redis-server").toString();
         List<ProcessHandle> before = ProcessHandle.current().children().toList();
 
-        assertThat(run("--server", redis, "--peer", redis, "latency-growing"))
+        assertThat(run("--server", redis, "--peer", redis, "--keep-awake", "latency-growing"))
                 .as("%s", output)
                 .isZero();
 
         assertThat(Files.readString(folder.resolve("results.md")))
-                .contains("Smoke run")
+                .contains("Smoke run", "kept awake")
                 .containsPattern("`latency-growing` .* ms \\| [0-9.]+ \\| [0-9.]+ \\|");
         assertThat(folder.resolve("results.csv")).isNotEmptyFile();
         assertThat(folder.resolve("results.svg")).isNotEmptyFile();

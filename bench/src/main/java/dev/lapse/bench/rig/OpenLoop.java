@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -19,10 +20,12 @@ import org.HdrHistogram.Histogram;
  *
  * <p>A request is timed from when it was due, so a stall counts against every request that it held up. Request
  * {@code n} goes to connection {@code n % CONNECTIONS}, and so a reply's place on its connection tells when it was due:
- * nothing is kept or allocated for a request. One thread does it all and polls, since no sleep is short enough.
+ * nothing is kept or allocated for a request. One thread does it all and polls, since no sleep is short enough. When
+ * it has fallen behind, a connection's overdue requests go in one write, or it might never catch up.
  */
 public final class OpenLoop implements AutoCloseable {
     private static final int CONNECTIONS = 50;
+    private static final int MAX_REQUESTS_PER_WRITE = 64;
     private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Selector selector = Selector.open();
@@ -39,9 +42,11 @@ public final class OpenLoop implements AutoCloseable {
     }
 
     /** Sends the command once for each number, and returns the latencies in nanoseconds. */
+    @SuppressWarnings("try") // The core is its own for as long as that is open.
     public static Histogram run(Server server, List<String> command, int[] numbers, double perSecond)
             throws IOException {
-        try (OpenLoop loop = new OpenLoop(perSecond)) {
+        try (OwnCore core = new OwnCore(server.pid());
+                OpenLoop loop = new OpenLoop(perSecond)) {
             loop.connect(server);
             loop.send(new Template(command), numbers);
             return loop.latencyNanos;
@@ -62,31 +67,39 @@ public final class OpenLoop implements AutoCloseable {
     }
 
     private void send(Template template, int[] numbers) throws IOException {
-        ByteBuffer output = ByteBuffer.allocateDirect(template.length());
+        ByteBuffer output = ByteBuffer.allocateDirect(MAX_REQUESTS_PER_WRITE * template.length());
+        int[] next = IntStream.range(0, CONNECTIONS).toArray();
         startNanos = System.nanoTime();
-        for (int request = 0; request < numbers.length; request++) {
-            // Replies are taken once in each pass over the connections even when requests are overdue.
-            if (request % CONNECTIONS == 0) {
-                poll(request);
-            }
-            while (nanosSinceDue(request) < 0) {
-                poll(request);
-            }
-            template.put(output.clear(), numbers[request]);
-            SocketChannel channel = channels.get(request % CONNECTIONS);
-            channel.write(output.flip());
-            while (output.hasRemaining()) {
-                poll(request);
-                channel.write(output);
-            }
-        }
         while (latencyNanos.getTotalCount() < numbers.length) {
             poll(numbers.length);
+            int lane = longestWaiting(next);
+            output.clear();
+            for (; output.hasRemaining() && isDue(next[lane], numbers.length); next[lane] += CONNECTIONS) {
+                template.put(output, numbers[next[lane]]);
+            }
+            output.flip();
+            while (output.hasRemaining()) {
+                if (channels.get(lane).write(output) == 0) {
+                    poll(numbers.length);
+                }
+            }
         }
     }
 
-    private void poll(int nextRequest) throws IOException {
-        check(nanosSinceDue(nextRequest) < PATIENCE_NANOS, "the server fell a minute behind");
+    private static int longestWaiting(int[] next) {
+        int lane = 0;
+        for (int other = 1; other < next.length; other++) {
+            lane = next[other] < next[lane] ? other : lane;
+        }
+        return lane;
+    }
+
+    private boolean isDue(int request, int requests) {
+        return request < requests && nanosSinceDue(request) >= 0;
+    }
+
+    private void poll(int requests) throws IOException {
+        check(nanosSinceDue(requests) < PATIENCE_NANOS, "the server fell a minute behind");
         selector.selectNow(receiver);
     }
 

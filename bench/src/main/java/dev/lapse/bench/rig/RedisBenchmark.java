@@ -23,7 +23,14 @@ public record RedisBenchmark(List<String> command, int requests, int pipeline, i
                 "redis-benchmark", Stream.concat(options, command.stream()).toList(), server.file(LOG));
     }
 
+    @SuppressWarnings("try") // The cores stay awake by its being open.
     public Rates run(Server server) throws IOException {
+        try (AwakeCores awake = server.keepAwake()) {
+            return measure(server);
+        }
+    }
+
+    private Rates measure(Server server) throws IOException {
         long commandsBefore = server.number("stats", "total_commands_processed");
         double cpuBefore = server.cpuSeconds();
         long startNanos = System.nanoTime();

@@ -20,6 +20,7 @@ public final class Rig implements AutoCloseable {
 
     private final String program;
     private final int shrink;
+    private final boolean keepsAwake;
     private final Path folder;
     private final List<Process> children = new ArrayList<>();
     private final List<Path> serverLogs = new ArrayList<>();
@@ -28,10 +29,12 @@ public final class Rig implements AutoCloseable {
     /**
      * @param program a shell command that starts a server, given directives
      * @param shrink by how much to divide every size
+     * @param keepsAwake whether no core may halt while redis-benchmark runs
      */
-    public Rig(String program, int shrink) throws IOException {
+    public Rig(String program, int shrink, boolean keepsAwake) throws IOException {
         this.program = program;
         this.shrink = shrink;
+        this.keepsAwake = keepsAwake;
         this.folder = Files.createTempDirectory("lapse-bench-");
     }
 
@@ -66,6 +69,12 @@ public final class Rig implements AutoCloseable {
             text.append("--- ").append(program).append('\n').append(Files.readString(log));
         }
         return text.toString();
+    }
+
+    /** It does nothing unless the run asks for it. */
+    AwakeCores keepAwake() throws IOException {
+        return new AwakeCores(
+                this, keepsAwake ? Runtime.getRuntime().availableProcessors() : 0, folder.resolve("awake.log"));
     }
 
     synchronized Process spawn(List<String> command, Path log) throws IOException {

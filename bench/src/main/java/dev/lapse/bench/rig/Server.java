@@ -100,6 +100,14 @@ public final class Server implements AutoCloseable {
         return rig.spawn(Stream.concat(aimed, arguments.stream()).toList(), log);
     }
 
+    long pid() {
+        return process.pid();
+    }
+
+    AwakeCores keepAwake() throws IOException {
+        return rig.keepAwake();
+    }
+
     public Path file(String name) {
         return folder.resolve(name);
     }

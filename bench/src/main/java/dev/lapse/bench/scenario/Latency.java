@@ -16,13 +16,17 @@ import org.HdrHistogram.Histogram;
 /** Unpipelined SET at half of the peer's top rate: over a million locks, or always of a new key from empty. */
 final class Latency implements Scenario {
     private final boolean growing;
+    private final Metric median;
+    private final Metric p99;
     private final Metric tail;
     private double perSecond;
 
     Latency(boolean growing) {
         this.growing = growing;
-        String title = "Latency p99.9 at half load, " + (growing ? "while the table grows" : "steady");
-        tail = new Metric(title, Unit.MILLISECONDS, Target.ratio(1));
+        String load = " at half load, " + (growing ? "while the table grows" : "steady");
+        median = new Metric("Median latency" + load, Unit.MILLISECONDS, Target.NONE);
+        p99 = new Metric("Latency p99" + load, Unit.MILLISECONDS, Target.NONE);
+        tail = new Metric("Latency p99.9" + load, Unit.MILLISECONDS, Target.ratio(1));
     }
 
     @Override
@@ -49,7 +53,10 @@ final class Latency implements Scenario {
             }
             Histogram nanos = OpenLoop.run(server, Locks.SET, numbers, perSecond);
             server.expectKeys(keys);
-            return List.of(tail.is(nanos.getValueAtPercentile(99.9) / 1e6));
+            return List.of(
+                    median.is(nanos.getValueAtPercentile(50) / 1e6),
+                    p99.is(nanos.getValueAtPercentile(99) / 1e6),
+                    tail.is(nanos.getValueAtPercentile(99.9) / 1e6));
         };
     }
 }
