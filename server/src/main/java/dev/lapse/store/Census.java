@@ -148,6 +148,8 @@ public final class Census {
 
     void index(int ref) {
         if (isTimed(ref)) {
+            // Should memory run out, its links must not be whatever the slot held before.
+            records.markUnlisted(ref);
             indexOf(ref).add(ref);
         }
     }
@@ -168,8 +170,8 @@ public final class Census {
     }
 
     void release() {
-        replicated.settled().release();
-        local.settled().release();
+        replicated.release();
+        local.release();
     }
 
     private long dueBefore(long instant, int group) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Orders timed records by deadline, and counts those that are due at any instant without visiting them.
@@ -21,6 +22,8 @@ import java.util.random.RandomGenerator;
  *
  * <p>Unlike a timer wheel it has no hand, so nothing cascades as time passes, and a clock that steps either way needs
  * no care: every answer is a function of the records and the instant asked about.
+ *
+ * <p>Whatever needs memory comes before any change, so running out of it leaves the index as it was.
  */
 final class DeadlineIndex {
     private static final int SPLIT_ABOVE = 128;
@@ -82,6 +85,9 @@ final class DeadlineIndex {
         while (!covers(deadline)) {
             growRoot();
         }
+        for (DeadlineNode node = root; groups != 0 && node != null; node = node.child(node.bucketOf(deadline))) {
+            node.makeRoomFor(groups);
+        }
         size += to - from;
         deadlineSum += (double) deadline * (to - from);
         earliestBound = Math.min(earliestBound, deadline);
@@ -97,12 +103,17 @@ final class DeadlineIndex {
         remove(ref, records.deadline(ref), measures.weight(ref), measures.groups(ref));
     }
 
-    /** Takes a record out from under the deadline that it was added with. */
-    void remove(int ref, long deadline, long weight, long groups) {
+    /** Takes a record out from under the deadline that it was added with. Returns false if it is out already. */
+    boolean remove(int ref, long deadline, long weight, long groups) {
+        if (!records.isListed(ref)) {
+            return false;
+        }
         size--;
         deadlineSum = size == 0 ? 0 : deadlineSum - (double) deadline;
         extract(ref, deadline, weight, groups);
+        records.markUnlisted(ref);
         shrinkRoot();
+        return true;
     }
 
     /** Counts a record that is already here in more groups. */
@@ -256,19 +267,32 @@ final class DeadlineIndex {
     }
 
     private void splitIfCrowded(DeadlineNode node, int bucket) {
-        if (node.shift == 0 || node.count(bucket) <= SPLIT_ABOVE) {
+        DeadlineNode finer = node.shift > 0 && node.count(bucket) > SPLIT_ABOVE ? countFiner(node, bucket) : null;
+        if (finer == null) {
             return;
         }
-        DeadlineNode finer = new DeadlineNode(node.shift - BITS);
-        countNodes(1);
-        for (int ref : takeList(node, bucket)) {
-            int part = finer.bucketOf(records.deadline(ref));
-            finer.add(part, 1, measures.weight(ref), measures.groups(ref));
-            link(finer, part, ref);
+        for (int ref = node.head(bucket), next; ref != NONE; ref = next) {
+            next = records.next(ref);
+            link(finer, finer.bucketOf(records.deadline(ref)), ref);
         }
+        node.setHead(bucket, NONE);
         node.setChild(bucket, finer);
+        countNodes(1);
         for (int part = 0; part < BUCKETS; part++) {
             splitIfCrowded(finer, part);
+        }
+    }
+
+    /** A node with the totals of a bucket's list, or null for want of memory: a long list is slow, but right. */
+    private @Nullable DeadlineNode countFiner(DeadlineNode node, int bucket) {
+        try {
+            DeadlineNode finer = new DeadlineNode(node.shift - BITS);
+            for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref)) {
+                finer.add(finer.bucketOf(records.deadline(ref)), 1, measures.weight(ref), measures.groups(ref));
+            }
+            return finer;
+        } catch (OutOfMemoryError e) {
+            return null;
         }
     }
 
@@ -281,25 +305,25 @@ final class DeadlineIndex {
             for (int rest = finer.occupied; rest != 0; rest &= rest - 1) {
                 int part = Integer.numberOfTrailingZeros(rest);
                 merge(finer, part);
-                takeList(finer, part).forEach(ref -> link(node, bucket, ref));
+                for (int ref = finer.head(part), next; ref != NONE; ref = next) {
+                    next = records.next(ref);
+                    link(node, bucket, ref);
+                }
             }
         }
     }
 
     private void sort(DeadlineNode node, int bucket) {
-        List<Integer> refs = takeList(node, bucket);
-        refs.sort(Comparator.<Integer>comparingLong(records::deadline).reversed());
-        refs.forEach(ref -> link(node, bucket, ref));
-        node.sorted |= 1 << bucket;
-    }
-
-    private List<Integer> takeList(DeadlineNode node, int bucket) {
         List<Integer> refs = new ArrayList<>();
         for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref)) {
             refs.add(ref);
         }
+        refs.sort(Comparator.<Integer>comparingLong(records::deadline).reversed());
         node.setHead(bucket, NONE);
-        return refs;
+        for (int i = 0; i < refs.size(); i++) {
+            link(node, bucket, refs.get(i));
+        }
+        node.sorted |= 1 << bucket;
     }
 
     private void link(DeadlineNode node, int bucket, int ref) {
@@ -337,8 +361,8 @@ final class DeadlineIndex {
     /** The root is only as wide as the deadlines are spread, which keeps every path short. */
     private void growRoot() {
         DeadlineNode wider = new DeadlineNode(root.shift + BITS);
-        countNodes(1);
         wider.adopt(wider.bucketOf(rootStart), root);
+        countNodes(1);
         root = wider;
         rootStart = startOfNode(rootStart, wider.shift);
     }

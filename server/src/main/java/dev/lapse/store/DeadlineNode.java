@@ -78,13 +78,19 @@ final class DeadlineNode {
         }
     }
 
-    void addToGroups(int bucket, int records, long groups) {
+    /** Returns the counts, which then have a place for each of these groups. */
+    int[] makeRoomFor(long groups) {
         int needed = (Long.SIZE - Long.numberOfLeadingZeros(groups)) * BUCKETS;
         if (groupCounts == null || groupCounts.length < needed) {
             groupCounts = groupCounts == null ? new int[needed] : Arrays.copyOf(groupCounts, needed);
         }
+        return groupCounts;
+    }
+
+    void addToGroups(int bucket, int records, long groups) {
+        int[] counts = makeRoomFor(groups);
         for (long rest = groups; rest != 0; rest &= rest - 1) {
-            groupCounts[Long.numberOfTrailingZeros(rest) * BUCKETS + bucket] += records;
+            counts[Long.numberOfTrailingZeros(rest) * BUCKETS + bucket] += records;
         }
     }
 

@@ -50,7 +50,7 @@ final class Records {
         return (flags & TIMED) != 0 ? TIMED_HEADER_BYTES : PLAIN_HEADER_BYTES;
     }
 
-    /** Writes all but the links. A record that is already in the slot keeps them. */
+    /** Writes all but the links. */
     void write(int ref, int flags, int recency, long deadline, Bytes key, Bytes payload) {
         ByteBuffer bytes = arena.bytes(ref);
         int at = arena.offset(ref);
@@ -131,6 +131,15 @@ final class Records {
     /** Makes the record the first of a list. */
     void linkBefore(int ref, int next) {
         arena.bytes(ref).putLong(arena.offset(ref) + PREVIOUS_AT, (long) next << Integer.SIZE);
+    }
+
+    /** A timed record that is in no list leads to itself. */
+    void markUnlisted(int ref) {
+        linkBefore(ref, ref);
+    }
+
+    boolean isListed(int ref) {
+        return next(ref) != ref;
     }
 
     int next(int ref) {

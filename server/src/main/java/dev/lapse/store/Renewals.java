@@ -5,6 +5,7 @@ package dev.lapse.store;
  * of cache misses, where those of many overlap, and records that were renewed together mostly go to one bucket.
  *
  * <p>A record has its new deadline at once. No one sees the index lag, since {@link #settled()} is the only way to it.
+ * If memory runs out on the way, the records that are left stay here for the next try.
  */
 final class Renewals {
     private static final int CAPACITY = 32;
@@ -12,11 +13,15 @@ final class Renewals {
     private final DeadlineIndex index;
     private final Records records;
     private final Prefetcher prefetcher;
-    private final int[] refs = new int[CAPACITY];
-    private final long[] oldDeadlines = new long[CAPACITY];
-    private final long[] weights = new long[CAPACITY];
-    private final long[] groups = new long[CAPACITY];
+    private int[] refs = {};
+    private long[] oldDeadlines = {};
+    private long[] weights = {};
+    private long[] groups = {};
     private int count;
+
+    /** How many records, from the first on, have left their old buckets. */
+    private int takenOut;
+
     private long earliest = Store.NEVER;
 
     Renewals(DeadlineIndex index, Records records, Prefetcher prefetcher) {
@@ -25,21 +30,17 @@ final class Renewals {
         this.prefetcher = prefetcher;
     }
 
-    /** Gives a record that is in the index another deadline. */
+    /** Gives a record that is in the index another deadline, or fails and leaves it as it was. */
     void renew(int ref, long deadline, long weight, long groupsOfRecord) {
-        long old = records.deadline(ref);
-        if (old == deadline) {
-            return;
+        if (count == refs.length) {
+            makeRoom();
         }
-        records.setDeadline(ref, deadline);
-        earliest = Math.min(earliest, deadline);
         refs[count] = ref;
-        oldDeadlines[count] = old;
+        oldDeadlines[count] = records.deadline(ref);
         weights[count] = weight;
         groups[count++] = groupsOfRecord;
-        if (count == CAPACITY) {
-            settle();
-        }
+        records.setDeadline(ref, deadline);
+        earliest = Math.min(earliest, deadline);
     }
 
     /** See {@link DeadlineIndex#earliestBound()}. Every turn asks, so it moves nothing. */
@@ -54,39 +55,53 @@ final class Renewals {
         return index;
     }
 
+    void release() {
+        index.release();
+    }
+
+    /** Most databases never see a renewal, so the arrays wait for the first. */
+    private void makeRoom() {
+        if (count > 0) {
+            settle();
+            return;
+        }
+        oldDeadlines = new long[CAPACITY];
+        weights = new long[CAPACITY];
+        groups = new long[CAPACITY];
+        refs = new int[CAPACITY];
+    }
+
     /** All go out before any goes in, since a bucket that splits sorts its records by their present deadlines. */
     private void settle() {
         prefetcher.runNeighbours(refs, count);
-        int moving = takeOut();
-        count = 0;
+        takeOut();
+        while (count > 0) {
+            putLastRunBack();
+        }
         earliest = Store.NEVER;
-        for (int first = 0, end; first < moving; first = end) {
-            long deadline = records.deadline(refs[first]);
-            long weight = weights[first];
-            for (end = first + 1; end < moving && goesWith(end, deadline, groups[first]); end++) {
-                weight += weights[end];
-            }
-            index.addAll(refs, first, end, weight, groups[first]);
-        }
     }
 
-    private boolean goesWith(int place, long deadline, long wantedGroups) {
-        return groups[place] == wantedGroups && records.deadline(refs[place]) == deadline;
-    }
-
-    /** Leaves each record here once, and returns how many there are. One that is out already links to itself. */
-    private int takeOut() {
-        int taken = 0;
-        for (int i = 0; i < count; i++) {
-            int ref = refs[i];
-            if (records.next(ref) != ref) {
-                index.remove(ref, oldDeadlines[i], weights[i], groups[i]);
-                records.setNext(ref, ref);
-                refs[taken] = ref;
-                weights[taken] = weights[i];
-                groups[taken++] = groups[i];
+    /** A record that was renewed twice is out after the first time, and is kept once. */
+    private void takeOut() {
+        for (int i = takenOut; i < count; i++) {
+            if (index.remove(refs[i], oldDeadlines[i], weights[i], groups[i])) {
+                refs[takenOut] = refs[i];
+                weights[takenOut] = weights[i];
+                groups[takenOut++] = groups[i];
             }
         }
-        return taken;
+        count = takenOut;
+    }
+
+    private void putLastRunBack() {
+        int first = count - 1;
+        long deadline = records.deadline(refs[first]);
+        long weight = weights[first];
+        while (first > 0 && groups[first - 1] == groups[first] && records.deadline(refs[first - 1]) == deadline) {
+            weight += weights[--first];
+        }
+        index.addAll(refs, first, count, weight, groups[first]);
+        count = first;
+        takenOut = first;
     }
 }

@@ -136,10 +136,10 @@ public final class Store<V> {
         int flags = flagsFor(kind, deadline);
         int size = Records.size(flags, key.length(), payload.length());
         if (old != NONE && records.fitsAgain(old, flags, size)) {
-            records.rewrite(old, flags, recency, key.length(), payload);
-            if (deadline != NEVER) {
+            if (deadline != records.deadline(old)) {
                 census.renew(old, flags, deadline, Arena.slotBytesFor(size));
             }
+            records.rewrite(old, flags, recency, key.length(), payload);
             return old;
         }
         int ref = prepare(old, key, size);
@@ -249,10 +249,10 @@ public final class Store<V> {
 
     /** Gives all memory back. The store must not be used afterwards. */
     public void release() {
-        census.release();
-        handles.release();
-        table.release();
         arena.release();
+        table.release();
+        handles.release();
+        census.release();
     }
 
     private int flagsFor(int kind, long deadline) {

@@ -20,13 +20,13 @@ final class Table {
 
     private static final int MIN_SLOTS = 16;
     private static final int FULL_SLOTS = 8192;
-    private static final int RECENT_ENTRIES = 512;
+    private static final int SLOTS_PER_RECENT = 16;
 
     private final Memory memory;
     private final Records records;
 
     /** Entries that were found a moment ago, by the end of their hash. A command often looks its key up again. */
-    private final long[] recent = new long[RECENT_ENTRIES];
+    private long[] recent = new long[MIN_SLOTS / SLOTS_PER_RECENT];
 
     private Segment[] directory;
     private int depth;
@@ -71,6 +71,7 @@ final class Table {
             return;
         }
         if (segment.capacity < FULL_SLOTS) {
+            recent = new long[segment.capacity * 2 / SLOTS_PER_RECENT];
             rebuild(hash, new Segment(memory, 0, segment.capacity * 2), segment);
         } else {
             split(segment, hash);
@@ -160,8 +161,8 @@ final class Table {
         return Segment.hashOf(entry) == hash && records.hasKey(Segment.refOf(entry), key);
     }
 
-    private static int placeInRecent(int hash) {
-        return hash & (RECENT_ENTRIES - 1);
+    private int placeInRecent(int hash) {
+        return hash & (recent.length - 1);
     }
 
     private Segment segmentOf(int hash) {
