@@ -290,8 +290,9 @@ public final class Dispatcher {
 
     private Call push(Client client, Command command, Request request, boolean nested) {
         if (depth == callStack.length) {
-            callStack = Arrays.copyOf(callStack, depth + 1);
-            callStack[depth] = new Call(engine);
+            Call[] deeper = Arrays.copyOf(callStack, depth + 1);
+            deeper[depth] = new Call(engine);
+            callStack = deeper;
         }
         Call call = callStack[depth++];
         call.client = client;

@@ -107,7 +107,7 @@ public final class Engine {
         return Math.min(waitNanos, timers.nanosUntilNext(servedNanos));
     }
 
-    /** Whether the last turn ran requests and left no client waiting. */
+    /** Whether the last turn ran requests, and only chores may be waiting for the next. */
     public boolean hasJustAnswered() {
         return answered;
     }
@@ -279,7 +279,7 @@ public final class Engine {
         return requests;
     }
 
-    private boolean commit() {
+    boolean commit() {
         if (keyspace.effects().areLost()) {
             // No one has heard of that change or of any after it, so the log is right as it stands.
             throw new OutOfMemoryError("memory ran out in the middle of a write, which cannot be logged or replicated");

@@ -23,7 +23,7 @@ final class Requests {
     private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
     private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final int INPUT_BYTES_PER_TURN = 128 * 1024;
-    private static final int REPLY_BYTES_PER_TURN = 128 * 1024;
+    private static final int REPLY_BYTES_PER_COMMIT = 128 * 1024;
     private static final int LARGE_INPUT_BYTES = 1 << 20;
 
     private final Engine engine;
@@ -86,7 +86,7 @@ final class Requests {
 
     private void serveReady(Batch requests) {
         long replyBytes = 0;
-        for (int left = ready.size(); left > 0 && !ready.isEmpty() && !isTurnFull(replyBytes); left--) {
+        for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
             Client client = ready.remove();
             if (client.running) {
                 ready.add(client);
@@ -97,16 +97,16 @@ final class Requests {
                 client.attended = false;
                 replyBytes += client.reply().buffer().length();
             }
+            if (isWorthACommit(replyBytes)) {
+                engine.commit();
+                replyBytes = 0;
+            }
         }
     }
 
-    /**
-     * Large replies go out while they are in the cache, and die young. But logged writes still share one sync, and a
-     * client that has hung up gets no other turn.
-     */
-    private boolean isTurnFull(long replyBytes) {
-        return replyBytes >= REPLY_BYTES_PER_TURN
-                && hungUp.isEmpty()
+    /** Large replies go out before more pile up, unless that would cost logged writes their shared sync. */
+    private boolean isWorthACommit(long replyBytes) {
+        return replyBytes >= REPLY_BYTES_PER_COMMIT
                 && engine.keyspace().effects().log().pending().isEmpty();
     }
 

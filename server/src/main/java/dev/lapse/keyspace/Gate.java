@@ -45,7 +45,6 @@ final class Gate {
     /** The value of a record that {@link #find} let through, with its dead fields hidden from those who may not see. */
     Value open(Database database, int ref) {
         Value value = database.shelf.value(ref);
-        // Asking for the interface would search every other type's list of them.
         if (value instanceof HashValue parts) {
             boolean shown = verdictOnDead(database.shelf.isLocal(ref), false) == Verdict.SHOW;
             parts.hideBefore(shown ? Perishable.SHOW_ALL : keyspace.now());

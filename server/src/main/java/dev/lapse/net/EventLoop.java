@@ -42,6 +42,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     /**
      * How long chores wait for more input after a reply. A client's next request then finds no slice in its way, and a
      * client on this machine finds a free core, where it would otherwise wait out the scheduler's milliseconds.
+     * Only native sockets can wait so briefly.
      */
     private static final long COURTESY_NANOS = 100_000;
 

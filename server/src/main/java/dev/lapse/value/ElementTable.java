@@ -130,7 +130,7 @@ final class ElementTable {
         byte[] removed = get(index);
         int last = --size;
         byte[] moved = get(last);
-        // Both hashes come first, so that the two cache misses overlap.
+        // Its hash comes before either slot is looked for, so that the two cache misses overlap.
         int movedHash = Element.key(moved).hashCode();
         byHash.remove(removedHash, index);
         if (index != last) {

@@ -7,8 +7,10 @@ import java.util.List;
  * A value whose parts can have deadlines of their own. While one does, the value is never {@link #packed()}.
  *
  * <p>The value reads no clock. The keyspace's gate tells it what to hide before each command sees it.
+ *
+ * <p>Callers test for its one class, since Java 17 is slow to find that an object lacks an interface.
  */
-public interface Perishable extends Value {
+public sealed interface Perishable extends Value permits HashValue {
     /** The deadline of what has none. */
     long NEVER = Long.MAX_VALUE;
 

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -23,27 +26,32 @@ class RequestsTest extends NodeTest {
     }
 
     @Test
-    void aLargeReplyIsSentBeforeMoreRequestsRun() {
+    void aLargeReplyIsSentBeforeMoreRequestsRunInTheSameTurn() {
+        List<Long> sentBytes = new ArrayList<>();
+        node.engine()
+                .dispatcher()
+                .observe((call, nanos) -> sentBytes.add(client.wire().peer().pendingBytes()));
         arrive(client, "GET large");
         arrive(writer, "SET k v");
 
-        assertThat(node.engine().turn()).isZero();
+        node.engine().turn();
 
-        assertThat(client.wire().peer().pendingBytes()).isGreaterThan(200_000);
-        assertThat(writer.wire().peer().pendingBytes()).isZero();
-        assertThat(node.engine().hasJustAnswered()).isFalse();
-        assertThat(writer.replies()).containsExactly("OK");
+        assertThat(sentBytes).containsExactly(0L, 200_011L);
+        assertThat(node.engine().hasJustAnswered()).isTrue();
     }
 
     @Test
     void loggedWritesStillShareACommit() {
+        AtomicInteger commits = new AtomicInteger();
+        node.engine().onCommit(() -> commits.incrementAndGet() > 0);
+
         assertThat(effectsOf(() -> {
                     arrive(client, "SET first v", "GET large");
                     arrive(writer, "SET second v");
                     node.engine().turn();
                 }))
                 .containsExactly("SET first v", "SET second v");
-        assertThat(node.engine().hasJustAnswered()).isTrue();
+        assertThat(commits).hasValue(1);
     }
 
     @Test
