@@ -26,6 +26,8 @@ final class RdbInput {
     private int limit;
     private long windowOffset;
     private long checksumBeforeWindow;
+    private long savedByCompression;
+    private long strings;
 
     RdbInput(InputStream source) {
         this.source = source;
@@ -45,6 +47,14 @@ final class RdbInput {
 
     long offset() {
         return windowOffset + position;
+    }
+
+    long uncompressedOffset() {
+        return offset() + savedByCompression;
+    }
+
+    long strings() {
+        return strings;
     }
 
     /** Of everything read so far from a stream. */
@@ -116,6 +126,7 @@ final class RdbInput {
     /** The next string, which lives in {@code scratch} until that is used again. */
     Bytes string(Buffer scratch) throws IOException {
         scratch.clear(KEPT_SCRATCH_BYTES);
+        strings++;
         int first = unsignedByte();
         switch (first) {
             case Format.STRING_INT_8, Format.STRING_INT_16, Format.STRING_INT_32 ->
@@ -138,6 +149,7 @@ final class RdbInput {
     }
 
     void skipStrings(long count) throws IOException {
+        strings += count;
         for (long i = 0; i < count; i++) {
             int first = unsignedByte();
             switch (first) {
@@ -145,7 +157,7 @@ final class RdbInput {
                     skip(1 << (first - Format.STRING_INT_8));
                 case Format.STRING_LZF -> {
                     int length = stringLength(number());
-                    skipNumbers(1);
+                    savedByCompression += stringLength(number()) - length;
                     skip(length);
                 }
                 default -> skip(stringLength(number(first)));
@@ -193,6 +205,7 @@ final class RdbInput {
         int packedLength = stringLength(number());
         int length = stringLength(number());
         require(length > 0 && length <= (long) packedLength * MAX_LZF_RATIO, "a compressed string is damaged");
+        savedByCompression += length - packedLength;
         compressed.clear(KEPT_SCRATCH_BYTES);
         append(packedLength, compressed);
         target.extend(length);

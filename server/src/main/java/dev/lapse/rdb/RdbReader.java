@@ -159,6 +159,16 @@ public final class RdbReader {
         return input.offset();
     }
 
+    /** What {@link #offset()} would be if no string were compressed. */
+    public long uncompressedOffset() {
+        return input.uncompressedOffset();
+    }
+
+    /** How many strings the records so far have held: keys, elements and packed collections. */
+    public long strings() {
+        return input.strings();
+    }
+
     public int db() {
         return db;
     }

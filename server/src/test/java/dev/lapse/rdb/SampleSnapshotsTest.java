@@ -58,9 +58,12 @@ class SampleSnapshotsTest {
             assertThat(light.key()).isEqualTo(full.key());
             assertThat(light.deadline()).isEqualTo(full.deadline());
             assertThat(light.offset()).isEqualTo(full.offset());
+            assertThat(light.uncompressedOffset()).isEqualTo(full.uncompressedOffset());
+            assertThat(light.strings()).isEqualTo(full.strings());
             assertThat(light.value() != null).isEqualTo(RdbWriter.hasFieldDeadlines(full.value()));
         } while (kind != RdbReader.Kind.END);
         assertThat(light.offset()).isEqualTo(snapshot.length);
+        assertThat(light.uncompressedOffset()).isGreaterThan(snapshot.length);
     }
 
     @Test
