@@ -36,7 +36,7 @@ public final class ReplicationSettings {
             "replica-serve-stale-data slave-serve-stale-data",
             YES_NO,
             true,
-            "A replica answers reads while its link is down.");
+            "A replica answers reads while it is stale or its link is down.");
     public static final Setting<Integer> REPLICA_PRIORITY = SECTION.add(
             "replica-priority slave-priority", NATURAL, 100, "Sentinel promotes the lowest first, and never 0.");
     public static final Setting<Boolean> REPLICA_ANNOUNCED =

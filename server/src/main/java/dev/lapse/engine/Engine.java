@@ -37,6 +37,7 @@ public final class Engine {
     private final Blocking blocking = new Blocking(this);
     private final Pause pause = new Pause(this);
     private final Admission admission = new Admission(this);
+    private final List<Runnable> turnSteps = new ArrayList<>();
     private final List<Chore> chores = new ArrayList<>();
     private final List<BooleanSupplier> commitSteps = new ArrayList<>();
     private final List<Runnable> closeSteps = new ArrayList<>();
@@ -84,6 +85,7 @@ public final class Engine {
     /** Does what there is to do, and returns the nanoseconds until it needs another turn if no input comes. */
     public long turn() {
         long startNanos = host.clock().nanos();
+        turnSteps.forEach(Runnable::run);
         answered = requests.hasWork();
         if (answered) {
             requests.serveReady();
@@ -146,6 +148,11 @@ public final class Engine {
 
     public boolean isBusy() {
         return admission.errorOf(Obstacle.BUSY) != null;
+    }
+
+    /** Adds a step to the start of each turn, ahead of its requests. */
+    public void onTurn(Runnable step) {
+        turnSteps.add(step);
     }
 
     public void addChore(Chore chore) {

@@ -5,7 +5,7 @@ public enum Obstacle {
     DISK_FAILING,
     TOO_FEW_REPLICAS,
     READ_ONLY,
-    /** A replica that has stopped following, or whose link is down and which must not serve old data. */
+    /** A replica that has stopped following, or that must not serve old data and is stale or has no link. */
     STALE,
     LOADING,
     BUSY;

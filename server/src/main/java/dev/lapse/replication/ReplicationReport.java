@@ -17,6 +17,7 @@ import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.Reply;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code ROLE}, replication's part of {@code INFO}, and the status. Sentinel and clients go by these names. */
 record ReplicationReport(Context context, Replicas replicas, Upstream upstream, Failover failover) {
@@ -48,7 +49,11 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
                         upstream.downSeconds(),
                         upstream.silentSeconds(),
                         upstream.unappliedBytes(),
-                        upstream.stopCause());
+                        upstream.stopCause(),
+                        upstream.linkError(),
+                        upstream.staleness().millis(),
+                        upstream.staleCause(),
+                        upstream.staleness().caveat());
         List<ReplicationStatus.Follower> followers = replicas.all()
                 .map(replica -> new ReplicationStatus.Follower(
                         replica.address(),
@@ -106,13 +111,20 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
         if (!upstream.isUp()) {
             fields.add("master_link_down_since_seconds", upstream.downSeconds());
         }
+        fields.add("replica_staleness_ms", upstream.staleness().millis());
+        addIfAny(fields, "replica_staleness_inferred", upstream.staleness().caveat());
+        addIfAny(fields, "replica_stale_cause", upstream.staleCause());
         String stopCause = upstream.stopCause();
-        if (stopCause != null) {
-            fields.add("replica_stop_cause", stopCause);
-        }
+        addIfAny(fields, "replica_stop_cause", stopCause);
         fields.add("slave_priority", stopCause == null ? context.setting(ReplicationSettings.REPLICA_PRIORITY) : 0)
                 .add("slave_read_only", context.setting(ReplicationSettings.REPLICA_READ_ONLY))
                 .add("replica_announced", context.setting(ReplicationSettings.REPLICA_ANNOUNCED));
+    }
+
+    private static void addIfAny(Info.Fields fields, String name, @Nullable String value) {
+        if (value != null) {
+            fields.add(name, value);
+        }
     }
 
     private void describeClock(Info.Fields fields) {

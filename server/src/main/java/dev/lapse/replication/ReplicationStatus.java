@@ -24,6 +24,10 @@ public record ReplicationStatus(
      * @param silentSeconds since the primary was last heard, and -1 while the link is down
      * @param unappliedBytes what has arrived and is not applied yet
      * @param stopCause why this replica refuses reads, if it could not apply something
+     * @param error why the last attempt at a link failed, while it is down
+     * @param stalenessMillis since this replica last knew that it had all that its primary had
+     * @param staleCause null unless that is too long ago
+     * @param stalenessCaveat why the staleness is inferred, if it is not measured
      */
     public record Link(
             PrimaryAddress primary,
@@ -31,7 +35,11 @@ public record ReplicationStatus(
             long downSeconds,
             long silentSeconds,
             long unappliedBytes,
-            @Nullable String stopCause) {}
+            @Nullable String stopCause,
+            @Nullable String error,
+            long stalenessMillis,
+            @Nullable String staleCause,
+            @Nullable String stalenessCaveat) {}
 
     /** A replica of this node, with how far its last acknowledgement is behind, and how old. */
     public record Follower(PrimaryAddress address, boolean online, long lagBytes, long lagSeconds) {}

@@ -43,6 +43,10 @@ class StockReplicationTest {
             primary.incr("n");
 
             eventually(() -> replica.exists("n") && replica.dbSize() == 2);
+            eventually(() -> !replica.info("replication").contains("replica_stale_cause"));
+            assertThat(replica.info("replication"))
+                    .contains("replica_staleness_ms:")
+                    .doesNotContain("inferred");
             assertThat(primary.dbSize()).isEqualTo(3);
             assertThat(replica.hget("synced", "field")).isEqualTo("value");
             assertThat(primary.info("stats")).contains("sync_full:1\r", "sync_partial_ok:1\r");

@@ -25,11 +25,12 @@ public final class Upstream {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record Link(Peer peer, TimeSampler sampler) {}
+    private record Link(Peer peer, Probe probe) {}
 
     private final Context context;
     private final Engine engine;
     private final PrimaryClock clock;
+    private final Staleness staleness;
     private @Nullable PrimaryAddress address;
     private @Nullable Link link;
     private @Nullable Phase phase;
@@ -46,6 +47,7 @@ public final class Upstream {
     private boolean needsFullSync;
 
     private boolean wasUp;
+    private boolean wasStale;
     private long downNanos;
     private long attemptNanos;
     private long retryNanos;
@@ -54,6 +56,9 @@ public final class Upstream {
         this.context = context;
         this.engine = context.engine();
         this.clock = new PrimaryClock(engine);
+        this.staleness = new Staleness(context);
+        // Ahead of the requests too, which may have waited out a pause of this process.
+        engine.onTurn(this::admitIfStalenessChanged);
         engine.addChore(this::work);
         engine.onCommit(this::commit);
         engine.onClose(this::disconnect);
@@ -72,6 +77,32 @@ public final class Upstream {
 
     public PrimaryClock clock() {
         return clock;
+    }
+
+    public Staleness staleness() {
+        return staleness;
+    }
+
+    /** Why this replica is stale, or null if it is not. */
+    public @Nullable String staleCause() {
+        if (!staleness.isStale()) {
+            return null;
+        }
+        if (stopCause != null) {
+            return "it has stopped following its primary";
+        }
+        if (isUp()) {
+            return engine.pause().isActive() ? "it applies nothing while its clients are paused" : staleness.cause();
+        }
+        if (state().equals("sync")) {
+            return "a full sync is under way";
+        }
+        return lastFailure == null ? "the link is down" : "the link is down: " + lastFailure;
+    }
+
+    /** Why the last attempt at a link failed, until one succeeds. */
+    public @Nullable String linkError() {
+        return stopped ? null : lastFailure;
     }
 
     public boolean isUp() {
@@ -136,6 +167,7 @@ public final class Upstream {
         wasUp = false;
         needsFullSync |= engine.keyspace().hasLocalWrites();
         clock.slewAway();
+        staleness.forget();
         admitClients();
     }
 
@@ -183,6 +215,10 @@ public final class Upstream {
         } catch (IOException e) {
             retryAfter(DataException.reason(e));
         }
+        if (isUp()) {
+            staleness.passMarks();
+        }
+        admitIfStalenessChanged();
         return phase != null && phase.isBehind() ? 0 : POLL_NANOS;
     }
 
@@ -190,7 +226,7 @@ public final class Upstream {
         attemptNanos = context.nanos();
         retryNanos = Math.min(MAX_RETRY_NANOS, Math.max(POLL_NANOS, 2 * retryNanos));
         Peer peer = new Peer(context, primary);
-        link = new Link(peer, new TimeSampler(context, primary, clock));
+        link = new Link(peer, new Probe(context, primary, peer, clock, staleness));
         phase = new Handshake(context, peer, clock, this);
     }
 
@@ -198,7 +234,7 @@ public final class Upstream {
         while (link != null && phase != null) {
             Phase current = phase;
             if (!(current instanceof Handshake)) {
-                link.sampler().advance();
+                link.probe().advance();
             }
             Phase next = current.advance(slice);
             if (next.equals(current)) {
@@ -206,6 +242,7 @@ public final class Upstream {
             }
             phase = next;
             if (isUp()) {
+                link.probe().linkCameUp();
                 cameUp();
             }
         }
@@ -255,7 +292,8 @@ public final class Upstream {
             LOG.warn("Cannot clear up after an unfinished sync: {}", e.toString());
         }
         link.peer().close();
-        link.sampler().close();
+        link.probe().close();
+        staleness.linkEnded();
         link = null;
         phase = null;
     }
@@ -267,18 +305,25 @@ public final class Upstream {
         return true;
     }
 
+    private void admitIfStalenessChanged() {
+        if (address != null && staleness.isStale() != wasStale) {
+            admitClients();
+        }
+    }
+
     private void admitClients() {
+        wasStale = staleness.isStale();
         boolean readOnly = address != null && context.setting(ReplicationSettings.REPLICA_READ_ONLY);
         engine.admission()
                 .set(Obstacle.READ_ONLY, readOnly ? "READONLY You can't write against a read only replica." : null);
-        engine.admission().set(Obstacle.STALE, staleness());
+        engine.admission().set(Obstacle.STALE, refusal());
     }
 
-    private @Nullable String staleness() {
+    private @Nullable String refusal() {
         if (stopCause != null) {
             return "MASTERDOWN This replica has stopped following its primary: " + stopCause;
         }
-        return address == null || isUp() || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
+        return address == null || (isUp() && !wasStale) || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
                 ? null
                 : "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
     }
