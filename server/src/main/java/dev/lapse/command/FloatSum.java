@@ -27,13 +27,17 @@ public final class FloatSum {
         if (!Double.isFinite(Numbers.parseDouble(one) + Numbers.parseDouble(other))) {
             throw new ErrorReply("ERR increment would produce NaN or Infinity");
         }
-        BigDecimal sum = decimal(one).add(decimal(other), MathContext.DECIMAL128);
-        return Bytes.of(sum.setScale(DECIMAL_PLACES, RoundingMode.HALF_EVEN)
+        return format(decimal(one).add(decimal(other), MathContext.DECIMAL128));
+    }
+
+    public static Bytes format(BigDecimal number) {
+        return Bytes.of(number.setScale(DECIMAL_PLACES, RoundingMode.HALF_EVEN)
                 .stripTrailingZeros()
                 .toPlainString());
     }
 
-    private static BigDecimal decimal(Bytes number) {
+    /** It has to be finite. */
+    public static BigDecimal decimal(Bytes number) {
         String text = number.toString();
         double nearest = Numbers.parseDouble(number);
         // A zero may have any exponent, and BigDecimal reads no hexadecimal.

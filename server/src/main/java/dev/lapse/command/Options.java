@@ -1,8 +1,10 @@
 package dev.lapse.command;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Call;
 import dev.lapse.resp.ErrorReply;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /** Walks over the optional words at the end of a request. */
@@ -47,6 +49,12 @@ public final class Options {
             throw ErrorReply.syntax();
         }
         return next++;
+    }
+
+    /** Takes so many words, which have to be there. */
+    public List<Bytes> values(int count) {
+        next += count;
+        return call.args(next - count, next);
     }
 
     /** It is a syntax error if any word is left. */

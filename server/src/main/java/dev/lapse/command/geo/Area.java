@@ -41,6 +41,9 @@ final class Area {
 
     /** Takes the next option of {@code GEOSEARCH} if it gives the centre or the shape. */
     boolean takeOption() {
+        if (shape instanceof Shape.Polygon) {
+            return takePolygon();
+        }
         if (!fromPosition && words.take("FROMMEMBER", 1)) {
             readCentralMember();
         } else if (!fromMember && words.take("FROMLONLAT", 2)) {
@@ -50,13 +53,34 @@ final class Area {
         } else if (!(shape instanceof Shape.Circle) && words.take("BYBOX", 3)) {
             readBox();
         } else {
-            return false;
+            return shape == null && !fromMember && !fromPosition && takePolygon();
         }
         return true;
     }
 
+    /** A polygon is its own centre, and its distances are in meters. */
+    private boolean takePolygon() {
+        if (!words.take("BYPOLYGON", 2)) {
+            return false;
+        }
+        long count =
+                call.integer(words.value(), Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid number of vertices");
+        if (count < 3 || 2 * count > call.count() - words.position()) {
+            throw new ErrorReply("ERR GEOSEARCH BYPOLYGON must have at least 3 vertices");
+        }
+        List<Position> vertices = new ArrayList<>();
+        while (vertices.size() < count) {
+            vertices.add(GeoText.position(call, words));
+        }
+        Shape.Polygon polygon = new Shape.Polygon(vertices);
+        shape = polygon;
+        centre = polygon.centre();
+        metersPerUnit = 1;
+        return true;
+    }
+
     void requireComplete() {
-        if (!fromMember && !fromPosition) {
+        if (!fromMember && !fromPosition && !(shape instanceof Shape.Polygon)) {
             throw new ErrorReply("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for " + call.arg(0));
         }
         if (shape == null) {

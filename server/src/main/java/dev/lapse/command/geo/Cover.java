@@ -21,21 +21,14 @@ final class Cover {
         {0, 0}, {0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}
     };
 
-    /** Allows for rounding, and for the gap between a point and the edge of its cell. */
-    private static final double MARGIN_DEGREES = 1e-9;
-
     private final Extent columns;
     private final Extent rows;
     private final int level;
 
     Cover(Position centre, Shape shape) {
-        double halfHeight = Math.toDegrees(shape.halfHeightMeters() / Position.EARTH_RADIUS_METERS) + MARGIN_DEGREES;
-        double south = Axis.LATITUDE.clamp(centre.latitude() - halfHeight);
-        double north = Axis.LATITUDE.clamp(centre.latitude() + halfHeight);
-        double halfWidth = halfWidthDegrees(shape, Math.max(-south, north)) + MARGIN_DEGREES;
-        double longitude = centre.longitude();
-        columns = new Extent(Axis.LONGITUDE, longitude - halfWidth, longitude, longitude + halfWidth);
-        rows = new Extent(Axis.LATITUDE, south, centre.latitude(), north);
+        Bounds bounds = shape.bounds(centre);
+        columns = new Extent(Axis.LONGITUDE, bounds.west(), centre.longitude(), bounds.east());
+        rows = new Extent(Axis.LATITUDE, bounds.south(), Axis.LATITUDE.clamp(centre.latitude()), bounds.north());
         int fitting = levelFor(shape.reachMeters(), centre.latitude());
         while (fitting > 1 && !(columns.staysAmongNeighbours(fitting) && rows.staysAmongNeighbours(fitting))) {
             fitting--;
@@ -73,13 +66,6 @@ final class Cover {
         return new Scores(cell << finerBits, (cell + 1) << finerBits);
     }
 
-    /** A shape spans the most longitude where it is nearest to a pole. This is the haversine formula, solved for it. */
-    private static double halfWidthDegrees(Shape shape, double highestLatitude) {
-        double halfAngle = Math.min(Math.PI, shape.halfWidthMeters() / Position.EARTH_RADIUS_METERS) / 2;
-        double sine = Math.sin(halfAngle) / Math.cos(Math.toRadians(highestLatitude));
-        return Math.toDegrees(2 * Math.asin(Math.min(1, sine)));
-    }
-
     /** Cells two to four times as wide as the reach, and wider towards the poles, where they narrow. */
     private static int levelFor(double reachMeters, double latitude) {
         int halvings = Math.getExponent(Math.nextDown(HALF_EQUATOR_METERS / reachMeters));
@@ -98,7 +84,7 @@ final class Cover {
         }
 
         boolean staysAmongNeighbours(int level) {
-            return !touches(middleCell(level) - 2, level) && !touches(middleCell(level) + 2, level);
+            return axis.cellOf(low, level) > middleCell(level) - 2 && axis.cellOf(high, level) < middleCell(level) + 2;
         }
     }
 }

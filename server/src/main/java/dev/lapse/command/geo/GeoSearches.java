@@ -19,18 +19,19 @@ final class GeoSearches {
     private GeoSearches() {}
 
     static void declare(Family family) {
-        String area = " <FROMMEMBER member | FROMLONLAT longitude latitude>"
-                + " <BYRADIUS radius M|KM|FT|MI | BYBOX width height M|KM|FT|MI>";
+        String area = " <<FROMMEMBER member | FROMLONLAT longitude latitude>"
+                + " <BYRADIUS radius M|KM|FT|MI | BYBOX width height M|KM|FT|MI>"
+                + " | BYPOLYGON count longitude latitude [longitude latitude ...]>";
         family.reads(
                         "geosearch key" + area + DETAILS,
                         -7,
-                        "Finds the members in a circle or a box.",
+                        "Finds the members in a circle, a box or a polygon.",
                         call -> search(call, false))
                 .key(KeyUse.READ);
         family.writes(
                         "geosearchstore destination source" + area + LIMITS + " [STOREDIST]",
                         -8,
-                        "Stores the members in a circle or a box.",
+                        "Stores the members in a circle, a box or a polygon.",
                         call -> search(call, true))
                 .key(1, KeyUse.OVERWRITE)
                 .key(2, KeyUse.READ);

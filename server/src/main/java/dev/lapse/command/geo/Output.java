@@ -1,12 +1,10 @@
 package dev.lapse.command.geo;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
 import dev.lapse.command.geo.Area.Hit;
 import dev.lapse.command.zset.Scored;
 import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.Comparator;
@@ -106,16 +104,7 @@ final class Output {
         List<Scored> members = hits.stream()
                 .map(hit -> new Scored(hit.member(), storesDistance ? hit.distance() : hit.score()))
                 .toList();
-        boolean existed = call.db().existsForWrite(key);
-        Scored.store(call, key, members, event);
-        if (existed) {
-            call.effect("DEL").add(key);
-        }
-        if (!members.isEmpty()) {
-            Effect effect = call.effect("ZADD").add(key);
-            members.forEach(
-                    scored -> effect.add(Numbers.formatDouble(scored.score())).add(scored.member()));
-        }
+        Scored.storeAndSendResult(call, key, members, event);
     }
 
     private int details() {

@@ -11,7 +11,10 @@ import dev.lapse.command.TimeForm;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
 import dev.lapse.value.HashValue;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongPredicate;
 
 /** Sets, reads and removes the deadlines of hash fields. */
@@ -54,7 +57,7 @@ final class FieldDeadlineCommands {
     }
 
     private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
-        family.writes(usage + " [NX | XX | GT | LT] " + FieldList.USAGE, -6, summary, call -> expire(call, form))
+        family.writes(usage + " [NX | XX] [GT | LT] " + FieldList.USAGE, -6, summary, call -> expire(call, form))
                 .fast()
                 .key(MODIFY);
     }
@@ -68,25 +71,23 @@ final class FieldDeadlineCommands {
     private static void expire(Call call, TimeForm form) {
         HashValue hash = call.db().editFields(call.key(), call.request());
         long deadline = DeadlineChange.readDeadline(call, form, 2);
-        Options options = new Options(call, 3);
-        LongPredicate condition = takeCondition(options, deadline);
-        List<Bytes> fields =
-                FieldList.read(call, options.position(), "ERR Parameter `numFields` should be greater than 0");
-        changeWhere(call, hash, fields, deadline, condition);
-    }
-
-    /** The test of a field's present deadline. No deadline counts as the latest. */
-    private static LongPredicate takeCondition(Options options, long wanted) {
-        if (options.take("NX")) {
-            return current -> current == NEVER;
-        } else if (options.take("XX")) {
-            return current -> current != NEVER;
-        } else if (options.take("GT")) {
-            return current -> wanted > current;
-        } else if (options.take("LT")) {
-            return current -> wanted < current;
+        Set<Condition> conditions = EnumSet.noneOf(Condition.class);
+        List<Bytes> fields = null;
+        for (Options options = new Options(call, 3); options.hasMore(); ) {
+            Optional<Condition> condition = options.takeOneOf(Condition.values());
+            if (condition.isPresent()) {
+                conditions.add(condition.get());
+            } else if (fields == null) {
+                fields = FieldList.take(call, options, "ERR Parameter `numFields` should be greater than 0");
+            } else {
+                throw FieldList.miscounted();
+            }
         }
-        return current -> true;
+        if (fields == null) {
+            throw FieldList.missing();
+        }
+        Condition.requireCompatible(conditions);
+        changeWhere(call, hash, fields, deadline, current -> Condition.allHold(conditions, current, deadline));
     }
 
     private static void persist(Call call) {
@@ -114,17 +115,14 @@ final class FieldDeadlineCommands {
 
     private static void getAndChange(Call call) {
         HashValue hash = call.db().editFields(call.key(), call.request());
-        Options options = new Options(call, 2);
-        TimeForm form = TimeForm.take(options);
-        long deadline = form == null ? NEVER : DeadlineChange.readDeadline(call, form, options.value());
-        boolean persist = form == null && options.take("PERSIST");
-        List<Bytes> fields = FieldList.read(call, options.position());
-        DeadlineChange change = new DeadlineChange(call, hash, deadline);
+        FieldRequest request = FieldRequest.toGet(call);
+        List<Bytes> fields = request.words;
+        DeadlineChange change = new DeadlineChange(call, hash, request.deadline);
         call.reply().array(fields.size());
         for (Bytes field : fields) {
             Bytes value = hash.get(field);
             call.reply().bulk(value);
-            if (value != null && (form != null || (persist && hash.deadline(field) != NEVER))) {
+            if (value != null && (request.hasDeadline || (request.hasKeyword && hash.deadline(field) != NEVER))) {
                 change.apply(field);
             }
         }

@@ -1,31 +1,46 @@
 package dev.lapse.command.hash;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.engine.Call;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 
-/** The counted list of fields that ends a request. */
+/** The counted list of fields in a request. */
 final class FieldList {
     static final String USAGE = "FIELDS numfields field [field ...]";
 
     private FieldList() {}
 
+    /** For a request that it ends. */
     static List<Bytes> read(Call call, int keywordAt) {
-        return read(call, keywordAt, "ERR Number of fields must be a positive integer");
+        Options options = new Options(call, keywordAt);
+        List<Bytes> fields = take(call, options, "ERR Number of fields must be a positive integer");
+        if (options.hasMore()) {
+            throw miscounted();
+        }
+        return fields;
     }
 
-    static List<Bytes> read(Call call, int keywordAt, String badCountError) {
-        if (!call.arg(keywordAt).is("FIELDS")) {
-            throw new ErrorReply("ERR Mandatory argument FIELDS is missing or not at the right position");
+    static List<Bytes> take(Call call, Options options, String badCountError) {
+        if (!options.take("FIELDS")) {
+            throw missing();
         }
-        int first = keywordAt + 2;
-        if (first > call.count()) {
+        if (!options.hasMore()) {
             throw ErrorReply.wrongArity(call.command().name());
         }
-        if (call.integer(keywordAt + 1, 1, Long.MAX_VALUE, badCountError) != call.count() - first) {
-            throw new ErrorReply("ERR The `numfields` parameter must match the number of arguments");
+        long count = call.integer(options.value(), 1, Long.MAX_VALUE, badCountError);
+        if (count > call.count() - options.position()) {
+            throw miscounted();
         }
-        return call.args(first);
+        return options.values((int) count);
+    }
+
+    static ErrorReply missing() {
+        return new ErrorReply("ERR Mandatory argument FIELDS is missing or not at the right position");
+    }
+
+    static ErrorReply miscounted() {
+        return new ErrorReply("ERR The `numfields` parameter must match the number of arguments");
     }
 }

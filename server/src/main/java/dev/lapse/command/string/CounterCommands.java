@@ -36,6 +36,7 @@ public final class CounterCommands {
         family.writes("incrbyfloat key amount", 3, "Adds to a decimal number.", CounterCommands::addFloat)
                 .fast()
                 .key(UPDATE);
+        BoundedIncrement.declare(family);
     }
 
     /** The sum, or Redis's error if it does not fit in 64 bits. */

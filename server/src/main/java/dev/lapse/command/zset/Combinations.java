@@ -15,7 +15,7 @@ import java.util.function.ObjDoubleConsumer;
 /** Unions, intersections and differences of sorted sets. */
 final class Combinations {
     private static final String KEYS = " numkeys key [key ...]";
-    private static final String WEIGHING = " [WEIGHTS weight [weight ...]] [AGGREGATE SUM|MIN|MAX]";
+    private static final String WEIGHING = " [WEIGHTS weight [weight ...]] [AGGREGATE SUM|MIN|MAX|COUNT]";
 
     private final boolean weighs;
     private final Function<Operands, List<Scored>> operation;
@@ -67,7 +67,13 @@ final class Combinations {
         for (Options options = new Options(call, 3 + operands.count()); options.hasMore(); ) {
             takeWeighing(call, options, operands);
         }
-        Scored.store(call, call.key(), combine(operands), call.command().name());
+        if (operands.counts()) {
+            // Servers before Redis 8.8 do not know the option.
+            Scored.storeAndSendResult(
+                    call, call.key(), combine(operands), call.command().name());
+        } else {
+            Scored.store(call, call.key(), combine(operands), call.command().name());
+        }
     }
 
     private static void countShared(Call call) {

@@ -14,11 +14,17 @@ final class Operands {
     enum Aggregate {
         SUM,
         MIN,
-        MAX;
+        MAX,
+        /** Adds up the weights of the sets that hold a member, whatever its scores. */
+        COUNT;
+
+        double share(double score, double weight) {
+            return this == COUNT ? weight : score * weight;
+        }
 
         double apply(double sofar, double next) {
             return switch (this) {
-                case SUM -> zeroIfNaN(sofar + next);
+                case SUM, COUNT -> zeroIfNaN(sofar + next);
                 case MIN -> next < sofar ? next : sofar;
                 case MAX -> next > sofar ? next : sofar;
             };
@@ -46,11 +52,15 @@ final class Operands {
         this.aggregate = aggregate;
     }
 
+    boolean counts() {
+        return aggregate == Aggregate.COUNT;
+    }
+
     List<Scored> union() {
         Map<Bytes, Double> scores = new HashMap<>();
         for (Weighted input : smallestFirst()) {
-            input.operand.forEach(
-                    (member, score) -> scores.merge(member, zeroIfNaN(score * input.weight), aggregate::apply));
+            input.operand.forEach((member, score) ->
+                    scores.merge(member, zeroIfNaN(aggregate.share(score, input.weight)), aggregate::apply));
         }
         return listOf(scores);
     }
@@ -66,13 +76,13 @@ final class Operands {
         List<Weighted> others = sorted.subList(1, sorted.size());
         List<Scored> result = new ArrayList<>();
         smallest.operand.visitUntil(() -> result.size() >= enough, (member, first) -> {
-            double total = zeroIfNaN(first * smallest.weight);
+            double total = zeroIfNaN(aggregate.share(first, smallest.weight));
             for (Weighted other : others) {
                 double score = other.operand.score(member);
                 if (Double.isNaN(score)) {
                     return;
                 }
-                total = aggregate.apply(total, score * other.weight);
+                total = aggregate.apply(total, aggregate.share(score, other.weight));
             }
             result.add(new Scored(member, total));
         });

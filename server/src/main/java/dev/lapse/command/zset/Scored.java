@@ -1,9 +1,11 @@
 package dev.lapse.command.zset;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
 import dev.lapse.command.KeyWrites;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.SortedSetValue;
 import java.util.List;
@@ -12,11 +14,29 @@ import java.util.function.ObjDoubleConsumer;
 /** A member with its score, and the ways in which members go into a reply or a destination key. */
 public record Scored(Bytes member, double score) implements Comparable<Scored> {
     /** Replaces the key with these members, or deletes it if there are none, and replies with their number. */
-    public static void store(Call call, Bytes key, List<Scored> members, String event) {
+    static void store(Call call, Bytes key, List<Scored> members, String event) {
         SortedSetValue set = new SortedSetValue();
         members.forEach(scored -> set.put(scored.member, scored.score));
         KeyWrites.storeResult(call, key, set, EventClass.ZSET, event);
         call.reply().integer(members.size());
+    }
+
+    /** As {@link #store}, and the result travels in place of the request. */
+    public static void storeAndSendResult(Call call, Bytes key, List<Scored> members, String event) {
+        // They may look into the set that is being replaced.
+        List<Scored> owned = members.stream()
+                .map(scored -> new Scored(scored.member.copy(), scored.score))
+                .toList();
+        boolean existed = call.db().existsForWrite(key);
+        store(call, key, owned, event);
+        if (existed) {
+            call.effect("DEL").add(key);
+        }
+        if (!owned.isEmpty()) {
+            Effect effect = call.effect("ZADD").add(key);
+            owned.forEach(
+                    scored -> effect.add(Numbers.formatDouble(scored.score)).add(scored.member));
+        }
     }
 
     /** Starts an array of members, and returns what writes each. With scores, RESP3 has pairs and RESP2 a flat array. */

@@ -175,4 +175,37 @@ class FieldDeadlinesTest extends NodeTest {
         assertThat(node.engine().dispatcher().replay(primary, Request.of(Words.split(Bytes.of(line)))))
                 .isNull();
     }
+
+    @Test
+    void optionsMayFollowTheFields() {
+        String deadline = "HPEXPIREAT o " + (NOW + 5000) + " FIELDS 1 NX";
+        assertThat(effectsOf("HSETEX o FIELDS 1 NX v EX 5 FNX"))
+                .containsExactly("MULTI", "HSET o NX v", deadline, "EXEC");
+        client.expect("HEXPIRE o 9 FIELDS 1 NX NX", List.of(0)).expect("HGETEX o FIELDS 1 NX PERSIST", List.of("v"));
+        assertThat(effectsOf("HEXPIRE o 5 FIELDS 1 NX NX")).containsExactly(deadline);
+        client.expectError("HEXPIRE o 5 FIELDS 1 a b", "ERR The `numfields`")
+                .expectError("HSETEX o FIELDS 1 a b FIELDS 1 a b", "ERR FIELDS keyword");
+    }
+
+    @Test
+    void twoConditionsMustBothHold() {
+        client.run("HSET o lasting 1 timed 2", "HEXPIRE o 50 FIELDS 1 timed");
+        client.expect("HEXPIRE o 9 XX LT FIELDS 2 lasting timed", List.of(0, 1))
+                .expect("HEXPIRE o 8 GT XX FIELDS 1 timed", List.of(0));
+        client.expectError("HEXPIRE o 9 NX GT FIELDS 1 timed", "ERR NX and XX")
+                .expectError("HEXPIRE o 9 LT GT FIELDS 1 timed", "ERR GT and LT");
+    }
+
+    @Test
+    void nxAndXxAskWhetherTheKeyLives() {
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0")
+                .expect("HSETEX o XX FIELDS 1 a 1", 0)
+                .expect("HSETEX o NX PX 10 FIELDS 1 a 1", 1)
+                .expect("HSETEX o NX FIELDS 1 b 1", 0)
+                .expect("HSETEX o XX FNX PX 10 FIELDS 1 b 1", 1);
+        world.advance(11);
+        client.expect("HSETEX o XX FIELDS 1 c 1", 0)
+                .expect("HSETEX o NX FIELDS 1 c 1", 1)
+                .expectError("HSETEX o NX XX FIELDS 1 c 1", "ERR syntax");
+    }
 }

@@ -64,7 +64,7 @@ class HashCommandsTest extends NodeTest {
             HRANDFIELD h -9223372036854775807     | ERR value is out of range
             HEXPIRE h -1 FIELDS 1 max             | ERR invalid expire time, must be >= 0
             HPEXPIREAT h 70368744177664 FIELDS 1 max | ERR invalid expire time in 'hpexpireat'
-            HEXPIRE h 1 NX XX FIELDS 1 max        | ERR Mandatory argument FIELDS
+            HEXPIRE h 1 NX XX FIELDS 1 max        | ERR NX and XX, GT or LT
             HEXPIRE h 1 FIELDS 2 max              | ERR The `numfields` parameter
             HGETEX h EX 1 FIELDS                  | ERR wrong number of arguments
             HSETEX h FNX FXX FIELDS 1 a 1         | ERR Only one of FXX or FNX

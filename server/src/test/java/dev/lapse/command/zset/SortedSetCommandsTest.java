@@ -103,4 +103,14 @@ class SortedSetCommandsTest extends NodeTest {
         world.advance(1001);
         assertThat(waiter.rawReplies()).isEqualTo("*-1\r\n");
     }
+
+    @Test
+    void aggregateCountAddsWeightsAndTravelsAsItsResult() {
+        client.run("ZADD one 5 a inf b", "ZADD two 7 b", "SADD three b c");
+        client.expect("ZINTER 2 one two WEIGHTS 2 0.5 AGGREGATE COUNT WITHSCORES", List.of("b", "2.5"));
+        assertThat(effectsOf("ZUNIONSTORE one 3 one two three AGGREGATE COUNT"))
+                .containsExactly("MULTI", "DEL one", "ZADD one 1 a 1 c 3 b", "EXEC");
+        assertThat(effectsOf("ZINTERSTORE one 2 one none AGGREGATE COUNT", "ZINTERSTORE one 1 none AGGREGATE COUNT"))
+                .containsExactly("DEL one");
+    }
 }
