@@ -92,8 +92,12 @@ public final class FolderDisk implements Disk, Closeable {
 
     @Override
     public void syncFolder(String folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(root.resolve(folder))) {
-            channel.force(true);
+        Path path = root.resolve(folder);
+        // Windows cannot open a folder as a file, and offers no other way to sync one.
+        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel channel = FileChannel.open(path)) {
+                channel.force(true);
+            }
         }
     }
 
