@@ -50,6 +50,9 @@ final class CommandRules {
     }
 
     private static Rule parse(boolean allows, String name, CommandTable table) {
+        if (table.isLeftOut(name)) {
+            return new Rule(allows, name, command -> false, null);
+        }
         if (name.startsWith("@")) {
             Category category = Category.named(name.substring(1));
             if (category == null) {
@@ -61,10 +64,11 @@ final class CommandRules {
         if (named != null) {
             return new Rule(allows, name, named::equals, null);
         }
-        if (table.isLeftOut(name)) {
-            return new Rule(allows, name, command -> false, null);
-        }
+
         int bar = name.lastIndexOf('|');
+        if (allows && bar >= 0 && table.isLeftOut(name.substring(0, bar))) {
+            return new Rule(true, name, command -> false, null);
+        }
         Command command = allows && bar >= 0 ? table.named(name.substring(0, bar)) : null;
         if (command == null) {
             throw unknown();

@@ -14,6 +14,7 @@ import java.util.Locale;
 record Denial(Reason reason, int word) {
     /** For a request, from the coarsest to the one that says most. */
     enum Reason {
+        DATABASE,
         COMMAND,
         KEY,
         CHANNEL,
@@ -33,11 +34,14 @@ record Denial(Reason reason, int word) {
     }
 
     Bytes object(Command command, Request request) {
-        return reason == Reason.COMMAND ? Bytes.of(command.fullName()) : request.word(word);
+        return word == 0 ? Bytes.of(command.fullName()) : request.word(word);
     }
 
     /** For an administrator, who may be told the key or channel. */
     String explain(String user, Command command, Request request) {
+        if (reason == Reason.DATABASE) {
+            return "User " + user + " has no permissions to access database " + request.word(word);
+        }
         String verb = reason == Reason.COMMAND ? "run" : "access";
         return "User " + user + " has no permissions to " + verb + " the '" + object(command, request) + "' "
                 + reason.spelling();
@@ -47,11 +51,12 @@ record Denial(Reason reason, int word) {
         return new ErrorReply("NOPERM "
                 + (reason == Reason.COMMAND
                         ? explain(user, command, request)
-                        : "No permissions to access a " + reason.spelling()));
+                        : "No permissions to access " + (reason == Reason.DATABASE ? "" : "a ") + reason.spelling()));
     }
 
     ErrorReply errorAtExec() {
         String cause = switch (reason) {
+            case DATABASE -> "access the database";
             case KEY -> "touch the specified keys";
             case CHANNEL -> "access one of the channels used as arguments";
             default -> "execute the command or subcommand";

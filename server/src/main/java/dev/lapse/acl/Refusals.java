@@ -55,7 +55,8 @@ public final class Refusals {
                         fields -> fields.add("acl_access_denied_auth", count(Reason.AUTH))
                                 .add("acl_access_denied_cmd", count(Reason.COMMAND))
                                 .add("acl_access_denied_key", count(Reason.KEY))
-                                .add("acl_access_denied_channel", count(Reason.CHANNEL)));
+                                .add("acl_access_denied_channel", count(Reason.CHANNEL))
+                                .add("acl_access_denied_db", count(Reason.DATABASE)));
     }
 
     private long count(Reason reason) {

@@ -38,13 +38,15 @@ final class Rights {
         changed.passwords.copyFrom(passwords);
         changed.selectors.clear();
         selectors.forEach(selector -> changed.selectors.add(selector.copy()));
+        String previous = "";
         for (String rule : Rules.joinSelectors(words)) {
             try {
                 changed.apply(rule);
             } catch (RuleException e) {
                 throw new RuleException(
-                        "Error in ACL SETUSER modifier '" + Rules.redact(rule) + "': " + e.getMessage());
+                        "Error in ACL SETUSER modifier '" + Rules.redact(rule, previous) + "': " + e.getMessage());
             }
+            previous = rule;
         }
         return changed;
     }
@@ -66,7 +68,7 @@ final class Rights {
                 } else if (Rules.isSelector(rule)) {
                     selectors.add(parseSelector(rule.substring(1, rule.length() - 1)));
                 } else {
-                    selectors.get(0).apply(rule, engine.commands());
+                    selectors.get(0).apply(rule, engine);
                 }
             }
         }
@@ -97,7 +99,7 @@ final class Rights {
             if (rule.endsWith(")") || rule.contains("\"") || rule.contains("'")) {
                 throw RuleException.syntax();
             }
-            selector.apply(rule, engine.commands());
+            selector.apply(rule, engine);
         }
         return selector;
     }
@@ -116,14 +118,14 @@ final class Rights {
     }
 
     @Nullable
-    Denial check(Command command, Request request) {
-        Denial furthest = Denial.OF_COMMAND;
+    Denial check(int database, Command command, Request request) {
+        Denial furthest = null;
         for (int i = 0; i < selectors.size(); i++) {
-            Denial denial = selectors.get(i).check(command, request);
+            Denial denial = selectors.get(i).check(database, command, request);
             if (denial == null) {
                 return null;
             }
-            furthest = furthest.furthest(denial);
+            furthest = furthest == null ? denial : furthest.furthest(denial);
         }
         return furthest;
     }
@@ -138,13 +140,13 @@ final class Rights {
     }
 
     void report(Reply reply) {
-        reply.map(6).bulk("flags").set(flags().size());
+        reply.map(3 + selectors.get(0).fields()).bulk("flags").set(flags().size());
         flags().forEach(reply::bulk);
         reply.bulk("passwords").array(passwords.hashes().size());
         passwords.hashes().forEach(reply::bulk);
         selectors.get(0).report(reply);
         reply.bulk("selectors").array(extraSelectors().size());
-        extraSelectors().forEach(selector -> selector.report(reply.map(3)));
+        extraSelectors().forEach(selector -> selector.report(reply.map(selector.fields())));
     }
 
     private List<Selector> extraSelectors() {

@@ -7,9 +7,13 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /** The text of rules. A rule is held one character to a byte, since patterns and passwords may be binary. */
 final class Rules {
+    private static final String REDACTED = "(redacted)";
+    private static final Pattern PLAINLY_A_RULE = Pattern.compile("(?is)([+~%&(-]|all|reset|db=).*");
+
     private Rules() {}
 
     static String text(Bytes word) {
@@ -40,8 +44,8 @@ final class Rules {
             StringBuilder rule = new StringBuilder(first);
             while (first.startsWith("(") && rule.charAt(rule.length() - 1) != ')') {
                 if (!rest.hasNext()) {
-                    throw new RuleException(
-                            "Unmatched parenthesis in acl selector starting at '(" + redact(first.substring(1)) + "'.");
+                    throw new RuleException("Unmatched parenthesis in acl selector starting at '("
+                            + redactWords(first.substring(1)) + "'.");
                 }
                 rule.append(' ').append(text(rest.next()));
             }
@@ -55,24 +59,22 @@ final class Rules {
     }
 
     /**
-     * What an error may show of a rule: only the words that are plainly about commands, keys or channels. Any other may
-     * be a password, even without its {@code >}.
+     * What an error may show of a rule: all but a password. A password in the clear may hold a space, so the rule after one
+     * is shown only if it is plainly a rule.
      */
-    static String redact(String rule) {
-        if (isSelector(rule)) {
-            return "(" + redactWords(rule.substring(1, rule.length() - 1)) + ")";
+    static String redact(String rule, String previous) {
+        if (previous.matches("(?s)[><].*") && !PLAINLY_A_RULE.matcher(rule).matches()) {
+            return REDACTED;
         }
-        return redactWords(rule);
+        return isSelector(rule) ? "(" + redactWords(rule.substring(1, rule.length() - 1)) + ")" : redactWords(rule);
     }
 
     private static String redactWords(String text) {
         StringJoiner shown = new StringJoiner(" ");
-        boolean secret = false;
         for (String word : text.split("\\s", -1)) {
-            // A password may hold spaces, so nothing after its first word is safe either.
-            secret |= !word.isEmpty() && "+-~%&".indexOf(word.charAt(0)) < 0;
-            if (secret) {
-                return shown.add("(redacted)").toString();
+            // The mark may come after a stray quote or a mistyped keyword, and nothing after it is safe.
+            if (word.matches("(?s)([^+~%&-].*)?[><#!].*")) {
+                return shown.add(REDACTED).toString();
             }
             shown.add(bytes(word).toString());
         }

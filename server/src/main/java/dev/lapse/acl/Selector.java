@@ -1,7 +1,7 @@
 package dev.lapse.acl;
 
 import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.Engine;
 import dev.lapse.engine.Group;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
@@ -9,11 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Commands, keys and channels that are allowed together. A request has to fit one selector entirely. */
+/** Commands, keys, channels and databases that are allowed together. A request has to fit one selector entirely. */
 final class Selector {
     final CommandRules commands = new CommandRules();
     final KeyPatterns keys = new KeyPatterns();
     final ChannelPatterns channels = new ChannelPatterns();
+    private Databases databases = Databases.ALL;
 
     Selector(boolean allChannels) {
         channels.reset(allChannels);
@@ -24,10 +25,11 @@ final class Selector {
         copy.commands.copyFrom(commands);
         copy.keys.copyFrom(keys);
         copy.channels.copyFrom(channels);
+        copy.databases = databases;
         return copy;
     }
 
-    void apply(String rule, CommandTable table) {
+    void apply(String rule, Engine engine) {
         if (!Rules.isOneWord(rule)) {
             throw RuleException.syntax();
         }
@@ -37,25 +39,39 @@ final class Selector {
             case "resetkeys" -> keys.reset(false);
             case "allchannels", "&*" -> channels.reset(true);
             case "resetchannels" -> channels.reset(false);
+            case "alldbs" -> databases = Databases.ALL;
+            case "resetdbs" -> databases = Databases.none(engine.keyspace().databaseCount());
             case "allcommands", "+@all" -> commands.reset(true);
             case "nocommands", "-@all" -> commands.reset(false);
             default -> {
                 switch (rule.charAt(0)) {
                     case '~', '%' -> keys.add(rule);
                     case '&' -> channels.add(rule.substring(1));
-                    case '+', '-' -> commands.add(keyword, table);
-                    default -> throw RuleException.syntax();
+                    case '+', '-' -> commands.add(keyword, engine.commands());
+                    default -> {
+                        if (!keyword.startsWith(Databases.PREFIX)) {
+                            throw RuleException.syntax();
+                        }
+                        databases = Databases.parse(keyword, engine.keyspace().databaseCount());
+                    }
                 }
             }
         }
     }
 
     boolean allowsEverything() {
-        return commands.allowsEverything() && keys.allowsEverything() && channels.allowsEverything();
+        return commands.allowsEverything()
+                && keys.allowsEverything()
+                && channels.allowsEverything()
+                && databases.allowsEverything();
     }
 
     @Nullable
-    Denial check(Command command, Request request) {
+    Denial check(int database, Command command, Request request) {
+        Denial ofDatabase = databases.check(database, command, request);
+        if (ofDatabase != null) {
+            return ofDatabase;
+        }
         if (!commands.allows(command, request)) {
             return Denial.OF_COMMAND;
         }
@@ -85,13 +101,22 @@ final class Selector {
             rules.add("resetchannels");
         }
         rules.addAll(channels.describe());
+        rules.addAll(databases.describe());
         rules.addAll(commands.describe());
         return rules;
+    }
+
+    /** The fields that {@link #report} writes. */
+    int fields() {
+        return 3 + databases.describe().size();
     }
 
     void report(Reply reply) {
         reply.bulk("commands").bulk(Rules.bytes(String.join(" ", commands.describe())));
         reply.bulk("keys").bulk(Rules.bytes(String.join(" ", keys.describe())));
         reply.bulk("channels").bulk(Rules.bytes(String.join(" ", channels.describe())));
+        databases
+                .describe()
+                .forEach(rule -> reply.bulk("databases").bulk(rule.startsWith(Databases.PREFIX) ? rule : ""));
     }
 }

@@ -45,23 +45,27 @@ public final class User implements Access.Principal {
     @Override
     public void authorize(Client client, Command command, Request request) {
         if (!unrestricted) {
-            Denial denial = checkAndRecord(client, Refusals.Context.of(client), command, request);
+            Denial denial = checkAndRecord(client, Selection.of(client), Refusals.Context.of(client), command, request);
             if (denial != null) {
                 throw denial.error(name(), command, request);
             }
+            Selection.note(client, command, request);
         }
     }
 
     @Override
     public void authorizeQueued(Client client, Command command, Request request) {
-        Denial denial = unrestricted ? null : checkAndRecord(client, Refusals.Context.MULTI, command, request);
+        Denial denial = unrestricted
+                ? null
+                : checkAndRecord(client, client.database().index(), Refusals.Context.MULTI, command, request);
         if (denial != null) {
             throw denial.errorAtExec();
         }
     }
 
-    private @Nullable Denial checkAndRecord(Client client, Refusals.Context context, Command command, Request request) {
-        Denial denial = rights.check(command, request);
+    private @Nullable Denial checkAndRecord(
+            Client client, int database, Refusals.Context context, Command command, Request request) {
+        Denial denial = rights.check(database, command, request);
         if (denial != null) {
             refusals.record(client, denial.reason(), context, denial.object(command, request), name);
         }
@@ -69,19 +73,19 @@ public final class User implements Access.Principal {
     }
 
     @Override
-    public boolean permits(Command command, Request request) {
-        return unrestricted || rights.check(command, request) == null;
+    public boolean permits(int database, Command command, Request request) {
+        return unrestricted || rights.check(database, command, request) == null;
     }
 
     @Override
-    public boolean mayReadEveryKey(Command command, Request request) {
-        return rights.anySelector(
-                selector -> selector.keys.allowsReadingEverything() && selector.check(command, request) == null);
+    public boolean mayReadEveryKey(int database, Command command, Request request) {
+        return rights.anySelector(selector ->
+                selector.keys.allowsReadingEverything() && selector.check(database, command, request) == null);
     }
 
     /** What {@code ACL DRYRUN} says against the request, or null if it is allowed. */
-    public @Nullable String objection(Command command, Request request) {
-        Denial denial = rights.check(command, request);
+    public @Nullable String objection(int database, Command command, Request request) {
+        Denial denial = rights.check(database, command, request);
         return denial == null ? null : denial.explain(name(), command, request);
     }
 
@@ -105,7 +109,8 @@ public final class User implements Access.Principal {
     boolean mayKeepListening(Client client, Engine engine) {
         PubSub pubSub = engine.pubSub();
         Command monitor = client.profile().monitoring ? engine.commands().named("monitor") : null;
-        return (monitor == null || permits(monitor, Request.of(List.of(Bytes.of("monitor")))))
+        return (monitor == null
+                        || permits(client.database().index(), monitor, Request.of(List.of(Bytes.of("monitor")))))
                 && Stream.concat(pubSub.channels().of(client).stream(), pubSub.shardChannels().of(client).stream())
                         .allMatch(channel -> rights.anySelector(selector -> selector.channels.allowsChannel(channel)))
                 && pubSub.patterns().of(client).stream()

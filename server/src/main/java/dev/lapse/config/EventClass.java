@@ -32,10 +32,16 @@ public enum EventClass {
         private static final String ALL = "g$lshzxetd";
         private static final String PRINTED_ORDER = ALL + "nKEm";
 
+        /** Redis 8's. There are no arrays, so no event of theirs is missed. */
+        private static final String ARRAYS = "a";
+
+        /** Redis 8's too: overwrites, changes of type, and the channels that name a hash's fields. */
+        private static final String NEVER_PUBLISHED = "ocSTIV";
+
         @Override
         public Set<EventClass> read(Bytes word) {
             Set<EventClass> classes = EnumSet.noneOf(EventClass.class);
-            String letters = word.toString().replace("A", ALL);
+            String letters = word.toString().replace("A", ALL).replace(ARRAYS, "");
             for (int i = 0; i < letters.length(); i++) {
                 classes.add(of(letters.charAt(i)));
             }
@@ -47,6 +53,9 @@ public enum EventClass {
                 if (candidate.letter == letter) {
                     return candidate;
                 }
+            }
+            if (NEVER_PUBLISHED.indexOf(letter) >= 0) {
+                throw new ConfigException("Lapse does not publish the event class '" + letter + "'");
             }
             throw new ConfigException("Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
         }

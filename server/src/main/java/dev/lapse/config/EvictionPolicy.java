@@ -8,9 +8,11 @@ public enum EvictionPolicy {
     VOLATILE_LFU,
     VOLATILE_RANDOM,
     VOLATILE_TTL,
+    VOLATILE_LRM,
     ALLKEYS_LRU,
     ALLKEYS_LFU,
     ALLKEYS_RANDOM,
+    ALLKEYS_LRM,
     NOEVICTION;
 
     @Override

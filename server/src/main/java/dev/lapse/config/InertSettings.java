@@ -11,7 +11,7 @@ import dev.lapse.bytes.Bytes;
 import java.util.List;
 
 /**
- * Directives of Redis 6.2 to 7.4 and Valkey 8 that tune machinery which Lapse does not have. They are checked and
+ * Directives of Redis 6.2 to 8.8 and Valkey up to 9.1 that tune machinery which Lapse does not have. They are checked and
  * remembered, so that existing files and tools work, and nothing reads them.
  */
 final class InertSettings {
@@ -37,6 +37,7 @@ final class InertSettings {
         process();
         logging();
         absentFeatures();
+        slotMigration();
     }
 
     private InertSettings() {}
@@ -60,6 +61,7 @@ final class InertSettings {
                 "list-max-ziplist-value");
         each(Syntaxes.atLeast(Integer.MIN_VALUE), -2L, ENCODINGS, "list-max-listpack-size list-max-ziplist-size");
         each(COUNT, 0L, ENCODINGS, "list-compress-depth");
+        each(TEXT, "", ENCODINGS, "hash-seed");
     }
 
     private static void memory() {
@@ -77,16 +79,20 @@ final class InertSettings {
         each(COUNT, 25L, MEMORY, "active-defrag-cycle-max");
         each(COUNT, 10L, MEMORY, "active-defrag-threshold-lower", "maxmemory-eviction-tenacity");
         each(COUNT, 100L, MEMORY, "active-defrag-threshold-upper");
+        each(COUNT, 500L, MEMORY, "active-defrag-cycle-us");
         each(COUNT, 1000L, MEMORY, "active-defrag-max-scan-fields");
     }
 
     private static void eventLoop() {
         each(COUNT, 1L, LOOP, "io-threads", "max-new-tls-connections-per-cycle");
-        each(YES_NO, false, LOOP, "io-threads-do-reads");
+        each(YES_NO, false, LOOP, "io-threads-do-reads", "io-threads-always-active", "mptcp", "repl-mptcp");
+        each(COUNT, 7L, LOOP, "min-io-threads-avoid-copy-reply");
+        each(COUNT, 16_384L, LOOP, "min-string-size-avoid-copy-reply");
+        each(COUNT, 65_536L, LOOP, "min-string-size-avoid-copy-reply-threaded");
         each(YES_NO, true, LOOP, "dynamic-hz");
         each(COUNT, 2L, LOOP, "events-per-io-thread");
         each(COUNT, 10L, LOOP, "max-new-connections-per-cycle");
-        each(COUNT, 16L, LOOP, "prefetch-batch-max-size");
+        each(COUNT, 16L, LOOP, "prefetch-batch-max-size", "lookahead");
         each(COUNT, 0L, LOOP, "watchdog-period");
         each(SIZE, 2L << 20, LOOP, "loading-process-events-interval-bytes");
     }
@@ -101,12 +107,15 @@ final class InertSettings {
                 "aof-rewrite-incremental-fsync",
                 "aof-use-rdb-preamble");
         each(YES_NO, false, FILES, "no-appendfsync-on-rewrite", "aof-timestamp-enabled", "aof-disable-auto-gc");
+        each(oneOf("strict relaxed"), "strict", FILES, "rdb-version-check");
+        each(COUNT, 0L, FILES, "aof-load-corrupt-tail-max-size");
         each(oneOf("no yes clients"), "no", FILES, "sanitize-dump-payload");
         each(Syntaxes.atLeast(Integer.MIN_VALUE), 0L, FILES, "rdb-key-save-delay", "key-load-delay");
     }
 
     private static void sync() {
-        each(YES_NO, true, SYNC, "repl-diskless-sync", "lua-replicate-commands");
+        each(YES_NO, true, SYNC, "repl-diskless-sync", "lua-replicate-commands", "repl-rdb-channel");
+        each(SIZE, 0L, SYNC, "replica-full-sync-buffer-limit");
         each(
                 YES_NO,
                 false,
@@ -117,7 +126,7 @@ final class InertSettings {
                 "replica-ignore-disk-write-errors");
         each(COUNT, 5L, SYNC, "repl-diskless-sync-delay");
         each(COUNT, 0L, SYNC, "repl-diskless-sync-max-replicas");
-        each(oneOf("disabled on-empty-db swapdb"), "disabled", SYNC, "repl-diskless-load");
+        each(oneOf("disabled on-empty-db swapdb flushdb flush-before-load"), "disabled", SYNC, "repl-diskless-load");
         each(oneOf("ignore panic panic-on-replicas"), "ignore", SYNC, "propagation-error-behavior");
     }
 
@@ -154,6 +163,8 @@ final class InertSettings {
                 "use-exit-on-panic",
                 "enable-debug-assert");
         each(YES_NO, true, LOGGING, "crash-log-enabled", "crash-memcheck-enabled");
+        each(oneOf("legacy logfmt json"), "legacy", LOGGING, "log-format");
+        each(oneOf("legacy iso8601 milliseconds"), "legacy", LOGGING, "log-timestamp-format");
         each(TEXT, "redis", LOGGING, "syslog-ident");
         each(TEXT, "local0", LOGGING, "syslog-facility");
         each(TEXT, "", LOGGING, "ignore-warnings", "debug-context");
@@ -163,6 +174,10 @@ final class InertSettings {
         unsupported("cluster-enabled", YES_NO, false, "Lapse has no cluster mode");
         unsupported("gopher-enabled", YES_NO, false, "Lapse does not serve Gopher");
         unsupported("socket-mark-id", COUNT, 0L, "Lapse cannot mark its sockets for a firewall");
+        unsupported("import-mode", YES_NO, false, "Lapse cannot suspend expiry and eviction for an import");
+        unsupported("rdma-port", COUNT, 0L, "Lapse does not serve RDMA");
+        unsupported(
+                "tls-auth-clients-user", oneOf("off cn uri"), "off", "Lapse cannot log a client in by its certificate");
         SECTION.add("enable-module-command", oneOf(Permission.values()), Permission.NO, ABSENT, FIXED);
         each(
                 YES_NO,
@@ -171,14 +186,31 @@ final class InertSettings {
                 "extended-redis-compatibility",
                 "cluster-allow-reads-when-down",
                 "cluster-replica-no-failover cluster-slave-no-failover",
+                "key-memory-histograms",
+                "lua-enable-insecure-api lua-enable-deprecated-api",
+                "vset-force-single-threaded-execution");
+        each(
+                new ListSyntax<>(oneOf("no yes cpu net mem"), "no", "no, yes, or any of cpu, net, mem"),
+                List.of("no"),
+                ABSENT,
                 "cluster-slot-stats-enabled");
+        each(new ListSyntax<>(TEXT, "", "addresses"), List.of(), ABSENT, "rdma-bind");
+        each(COUNT, 1L << 20, ABSENT, "rdma-rx-size");
+        each(Syntaxes.atLeast(-1), -1L, ABSENT, "rdma-completion-vector");
+        each(COUNT, 4096L, ABSENT, "array-slice-size");
+        each(COUNT, 10L, ABSENT, "array-sparse-kmax", "cluster-message-gossip-perc");
+        each(COUNT, 5L, ABSENT, "array-sparse-kmin");
+        each(COUNT, 100L, ABSENT, "stream-idmp-duration", "stream-idmp-maxsize");
+        each(COUNT, 5000L, ABSENT, "cluster-manual-failover-timeout");
+        each(oneOf("sync best-effort"), "sync", ABSENT, "cluster-config-save-behavior");
         each(
                 YES_NO,
                 true,
                 ABSENT,
                 "cluster-require-full-coverage",
                 "cluster-allow-pubsubshard-when-down",
-                "cluster-allow-replica-migration");
+                "cluster-allow-replica-migration",
+                "lazyexpire-nested-arbitrary-keys");
         each(
                 TEXT,
                 "",
@@ -198,14 +230,27 @@ final class InertSettings {
                 "cluster-announce-port",
                 "cluster-announce-bus-port",
                 "cluster-announce-tls-port",
-                "cluster-ping-interval");
+                "cluster-announce-client-port",
+                "cluster-announce-client-tls-port",
+                "cluster-ping-interval",
+                "cluster-compatibility-sample-ratio",
+                "tls-auto-reload-interval");
         each(TEXT, "nodes.conf", ABSENT, "cluster-config-file");
         each(oneOf("ip hostname unknown-endpoint"), "ip", ABSENT, "cluster-preferred-endpoint-type");
         each(SIZE, 0L, ABSENT, "cluster-link-sendbuf-limit");
-        each(COUNT, 1L, ABSENT, "cluster-migration-barrier");
+        each(COUNT, 1L, ABSENT, "cluster-migration-barrier", "cluster-databases");
         each(COUNT, 10L, ABSENT, "cluster-replica-validity-factor cluster-slave-validity-factor");
         each(COUNT, 60L, ABSENT, "cluster-blacklist-ttl");
         each(COUNT, 15_000L, ABSENT, "cluster-node-timeout");
+    }
+
+    private static void slotMigration() {
+        each(COUNT, 32L, ABSENT, "cluster-slot-migration-max-archived-tasks");
+        each(COUNT, 1000L, ABSENT, "cluster-slot-migration-log-max-len");
+        each(COUNT, 10_000L, ABSENT, "cluster-slot-migration-write-pause-timeout");
+        each(COUNT, 60_000L, ABSENT, "cluster-slot-migration-sync-buffer-drain-timeout");
+        each(SIZE, 1L << 20, ABSENT, "cluster-slot-migration-handoff-max-lag-bytes");
+        each(TEXT, "0", ABSENT, "slot-migration-max-failover-repl-bytes");
     }
 
     private static <T> void each(Syntax<T> syntax, T defaultValue, String reason, String... directives) {

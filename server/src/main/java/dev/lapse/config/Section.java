@@ -10,7 +10,7 @@ import java.util.Objects;
  * has its own run of slots in a {@link Config}, so the order in which classes load does not matter.
  */
 final class Section {
-    static final int SLOTS = 160;
+    static final int SLOTS = 192;
 
     private final int firstSlot;
     private final String title;

@@ -97,12 +97,33 @@ public final class ServerSettings {
             Set.of(),
             "Which changes to keys are published, and on which channels.");
     public static final Setting<Long> SLOWLOG_LOG_SLOWER_THAN = SECTION.add(
-            "slowlog-log-slower-than",
+            "slowlog-log-slower-than commandlog-execution-slower-than",
             atLeast(-1),
             10_000L,
             "Microseconds from which a command enters the slow log; -1 is off.");
-    public static final Setting<Long> SLOWLOG_MAX_LEN =
-            SECTION.add("slowlog-max-len", COUNT, 128L, "The entries that the slow log keeps.");
+    public static final Setting<Long> SLOWLOG_MAX_LEN = SECTION.add(
+            "slowlog-max-len commandlog-slow-execution-max-len", COUNT, 128L, "The entries that the slow log keeps.");
+    public static final Setting<Integer> SLOWLOG_ENTRY_MAX_ARGC = SECTION.add(
+            "slowlog-entry-max-argc",
+            Syntaxes.integer(2, Integer.MAX_VALUE),
+            32,
+            "The words that an entry of `SLOWLOG` or `COMMANDLOG` keeps.");
+    public static final Setting<Long> SLOWLOG_ENTRY_MAX_STRING_LEN =
+            SECTION.add("slowlog-entry-max-string-len", atLeast(1), 128L, "The bytes that it keeps of each word.");
+    public static final Setting<Long> COMMANDLOG_REQUEST_LARGER_THAN = SECTION.add(
+            "commandlog-request-larger-than",
+            atLeast(-1),
+            1L << 20,
+            "Bytes from which a request enters `COMMANDLOG`; -1 is off.");
+    public static final Setting<Long> COMMANDLOG_LARGE_REQUEST_MAX_LEN =
+            SECTION.add("commandlog-large-request-max-len", COUNT, 128L, "The large requests that it keeps.");
+    public static final Setting<Long> COMMANDLOG_REPLY_LARGER_THAN = SECTION.add(
+            "commandlog-reply-larger-than",
+            atLeast(-1),
+            1L << 20,
+            "Bytes of reply from which a command enters `COMMANDLOG`; -1 is off.");
+    public static final Setting<Long> COMMANDLOG_LARGE_REPLY_MAX_LEN = SECTION.add(
+            "commandlog-large-reply-max-len", COUNT, 128L, "The commands with large replies that it keeps.");
     public static final Setting<Long> LATENCY_MONITOR_THRESHOLD = SECTION.add(
             "latency-monitor-threshold", COUNT, 0L, "Milliseconds from which `LATENCY` records an event; 0 is off.");
     public static final Setting<Boolean> LATENCY_TRACKING =
@@ -132,10 +153,7 @@ public final class ServerSettings {
     public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
             SECTION.add("hll-sparse-max-bytes", SIZE, 3000L, "The size at which a HyperLogLog turns dense.");
     public static final Setting<LogLevel> LOGLEVEL = SECTION.add(
-            "loglevel",
-            oneOf(LogLevel.values()),
-            LogLevel.NOTICE,
-            "The least important messages that are logged. A change applies from the next start.");
+            "loglevel", oneOf(LogLevel.values()), LogLevel.NOTICE, "The least important messages that are logged.");
     public static final Setting<String> LOGFILE = SECTION.add(
             "logfile",
             TEXT,

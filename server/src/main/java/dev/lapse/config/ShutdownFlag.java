@@ -12,7 +12,10 @@ public enum ShutdownFlag {
     SAVE,
     NOSAVE,
     NOW,
-    FORCE;
+    FORCE,
+    /** Valkey's. Like the next, it matters only to a node of a cluster. */
+    SAFE,
+    FAILOVER;
 
     static final class Flags implements Syntax<Set<ShutdownFlag>> {
         private final Syntax.Word<ShutdownFlag> flag = Syntaxes.oneOf(values());

@@ -88,7 +88,7 @@ final class JobSearch implements Answer {
 
     private void consider(Entry entry) {
         Bytes key = entry.key();
-        if (!key.startsWith(query.prefix()) || !visitor.mayRead(key)) {
+        if (!key.startsWith(query.prefix()) || !visitor.mayRead(database.index(), key)) {
             return;
         }
         String shownKey = Text.shortened(key);

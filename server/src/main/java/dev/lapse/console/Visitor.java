@@ -16,14 +16,14 @@ import java.util.Objects;
 /** The user behind a request. It is shown what it could learn with commands, and no more. */
 record Visitor(CommandTable commands, Access.Principal user, boolean loggedIn) {
     void requireFigures() {
-        if (!may("info")) {
+        if (!may(0, "info")) {
             // Asking for a password is the only way that a browser lets someone become another user.
             throw new Refusal(loggedIn ? FORBIDDEN : UNAUTHORIZED, lacks("info"));
         }
     }
 
     boolean mayCountPrefixes(int database) {
-        return maySelect(database) && may("keycount", Bytes.EMPTY);
+        return maySelect(database) && may(database, "keycount", Bytes.EMPTY);
     }
 
     void requireListing(int database) {
@@ -31,25 +31,25 @@ record Visitor(CommandTable commands, Access.Principal user, boolean loggedIn) {
             throw new Refusal(FORBIDDEN, lacks("select"));
         }
         for (String command : List.of("keycount", "scan")) {
-            if (!may(command, Bytes.of(0))) {
+            if (!may(database, command, Bytes.of(0))) {
                 throw new Refusal(FORBIDDEN, lacks(command));
             }
         }
     }
 
-    boolean mayRead(Bytes key) {
-        return may("get", key) && may("pttl", key);
+    boolean mayRead(int database, Bytes key) {
+        return may(database, "get", key) && may(database, "pttl", key);
     }
 
     private boolean maySelect(int database) {
-        return database == 0 || may("select", Bytes.of(database));
+        return database == 0 || may(0, "select", Bytes.of(database));
     }
 
-    private boolean may(String name, Bytes... arguments) {
+    private boolean may(int database, String name, Bytes... arguments) {
         Command command = Objects.requireNonNull(commands.named(name));
         List<Bytes> words = new ArrayList<>(List.of(arguments));
         words.add(0, Bytes.of(name));
-        return user.permits(command, Request.of(words));
+        return user.permits(database, command, Request.of(words));
     }
 
     private String lacks(String command) {

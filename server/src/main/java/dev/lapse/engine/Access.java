@@ -17,10 +17,10 @@ public interface Access {
         void authorizeQueued(Client client, Command command, Request request);
 
         /** The same question, asked by a script that only wants to know. A refusal here belongs in no log. */
-        boolean permits(Command command, Request request);
+        boolean permits(int database, Command command, Request request);
 
         /** Whether it may make this request and read any key while doing so, as the patterns of {@code SORT} do. */
-        boolean mayReadEveryKey(Command command, Request request);
+        boolean mayReadEveryKey(int database, Command command, Request request);
     }
 
     /** May do anything: the primary's stream and the log run as this. */
@@ -37,12 +37,12 @@ public interface Access {
         public void authorizeQueued(Client client, Command command, Request request) {}
 
         @Override
-        public boolean permits(Command command, Request request) {
+        public boolean permits(int database, Command command, Request request) {
             return true;
         }
 
         @Override
-        public boolean mayReadEveryKey(Command command, Request request) {
+        public boolean mayReadEveryKey(int database, Command command, Request request) {
             return true;
         }
     };

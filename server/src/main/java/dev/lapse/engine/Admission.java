@@ -63,6 +63,9 @@ public final class Admission {
             throw new ErrorReply("ERR Command not allowed inside a transaction");
         }
         client.principal().authorize(client, command, request);
+        if (client.profile().followsRedirects) {
+            Redirection.check(engine, client, flags);
+        }
         if (!engine.memoryGuard().makeRoom() && (queueing || Flag.DENYOOM.isIn(flags))) {
             throw engine.memoryGuard().refusal();
         }

@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.PrimaryAddress;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -118,14 +119,21 @@ public final class Blocking {
                         .count();
     }
 
-    /** Ends the waits of commands that would write, with an error, for a node that has become a replica. */
-    public void failWriters(String error) {
-        waiters.values().stream()
-                .flatMap(Set::stream)
-                .filter(waiter -> waiter.command.has(Flag.WRITE))
-                .map(waiter -> waiter.client.suspension)
-                .toList()
-                .forEach(suspension -> Objects.requireNonNull(suspension).fail(error));
+    /** Ends every wait, for a node that has become a replica of this primary. */
+    public void demote(PrimaryAddress primary) {
+        for (Waiter waiter :
+                waiters.values().stream().flatMap(Set::stream).distinct().toList()) {
+            Client.Profile profile = waiter.client.profile();
+            Suspension suspension = Objects.requireNonNull(waiter.client.suspension);
+            if (profile.readsFromReplica && !waiter.command.has(Flag.WRITE)) {
+                continue;
+            }
+            if (profile.followsRedirects) {
+                suspension.fail(Redirection.to(primary));
+            } else {
+                suspension.failAsDemoted();
+            }
+        }
     }
 
     /** Whether the command that has just returned for this client awaited. It answers once. */
@@ -205,6 +213,7 @@ public final class Blocking {
         waiter.command.stats().calls++;
         waiter.command.stats().failedCalls += failed ? 1 : 0;
         engine.stats().commands++;
+        engine.dispatcher().giveUp(waiter.client);
     }
 
     private void forget(Waiter waiter) {

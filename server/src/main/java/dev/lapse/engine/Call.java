@@ -35,6 +35,7 @@ public final class Call {
     boolean nested;
     boolean gaveEffects;
     boolean failed;
+    int replyStart;
 
     /** One bit for each of the first 64 words that must not be shown, the last bit standing for all the rest. */
     long secretWords;
@@ -69,6 +70,11 @@ public final class Call {
 
     public Reply reply() {
         return client.reply();
+    }
+
+    /** The size of what it has replied so far. */
+    public int replyBytes() {
+        return reply().buffer().length() - replyStart;
     }
 
     public long now() {

@@ -11,4 +11,7 @@ public interface CallObserver {
     default void starting(Call call) {}
 
     void completed(Call call, long elapsedNanos);
+
+    /** In place of {@link #completed}: the client's request was refused, or its wait for keys ended with nothing. */
+    default void gaveUp(Client client) {}
 }

@@ -33,6 +33,13 @@ public final class Client {
         public boolean noEvict;
         public boolean noTouch;
         public boolean monitoring;
+
+        /** It has said that it goes to the primary when a replica tells it to. */
+        public boolean followsRedirects;
+
+        /** Such a client wants a replica to serve its reads all the same. */
+        public boolean readsFromReplica;
+
         public boolean repliesOff;
 
         /** How many commands, the running one included, go unanswered. */

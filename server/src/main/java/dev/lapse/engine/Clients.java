@@ -114,6 +114,7 @@ public final class Clients {
         profile.name = null;
         profile.noEvict = false;
         profile.noTouch = false;
+        profile.readsFromReplica = false;
         profile.repliesOff = false;
         profile.repliesToSkip = 0;
     }

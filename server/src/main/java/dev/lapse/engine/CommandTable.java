@@ -49,7 +49,7 @@ public final class CommandTable {
 
     /** Whether Redis may know this lower-case name though Lapse does not. Files written for Redis mention such names. */
     public boolean isLeftOut(String fullName) {
-        return named(fullName) == null && fullName.startsWith("debug|");
+        return named(fullName) == null && LeftOut.includes(fullName);
     }
 
     /** The command or subcommand that a request names. Its arity is not checked. */
@@ -75,6 +75,9 @@ public final class CommandTable {
             String old = line.arguments().get(0).toString().toLowerCase(Locale.ROOT);
             Command command = byName.remove(old);
             String name = line.arguments().get(1).toString().toLowerCase(Locale.ROOT);
+            if (command == null && isLeftOut(old)) {
+                continue;
+            }
             if (command == null) {
                 throw line.refuse("No such command in rename-command");
             }

@@ -121,6 +121,13 @@ public final class Dispatcher {
         if (client.transaction != null) {
             client.transaction.doom();
         }
+        giveUp(client);
+    }
+
+    void giveUp(Client client) {
+        for (CallObserver observer : observers) {
+            observer.gaveUp(client);
+        }
     }
 
     public void replyWithError(Client client, String error) {
@@ -187,6 +194,9 @@ public final class Dispatcher {
     private ErrorReply abortTransaction(Client client, ErrorReply cause) {
         client.setTransaction(null);
         engine.watches().clear(client);
+        if (Redirection.isRedirect(cause)) {
+            return cause;
+        }
         return new ErrorReply(
                 "EXECABORT Transaction discarded because of: " + cause.text().replaceFirst("^ERR ", ""));
     }
@@ -245,6 +255,7 @@ public final class Dispatcher {
         Client client = call.client;
         int database = client.database().index();
         int mark = client.reply().buffer().length();
+        call.replyStart = mark;
         long changesBefore = keyspace.changes();
         String error = null;
         try {

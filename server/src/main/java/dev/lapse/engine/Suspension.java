@@ -68,6 +68,12 @@ public final class Suspension {
         });
     }
 
+    /** For a node that has become a replica. It hangs up, since that is what makes a client look for the new primary. */
+    public void failAsDemoted() {
+        fail("UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)");
+        client.finish();
+    }
+
     void onFailure(Runnable action) {
         onFailure = action;
     }

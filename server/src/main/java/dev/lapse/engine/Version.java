@@ -12,6 +12,9 @@ public final class Version {
     /** The Redis whose behaviour Lapse has. Clients choose features by it. */
     public static final String REDIS = "7.4.0";
 
+    /** The Valkey whose snapshots Lapse reads. A Valkey primary picks the format by the version that it is told. */
+    public static final String VALKEY = "9.0.0";
+
     public static final String LAPSE = read();
 
     private Version() {}

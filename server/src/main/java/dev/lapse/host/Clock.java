@@ -1,6 +1,7 @@
 package dev.lapse.host;
 
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 
 /** The only source of time. */
 public interface Clock {
@@ -31,4 +32,13 @@ public interface Clock {
 
     /** Monotonic time from an arbitrary start, for timeouts and durations. */
     long nanos();
+
+    /** Holds the calling thread until this much time has passed. */
+    default void sleep(long nanos) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(nanos);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
 }

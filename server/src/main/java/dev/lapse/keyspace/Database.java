@@ -294,7 +294,9 @@ public final class Database {
             return NONE;
         }
         keyspace.stats().hits++;
-        if (isAccess && keyspace.actor() != Actor.QUIET_READER) {
+        if (isAccess
+                && keyspace.actor() != Actor.QUIET_READER
+                && keyspace.recency().countsReads()) {
             touch(ref);
         }
         return ref;

@@ -184,8 +184,8 @@ public final class Eviction {
 
     private boolean isVolatile() {
         return switch (policy) {
-            case VOLATILE_LRU, VOLATILE_LFU, VOLATILE_RANDOM, VOLATILE_TTL -> true;
-            case ALLKEYS_LRU, ALLKEYS_LFU, ALLKEYS_RANDOM, NOEVICTION -> false;
+            case VOLATILE_LRU, VOLATILE_LFU, VOLATILE_RANDOM, VOLATILE_TTL, VOLATILE_LRM -> true;
+            case ALLKEYS_LRU, ALLKEYS_LFU, ALLKEYS_RANDOM, ALLKEYS_LRM, NOEVICTION -> false;
         };
     }
 
@@ -197,7 +197,8 @@ public final class Eviction {
     private long scoreOf(Entry entry) {
         Recency recency = keyspace.recency();
         return switch (policy) {
-            case ALLKEYS_LRU, VOLATILE_LRU -> recency.idleSeconds(entry.recency()) - keyspace.now() / 1000;
+            case ALLKEYS_LRU, VOLATILE_LRU, ALLKEYS_LRM, VOLATILE_LRM ->
+                recency.idleSeconds(entry.recency()) - keyspace.now() / 1000;
             case ALLKEYS_LFU, VOLATILE_LFU -> -recency.frequency(entry.recency());
             case VOLATILE_TTL -> -entry.deadline();
             case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> 0;

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a database's keys without being told their names. */
@@ -91,6 +92,18 @@ public final class Listing {
                 visitor.accept(database.entry(ref));
             }
         }
+    }
+
+    /** Copies of the stored keys that pass the test, ghosts included: for what the primary or the log deletes. */
+    public List<Bytes> storedKeys(Predicate<Bytes> wanted) {
+        List<Bytes> keys = new ArrayList<>();
+        for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
+            Bytes key = store.key(ref);
+            if (wanted.test(key)) {
+                keys.add(key.copy());
+            }
+        }
+        return keys;
     }
 
     public @Nullable Bytes randomKey() {

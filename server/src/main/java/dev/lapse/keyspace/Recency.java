@@ -20,6 +20,7 @@ public final class Recency {
     private final Config config;
     private final RandomGenerator random;
     private boolean byFrequency;
+    private boolean countsReads;
     private long nowSeconds;
 
     Recency(Config config, RandomGenerator random) {
@@ -28,6 +29,14 @@ public final class Recency {
         config.watch(
                 ExpirySettings.MAXMEMORY_POLICY,
                 policy -> byFrequency = policy == EvictionPolicy.ALLKEYS_LFU || policy == EvictionPolicy.VOLATILE_LFU);
+        config.watch(
+                ExpirySettings.MAXMEMORY_POLICY,
+                policy -> countsReads = policy != EvictionPolicy.ALLKEYS_LRM && policy != EvictionPolicy.VOLATILE_LRM);
+    }
+
+    /** Under an LRM policy only a write is an access. */
+    boolean countsReads() {
+        return countsReads;
     }
 
     public boolean isByFrequency() {

@@ -72,7 +72,7 @@ final class DurabilityWaits {
                 if (wait.local && !persistence.isLogOn()) {
                     suspension.fail(LOG_IS_OFF);
                 } else if (engine.keyspace().isReplica()) {
-                    suspension.fail(ReplicationState.DEMOTED);
+                    suspension.failAsDemoted();
                 } else if (wait.isMet()) {
                     suspension.resume(wait::report);
                 }

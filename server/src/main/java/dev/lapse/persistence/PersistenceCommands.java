@@ -36,7 +36,8 @@ final class PersistenceCommands {
         Family family = table.family(Group.SERVER);
         family.administers("save", 1, "Saves the dump, and replies when it is on disk.", this::save)
                 .with(Flag.NO_MULTI);
-        family.administers("bgsave [SCHEDULE]", -1, "Starts to save the dump.", this::bgsave);
+        family.administers(
+                "bgsave [SCHEDULE | CANCEL]", -1, "Starts to save the dump, or gives that up.", this::bgsave);
         family.administers("bgrewriteaof", 1, "Starts to rewrite the log.", this::bgrewriteaof);
         family.add("lastsave", 1, "Returns the Unix time of the last save.", this::lastsave)
                 .fast()
@@ -76,12 +77,24 @@ final class PersistenceCommands {
         });
     }
 
+    private void cancelSave(Call call) {
+        String cancelled = storage().saver().cancelBackgroundSave();
+        if (cancelled == null) {
+            throw new ErrorReply("ERR Background saving is currently not in progress or scheduled");
+        }
+        call.reply().status(cancelled);
+    }
+
     private void bgsave(Call call) {
+        if (call.count() == 2 && call.arg(1).is("CANCEL")) {
+            cancelSave(call);
+            return;
+        }
         Options options = new Options(call, 1);
         boolean schedule = options.take("SCHEDULE");
         options.end();
         boolean later = (schedule && snapshots.isBusy()) || !call.mayWait();
-        idleSaver().save(failure -> {});
+        idleSaver().saveInBackground();
         call.reply().status(later ? "Background saving scheduled" : "Background saving started");
     }
 
@@ -123,6 +136,9 @@ final class PersistenceCommands {
         }
         if (abort ? !flags.isEmpty() : flags.containsAll(Set.of(ShutdownFlag.SAVE, ShutdownFlag.NOSAVE))) {
             throw ErrorReply.syntax();
+        }
+        if (flags.contains(ShutdownFlag.FAILOVER)) {
+            throw new ErrorReply("ERR SHUTDOWN FAILOVER is only supported in cluster mode.");
         }
         if (!abort) {
             beginShutdown(call, flags);

@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What persistence needs of replication. The defaults are those of a server that has none. */
 public interface ReplicationState {
-    /** The error that ends a client's wait when its primary becomes a replica. */
-    String DEMOTED = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
 
     /**
      * The point that the data is exactly the result of, or null if there is none to resume from. It is asked between

@@ -9,6 +9,7 @@ import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.DataFolder;
 import dev.lapse.persistence.folder.LogMark;
 import dev.lapse.persistence.snapshot.SnapshotFile;
+import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
 import dev.lapse.persistence.snapshot.Snapshots;
 import java.io.IOException;
@@ -34,6 +35,10 @@ final class Saver {
     private final Runnable healthChanged;
     private final Attempts attempts;
     private int unfinished;
+
+    /** The save that no one waits for, if one is under way or due to start. */
+    private @Nullable SnapshotJob background;
+
     private long savedChanges;
     private long savedAtMillis;
     private long savedAtNanos;
@@ -84,14 +89,34 @@ final class Saver {
 
     /** The outcome, which is null for success, comes in a later turn. */
     void save(Consumer<@Nullable IOException> outcome) {
+        request(outcome);
+    }
+
+    void saveInBackground() {
+        background = request(outcome -> background = null);
+    }
+
+    /** Returns Valkey's words for what was cancelled, or null if there was nothing. The dump stays as it was. */
+    @Nullable
+    String cancelBackgroundSave() {
+        SnapshotJob job = background;
+        if (job == null) {
+            return null;
+        }
+        background = null;
+        job.cancel();
+        return job.hasStarted() ? "Background saving cancelled" : "Scheduled background saving cancelled";
+    }
+
+    private SnapshotJob request(Consumer<@Nullable IOException> outcome) {
         unfinished++;
         String path = files.dumpPath();
-        snapshots.request(SnapshotFile.durable(files.disk(), path), new Save(path, outcome));
+        return snapshots.request(SnapshotFile.durable(files.disk(), path), new Save(path, outcome));
     }
 
     void saveIfDue() {
         if (!isRunning() && attempts.mayStartUnasked() && (isFailing() || hasReachedASavePoint())) {
-            save(outcome -> {});
+            saveInBackground();
         }
     }
 

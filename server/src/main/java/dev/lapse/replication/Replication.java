@@ -61,8 +61,8 @@ public final class Replication {
         history.stopRecordingEffects();
         upstream.follow(primary);
         if (!engine.keyspace().isReplica()) {
-            engine.blocking().failWriters(ReplicationState.DEMOTED);
-            waits.failAll(ReplicationState.DEMOTED);
+            engine.blocking().demote(primary);
+            waits.demote();
         }
         noteRole(Optional.of(primary));
     }

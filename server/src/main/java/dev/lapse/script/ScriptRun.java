@@ -93,7 +93,7 @@ final class ScriptRun implements ScriptHost {
         if (!command.accepts(request.count())) {
             throw new ErrorReply("ERR Wrong number of args for redis.acl_check_cmd()");
         }
-        return standIn.principal().permits(command, request);
+        return standIn.principal().permits(standIn.database().index(), command, request);
     }
 
     @Override

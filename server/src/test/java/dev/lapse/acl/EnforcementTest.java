@@ -145,10 +145,10 @@ class EnforcementTest extends NodeTest {
         assertThat(users.logIn(Bytes.of("ann"), Bytes.of("no"), "browser")).isNull();
         User ann = users.logIn(Bytes.of("ann"), Bytes.of("pw"), "browser");
 
-        assertThat(ann.permits(get, job)).isTrue();
-        assertThat(ann.permits(get, Request.of(List.of(Bytes.of("GET"), Bytes.of("other")))))
+        assertThat(ann.permits(0, get, job)).isTrue();
+        assertThat(ann.permits(0, get, Request.of(List.of(Bytes.of("GET"), Bytes.of("other")))))
                 .isFalse();
-        assertThat(ann.mayReadEveryKey(get, job)).isFalse();
+        assertThat(ann.mayReadEveryKey(0, get, job)).isFalse();
         assertThat(refusals()).containsExactly("1 auth toplevel AUTH ann");
     }
 

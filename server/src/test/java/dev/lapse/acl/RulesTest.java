@@ -67,12 +67,18 @@ class RulesTest extends NodeTest {
             +config|get|port ; Error in ACL SETUSER modifier '+config|get|port': Allowing first-arg of a subcommand
             ~* ~a            ; Error in ACL SETUSER modifier '~a': Adding a pattern after the * pattern
             %R               ; Error in ACL SETUSER modifier '%R': Syntax error
-            "+select|a b"    ; Error in ACL SETUSER modifier '+select|a (redacted)': Syntax error
+            "+select|a b"    ; Error in ACL SETUSER modifier '+select|a b': Syntax error
             "(~a) +get)"     ; Error in ACL SETUSER modifier '(~a) +get)': Syntax error
             (+get            ; Unmatched parenthesis in acl selector starting at '(+get'.
             <hunter2         ; Error in ACL SETUSER modifier '(redacted)': The password you are trying to remove
             "#hunter2"       ; Error in ACL SETUSER modifier '(redacted)': The password hash must be exactly 64
-            hunter2          ; Error in ACL SETUSER modifier '(redacted)': Syntax error
+            allthings        ; Error in ACL SETUSER modifier 'allthings': Syntax error
+            >my hunter2      ; Error in ACL SETUSER modifier '(redacted)': Syntax error
+            >hunter2 db=x    ; Error in ACL SETUSER modifier 'db=x': Syntax error
+            on>hunter2       ; Error in ACL SETUSER modifier '(redacted)': Syntax error
+            db=1,            ; Error in ACL SETUSER modifier 'db=1,': Syntax error
+            db=-1            ; Error in ACL SETUSER modifier 'db=-1': The provided database ID is out of range
+            -arsett          ; Error in ACL SETUSER modifier '-arsett': Unknown command
             (+get >hunter2)  ; Error in ACL SETUSER modifier '(+get (redacted))': Syntax error
             """)
     void aBadRuleChangesNothingAndEchoesNoPassword(String rules, String error) {

@@ -57,7 +57,15 @@ class UserFilesTest extends NodeTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"user bob hunter2", "user ann", ">hunter2 on", "user", "user bob (>hunter2"})
+    @ValueSource(
+            strings = {
+                "user bob >my hunter2",
+                "user bob #hunter2",
+                "user ann",
+                ">hunter2 on",
+                "user",
+                "user bob (>hunter2"
+            })
     void aFileWithAMistakeChangesNothing(String line) throws IOException {
         TestClient admin = startWithAclFile("", "").connect();
         Files.writeString(folder.resolve("users.acl"), "user ann on\n" + line);
@@ -71,5 +79,20 @@ class UserFilesTest extends NodeTest {
     void usersCannotComeFromBothPlaces() {
         assertThatThrownBy(() -> world.start("--aclfile", "users.acl", "--user", "ann", "on"))
                 .hasMessageContaining("not from both");
+    }
+
+    @Test
+    void aRuleThatCannotBeEnforcedStopsTheStartAndIsNamed() {
+        assertThatThrownBy(() -> startWithAclFile("user ann on >hunter2 ~* weekdays +@all", ""))
+                .hasMessageContainingAll("line 1", "'weekdays'")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void rulesAboutWhatLapseLacksAreKept() throws IOException {
+        TestClient admin = startWithAclFile("user ann on nopass ~* alldbs +@all -@json -ft.search -arset +arget|k", "")
+                .connect();
+        admin.run("ACL SAVE", "ACL LOAD", "AUTH ann x", "SET k v");
+        assertThat(folder.resolve("users.acl")).content().contains("+@all -@json -ft.search -arset +arget|k");
     }
 }

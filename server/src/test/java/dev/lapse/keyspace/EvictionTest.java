@@ -41,6 +41,23 @@ class EvictionTest extends NodeTest {
         assertThat(count("cold:")).isBetween(KEYS / 3, 2 * KEYS / 3);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"allkeys-lrm", "volatile-lrm"})
+    void keysThatAreWrittenOutlastKeysThatAreRead(String policy) {
+        client.run("CONFIG SET maxmemory-policy " + policy);
+        fill("written:", "EX 1000");
+        fill("read:", "EX 1000");
+        node.clock().advanceNanos(5_000_000_000L);
+        fill("written:", "EX 1000");
+        node.clock().advanceNanos(5_000_000_000L);
+        IntStream.range(0, KEYS).forEach(i -> client.run("GET read:" + i));
+
+        lowerLimitByKeys(policy, KEYS / 2);
+
+        assertThat(count("written:")).isGreaterThan(KEYS - 5);
+        assertThat(count("read:")).isBetween(KEYS / 3, 2 * KEYS / 3);
+    }
+
     @Test
     void theNearestDeadlinesGoFirst() {
         fill("late:", "EX 2000");

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
@@ -202,5 +203,24 @@ class SnapshotsTest extends DiskTest {
         assertThat(node.isRunning()).isTrue();
         world.advance(200);
         assertThat(node.isRunning()).isFalse();
+    }
+
+    @Test
+    void aCancelledSaveLeavesTheDumpAndIsNoFailure() {
+        restart()
+                .run("SET k v", "SAVE", "DEBUG POPULATE 50000")
+                .expectError("BGSAVE CANCEL", "ERR Background saving is currently not");
+        Map<String, String> before = files();
+        client.send("BGSAVE").wire().deliver(Integer.MAX_VALUE);
+        node.turn();
+
+        assertThat(client.send("BGSAVE CANCEL").replies())
+                .containsExactly("Background saving started", "Background saving cancelled");
+        client.run("MULTI", "BGSAVE", "BGSAVE CANCEL")
+                .expect("EXEC", List.of("Background saving scheduled", "Scheduled background saving cancelled"));
+        assertThat(files()).isEqualTo(before);
+        assertThat(client.info())
+                .containsEntry("rdb_bgsave_in_progress", "0")
+                .containsEntry("rdb_last_bgsave_status", "ok");
     }
 }

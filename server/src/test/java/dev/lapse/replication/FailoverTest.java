@@ -6,6 +6,8 @@ import dev.lapse.testing.TestClient;
 import dev.lapse.testing.Wire;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FailoverTest extends GroupTest {
     private final Member sibling = replicaOf(primary);
@@ -41,15 +43,15 @@ class FailoverTest extends GroupTest {
         heir.expectSyncs(1, 0);
     }
 
-    @Test
-    void demotionEndsWaitsThatOnlyAPrimaryCanServe() {
-        TestClient popper = primary.node.connect().send("BLPOP queue 0");
-        TestClient waiter = primary.node.connect().send("WAIT 3 0");
+    @ParameterizedTest
+    @ValueSource(strings = {"BLPOP a b 0", "XREAD BLOCK 0 STREAMS s $", "WAIT 3 0", "WAITAOF 0 3 0"})
+    void demotionHangsUpOnBlockedClients(String line) {
+        TestClient waiter = primary.node.connect().send(line).send("PING");
         world.settle();
         primary.follow(start());
 
-        assertThat(popper.rawReplies()).startsWith("-UNBLOCKED");
-        assertThat(waiter.rawReplies()).startsWith("-UNBLOCKED");
+        assertThat(waiter.rawReplies()).startsWith("-UNBLOCKED").doesNotContain("PONG");
+        assertThat(waiter.isClosed()).isTrue();
     }
 
     @Test

@@ -13,7 +13,7 @@ class FullSyncTest extends GroupTest {
     private static final String ID = "a".repeat(40);
     private static final String MARK = "b".repeat(40);
     private static final String HANDSHAKE =
-            "+PONG\r\n+OK\r\n-ERR too old\r\n-ERR no\r\n\n\n+FULLRESYNC " + ID + " 100\r\n\n";
+            "+PONG\r\n+OK\r\n-ERR too old\r\n-ERR too old\r\n-ERR no\r\n\n\n+FULLRESYNC " + ID + " 100\r\n\n";
 
     private String snapshotOf(String... lines) {
         return start().run(lines).node.connect().send("SYNC").rawReplies().split("\r\n", 2)[1];

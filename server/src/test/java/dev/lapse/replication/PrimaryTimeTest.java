@@ -102,7 +102,7 @@ class PrimaryTimeTest extends GroupTest {
                 .connect()
                 .send("SYNC")
                 .rawReplies();
-        write(link, "+PONG\r\n+OK\r\n+OK\r\n");
+        write(link, "+PONG\r\n+OK\r\n+OK\r\n+OK\r\n");
         world.advance(100);
         // Read at 50 ms by our clock or at any other moment of these 100, so it is now 150 there at the latest.
         write(link, encoded(NOW / 1000 + " 50000") + "+FULLRESYNC " + "a".repeat(40) + " 0\r\n" + snapshot);

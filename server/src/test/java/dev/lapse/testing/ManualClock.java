@@ -21,6 +21,11 @@ public final class ManualClock implements Clock {
         return nanos;
     }
 
+    @Override
+    public void sleep(long elapsed) {
+        nanos += elapsed;
+    }
+
     /** Lets time pass inside a command that watches the clock. */
     public void advanceOnEachReading(long elapsedNanos) {
         nanosPerReading = elapsedNanos;

@@ -3,6 +3,7 @@ package dev.lapse.cli.audit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.cli.remote.Wire;
+import dev.lapse.engine.Version;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +31,7 @@ final class SyncStream extends InputStream {
         // Where the server understands them, these spare its disk and keep it from queueing writes for us.
         wire.attempt("REPLCONF", "capa", "eof");
         wire.attempt("REPLCONF", "rdb-only", 1);
+        wire.attempt("REPLCONF", "version", Version.VALKEY);
         InputStream socket = wire.stream("SYNC");
         String header = readHeader(socket);
         if (header.startsWith(MARKED)) {

@@ -52,6 +52,11 @@ public final class ClientCommands {
                 call -> call.reply().bulk(call.client().profile().name));
         add("setname name", 3, "Names the connection.", ClientCommands::setName);
         add("setinfo LIB-NAME name | LIB-VER version", 4, "Records the client library.", ClientCommands::setInfo);
+        add(
+                "capa capability [capability ...]",
+                -3,
+                "With redirect, has a replica send the connection to its primary.",
+                ClientCommands::declareCapabilities);
         add("reply ON | OFF | SKIP", 3, "Switches replies off, for good or for one command.", ClientCommands::reply);
         add(
                 "no-touch ON | OFF",
@@ -64,13 +69,9 @@ public final class ClientCommands {
                         "Spares the connection when clients hold too much memory.",
                         call -> call.client().profile().noEvict = acknowledgeSwitch(call))
                 .with(ADMIN);
-        add("list [TYPE type | ID id [id ...]]", -2, "Describes connections.", ClientSelection::list)
+        add("list " + ClientFilter.USAGE, -2, "Describes connections.", ClientSelection::list)
                 .with(ADMIN);
-        add(
-                        "kill ip:port | [ID id] [TYPE type] [USER name] [ADDR ip:port] [LADDR ip:port] [SKIPME YES|NO] [MAXAGE seconds]",
-                        -3,
-                        "Closes connections.",
-                        ClientSelection::kill)
+        add("kill ip:port | " + ClientFilter.USAGE, -3, "Closes connections.", ClientSelection::kill)
                 .with(ADMIN);
         add("unblock id [TIMEOUT | ERROR]", -3, "Ends a connection's blocking command.", this::unblock)
                 .with(ADMIN);
@@ -117,6 +118,12 @@ public final class ClientCommands {
         } else {
             call.client().profile().libraryVersion = call.arg(3).copy();
         }
+        call.reply().ok();
+    }
+
+    /** A client may name capabilities that only later servers know. */
+    private static void declareCapabilities(Call call) {
+        call.client().profile().followsRedirects |= call.args(2).stream().anyMatch(word -> word.is("REDIRECT"));
         call.reply().ok();
     }
 

@@ -56,7 +56,7 @@ public final class ClientLine {
         return TimeUnit.NANOSECONDS.toSeconds(engine.host().clock().nanos() - nanos);
     }
 
-    private static String flags(Engine engine, Client client) {
+    static String flags(Engine engine, Client client) {
         Connection connection = client.connection();
         TrackingState tracking = TrackingState.of(client);
         String flags = (client.profile().monitoring ? "O" : "")
@@ -70,6 +70,7 @@ public final class ClientLine {
                 + (tracking != null && tracking.broadcast ? "B" : "")
                 + (engine.watches().isDisturbed(client) ? "d" : "")
                 + (connection != null && connection.local().isUnixSocket() ? "U" : "")
+                + (client.profile().readsFromReplica ? "r" : "")
                 + (client.profile().noEvict ? "e" : "")
                 + (client.profile().noTouch ? "T" : "");
         return flags.isEmpty() ? "N" : flags;

@@ -115,6 +115,14 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
     }
 
     @Override
+    public void gaveUp(Client client) {
+        TrackingState state = trackers.get(client);
+        if (state != null && client.transaction() == null) {
+            state.excepted = false;
+        }
+    }
+
+    @Override
     public void changed(Bytes key) {
         broadcasts.forEach((listener, keys) -> {
             if (key.startsWith(listener.prefix()) && !isOwnChange(listener.client())) {

@@ -17,7 +17,7 @@ public final class AbsentFeatures {
             "countkeysinslot getkeysinslot info keyslot links myid myshardid nodes shards slots";
     private static final String CLUSTER_ADMINISTRATION = "addslots addslotsrange bumpepoch count-failure-reports"
             + " delslots delslotsrange failover flushslots forget meet replicas replicate reset saveconfig"
-            + " set-config-epoch setslot slaves";
+            + " set-config-epoch slaves";
 
     private AbsentFeatures() {}
 
@@ -25,11 +25,15 @@ public final class AbsentFeatures {
         Family connection = table.family(Group.CONNECTION);
         connection.add("asking", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
         connection
-                .add("readonly", 1, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                .add(
+                        "readonly",
+                        1,
+                        "After CLIENT CAPA redirect, has a replica serve reads. Otherwise refused.",
+                        call -> readFromReplica(call, true))
                 .fast()
                 .anyTime();
         connection
-                .add("readwrite", 1, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                .add("readwrite", 1, "Undoes READONLY.", call -> readFromReplica(call, false))
                 .fast()
                 .anyTime();
 
@@ -42,6 +46,8 @@ public final class AbsentFeatures {
                     .anyTime();
         }
 
+        SlotCommands.declare(table.family(Group.SERVER), cluster);
+
         Family module = table.family(Group.SERVER).container("module", "Tells that there are no modules.");
         module.administers(
                 "list", 2, "Returns an empty list.", call -> call.reply().array(0));
@@ -50,8 +56,21 @@ public final class AbsentFeatures {
         module.administers("unload name", 3, NO_MODULES, AbsentFeatures::refuseModule);
     }
 
+    /** Outside a cluster these mean something only to a client that is redirected. */
+    private static void readFromReplica(Call call, boolean wanted) {
+        if (!call.client().profile().followsRedirects) {
+            throw noCluster();
+        }
+        call.client().profile().readsFromReplica = wanted;
+        call.reply().ok();
+    }
+
+    static ErrorReply noCluster() {
+        return new ErrorReply("ERR This instance has cluster support disabled");
+    }
+
     private static void refuseCluster(Call call) {
-        throw new ErrorReply("ERR This instance has cluster support disabled");
+        throw noCluster();
     }
 
     private static void refuseModule(Call call) {

@@ -131,7 +131,7 @@ public final class AclCommands {
         if (!command.accepts(request.count())) {
             throw ErrorReply.wrongArity(command.fullName());
         }
-        String objection = user.objection(command, request);
+        String objection = user.objection(call.db().index(), command, request);
         if (objection == null) {
             call.reply().ok();
         } else {

@@ -22,6 +22,7 @@ public final class DebugCommands {
                 .with(Flag.ADMIN, Flag.NOSCRIPT)
                 .anyTime();
         add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
+        add(table, "sleep seconds", 3, "Stops the whole server for a time.", DebugCommands::sleep);
         add(
                         table,
                         "populate count [prefix [size]]",
@@ -39,6 +40,11 @@ public final class DebugCommands {
 
     private static void setSweeping(Call call) {
         call.keyspace().setSweeping(call.integer(2) != 0);
+        call.reply().ok();
+    }
+
+    private static void sleep(Call call) {
+        call.engine().host().clock().sleep((long) (Math.max(0, call.decimal(2)) * 1e9));
         call.reply().ok();
     }
 

@@ -73,7 +73,7 @@ final class SortOptions {
 
     /** The keys that a pattern names are not known until the command runs, so no narrower permission will do. */
     private static void requireEveryKey(Call call, String option) {
-        if (!call.client().principal().mayReadEveryKey(call.command(), call.request())) {
+        if (!call.client().principal().mayReadEveryKey(call.db().index(), call.command(), call.request())) {
             throw new ErrorReply("ERR " + option + " option of SORT denied due to insufficient ACL permissions.");
         }
     }

@@ -49,7 +49,7 @@ public final class SnapshotJob {
         pipe.fail(new InterruptedIOException("the snapshot was cancelled"));
     }
 
-    boolean hasStarted() {
+    public boolean hasStarted() {
         return walk != null;
     }
 

@@ -36,8 +36,8 @@ public final class ReplicaWaits {
         context.engine().addChore(slice -> endThoseMet());
     }
 
-    public void failAll(String error) {
-        List.copyOf(waits.values()).forEach(suspension -> suspension.fail(error));
+    public void demote() {
+        List.copyOf(waits.values()).forEach(Suspension::failAsDemoted);
     }
 
     private void await(Call call) {

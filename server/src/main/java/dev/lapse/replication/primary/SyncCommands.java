@@ -73,6 +73,8 @@ public record SyncCommands(Context context, Replicas replicas, Role role) {
             case "capa" -> introduction.learnsNewIds |= value.is("PSYNC2");
             case "rdb-only" -> introduction.snapshotOnly = call.integer(at + 1, 0, 1) == 1;
             case "rdb-filter-only" -> introduction.withoutKeys = excludesKeys(value);
+            // These only offer to save work: the replica reads a compressed and checksummed snapshot too.
+            case "rdb-no-compress", "rdb-no-checksum" -> call.integer(at + 1, 0, 1);
             // Valkey's replicas state theirs, and nothing that Lapse sends depends on it.
             case "version" -> {}
             default -> throw new ErrorReply("ERR Unrecognized REPLCONF option: " + call.arg(at));

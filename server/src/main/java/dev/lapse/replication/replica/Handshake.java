@@ -3,6 +3,7 @@ package dev.lapse.replication.replica;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.Version;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.replication.stream.Context;
@@ -25,6 +26,7 @@ final class Handshake implements Phase {
         PORT,
         HOST,
         CAPABILITIES,
+        VERSION,
         TIME,
         PSYNC
     }
@@ -86,6 +88,7 @@ final class Handshake implements Phase {
             case PORT -> peer.send("REPLCONF", "listening-port", String.valueOf(announcedPort()));
             case HOST -> peer.send("REPLCONF", "ip-address", host);
             case CAPABILITIES -> peer.send("REPLCONF", "capa", "eof", "capa", "psync2");
+            case VERSION -> peer.send("REPLCONF", "version", Version.VALKEY);
             case TIME -> peer.send("TIME");
             case PSYNC -> askForStream();
         }

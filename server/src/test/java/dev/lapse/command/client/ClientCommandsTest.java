@@ -9,6 +9,8 @@ import dev.lapse.testing.TestNode;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClientCommandsTest extends NodeTest {
     private final TestClient other = node.connect();
@@ -97,5 +99,18 @@ class ClientCommandsTest extends NodeTest {
         cache.wire().peer().deliver(Integer.MAX_VALUE);
 
         assertThat(cache.arrivedReplies()).containsExactly(List.of("invalidate", List.of("k")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NOSUCH", "GET", "MULTI,NOSUCH,EXEC", "BLPOP q 0.01", "XREAD BLOCK 10 STREAMS s $"})
+    void anExceptionToCachingEndsWithItsCommandHoweverThatEnds(String lines) {
+        other.run("HELLO 3", "CLIENT TRACKING ON OPTOUT", "CLIENT CACHING NO");
+        Arrays.stream(lines.split(",")).forEach(other::send);
+        world.advance(20);
+        assertThat(other.replies()).isNotEmpty();
+
+        other.run("GET k");
+        client.run("SET k 1");
+        assertThat(other.replies()).containsExactly(List.of("invalidate", List.of("k")));
     }
 }
