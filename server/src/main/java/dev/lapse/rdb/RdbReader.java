@@ -39,6 +39,7 @@ public final class RdbReader {
     private long deadline;
     private long idleSeconds;
     private int frequency;
+    private boolean holdsString;
     private Bytes key = Bytes.EMPTY;
     private Bytes string = Bytes.EMPTY;
     private @Nullable Value value;
@@ -130,6 +131,7 @@ public final class RdbReader {
 
     private @Nullable Kind readKey(int type) throws IOException {
         key = input.string(keyScratch);
+        holdsString = type == Format.STRING;
         if (!building) {
             value = values.skip(type);
         } else if (type == Format.STRING) {
@@ -167,6 +169,11 @@ public final class RdbReader {
     /** How many strings the records so far have held: keys, elements and packed collections. */
     public long strings() {
         return input.strings();
+    }
+
+    /** Whether the key is of the type string, which a reader without values has no other way to tell. */
+    public boolean holdsString() {
+        return holdsString;
     }
 
     public int db() {

@@ -60,6 +60,8 @@ class SampleSnapshotsTest {
             assertThat(light.offset()).isEqualTo(full.offset());
             assertThat(light.uncompressedOffset()).isEqualTo(full.uncompressedOffset());
             assertThat(light.strings()).isEqualTo(full.strings());
+            assertThat(kind != RdbReader.Kind.KEY || light.holdsString() == (full.value() == null))
+                    .isTrue();
             assertThat(light.value() != null).isEqualTo(RdbWriter.hasFieldDeadlines(full.value()));
         } while (kind != RdbReader.Kind.END);
         assertThat(light.offset()).isEqualTo(snapshot.length);
