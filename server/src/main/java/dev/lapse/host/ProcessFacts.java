@@ -19,6 +19,11 @@ public final class ProcessFacts {
         return 1024 * number("self/status", "(?s).*VmRSS:\\s*(\\d+).*");
     }
 
+    /** Of the machine, whatever limit a container sets. */
+    public static long machineBytes() {
+        return 1024 * number("meminfo", "(?s).*MemTotal:\\s*(\\d+).*");
+    }
+
     public static long maxOpenFiles() {
         return number("self/limits", "(?s).*Max open files\\s+(\\d+).*");
     }

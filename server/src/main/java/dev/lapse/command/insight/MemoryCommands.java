@@ -88,6 +88,7 @@ public final class MemoryCommands {
                                 / (double) Math.max(1, memory.pageBytes() - memory.slackBytes()),
                         2)
                 .add("allocator_frag_bytes", memory.slackBytes());
+        fields.addBytes("total_system_memory", ProcessFacts.machineBytes());
         fields.addBytes("maxmemory", engine.config().get(ExpirySettings.MAXMEMORY));
         fields.add(
                         "maxmemory_policy",
