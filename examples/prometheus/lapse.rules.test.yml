@@ -110,6 +110,12 @@ tests:
       - {series: 'lapse_link_stopped{instance="cut"}', values: 0x5}
       - {series: 'lapse_link_up{instance="stopped"}', values: 0x5}
       - {series: 'lapse_link_stopped{instance="stopped"}', values: 1x5}
+      - {series: 'lapse_link_stale{instance="cut"}', values: 1x5}
+      - {series: 'lapse_link_stale{instance="stopped"}', values: 1x5}
+      - {series: 'lapse_link_up{instance="stalled"}', values: 1x5}
+      - {series: 'lapse_link_stale{instance="stalled"}', values: 1x5}
+      - {series: 'lapse_link_up{instance="hiccup"}', values: 1x5}
+      - {series: 'lapse_link_stale{instance="hiccup"}', values: 0x4 1}
       - {series: 'lapse_replica_lag_seconds{instance="silent",replica="r:1"}', values: 0+60x5}
       - {series: 'lapse_replica_lag_bytes{instance="behind",replica="r:2"}', values: 1e8x5}
     promql_expr_test:
@@ -117,6 +123,7 @@ tests:
         eval_time: 5m
         exp_samples:
           - {labels: '{alertname="LapseLinkDown",instance="cut"}', value: 1}
+          - {labels: '{alertname="LapseReplicaStale",instance="stalled"}', value: 1}
           - {labels: '{alertname="LapseLinkStopped",instance="stopped"}', value: 1}
           - {labels: '{alertname="LapseReplicaLagging",instance="silent"}', value: 1}
           - {labels: '{alertname="LapseReplicaLagging",instance="behind"}', value: 1}

@@ -69,6 +69,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has no link to its primary, so its figures are stale."
 
+      - alert: LapseReplicaStale
+        expr: lapse_link_stale == 1 and lapse_link_up == 1
+        for: 15s
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is behind its primary though the link is up. INFO replication names the cause."
+
       - alert: LapseLinkStopped
         expr: lapse_link_stopped == 1
         labels: {severity: critical}

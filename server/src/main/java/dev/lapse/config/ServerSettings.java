@@ -37,7 +37,7 @@ public final class ServerSettings {
             "http-allowed-hosts",
             new ListSyntax<>(TEXT, "", "names"),
             List.of(),
-            "The host names that `http-port` answers to, besides IP addresses, `localhost` and those in `bind`.");
+            "The host names that the dashboard and the metrics answer to, besides IP addresses, `localhost` and those in `bind`.");
     public static final Setting<String> UNIXSOCKET =
             SECTION.add("unixsocket", TEXT, "", "The path of a Unix socket to listen on.", FIXED);
     public static final Setting<Integer> UNIXSOCKETPERM = SECTION.add(

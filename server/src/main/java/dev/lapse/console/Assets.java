@@ -10,17 +10,18 @@ import java.util.Objects;
 /** The dashboard's files in the jar. A path only picks from this list, so it can reach nothing else. */
 final class Assets {
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
-    private static final Map<String, String> RESOURCES = Map.of(
-            "/", "index.html",
-            "/icon.svg", "icon.svg",
-            "/dashboard.css", "dashboard.css",
-            "/dashboard.js", "dashboard.js",
-            "/charts.js", "charts.js",
-            "/common.js", "common.js",
-            "/jobs.js", "jobs.js",
-            "/status.js", "status.js",
-            "/uplot.css", UPLOT + "uPlot.min.css",
-            "/uplot.js", UPLOT + "uPlot.iife.min.js");
+    private static final Map<String, String> RESOURCES = Map.ofEntries(
+            Map.entry("/", "index.html"),
+            Map.entry("/address.js", "address.js"),
+            Map.entry("/icon.svg", "icon.svg"),
+            Map.entry("/dashboard.css", "dashboard.css"),
+            Map.entry("/dashboard.js", "dashboard.js"),
+            Map.entry("/charts.js", "charts.js"),
+            Map.entry("/common.js", "common.js"),
+            Map.entry("/jobs.js", "jobs.js"),
+            Map.entry("/status.js", "status.js"),
+            Map.entry("/uplot.css", UPLOT + "uPlot.min.css"),
+            Map.entry("/uplot.js", UPLOT + "uPlot.iife.min.js"));
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 

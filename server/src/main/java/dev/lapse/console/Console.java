@@ -127,8 +127,11 @@ public final class Console {
         return Response.text(HttpResponseStatus.INTERNAL_SERVER_ERROR, "The server's log has the cause.");
     }
 
+    /** A search through a very large database may take longer, and ends by itself. */
     private void closeIdle() {
         List.copyOf(connections).stream()
+                .filter(connection ->
+                        pending.stream().noneMatch(next -> next.connection().equals(connection)))
                 .filter(connection -> connection.idleNanos() > TimeUnit.SECONDS.toNanos(IDLE_SECONDS))
                 .forEach(this::close);
     }

@@ -39,6 +39,9 @@ record Doorkeeper(Engine engine, Users users) {
                     "Lapse is in protected mode: it has no password, so it answers this machine only. Set requirepass"
                             + " or, if the network is trusted, protected-mode no.");
         }
+    }
+
+    void requireOwnName(Visit visit) {
         if (!isOwnName(visit.header(HttpHeaderNames.HOST).replaceFirst(":\\d*$", ""))) {
             throw new Refusal(
                     FORBIDDEN, "Lapse does not answer to this host name. Add the name to http-allowed-hosts.");

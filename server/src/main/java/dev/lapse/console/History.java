@@ -19,6 +19,11 @@ final class History {
     /** The rate and the lags are of the keys that were removed since the sample before. */
     record Sample(
             long uptimeMillis, List<Keys> databases, double expiredPerSecond, long medianLagMillis, long p99LagMillis) {
+        /** The node was loading or stale, so its counts were not those of the jobs. */
+        boolean isGap() {
+            return databases.isEmpty();
+        }
+
         private int tallies() {
             return databases.stream()
                     .mapToInt(keys -> 1 + keys.byPrefix().size())
@@ -53,7 +58,7 @@ final class History {
         lags.subtract(lagsBefore);
         Sample sample = new Sample(
                 nowMillis,
-                observer.databases(),
+                observer.isCurrent() ? observer.databases() : List.of(),
                 1000.0 * (double) lags.getTotalCount() / (double) Math.max(1, nowMillis - sampledAtMillis),
                 lags.getValueAtPercentile(50),
                 lags.getValueAtPercentile(99));

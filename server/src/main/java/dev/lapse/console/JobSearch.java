@@ -9,43 +9,48 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Obstacle;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
-import dev.lapse.keyspace.Listing;
-import dev.lapse.value.ValueType;
+import dev.lapse.keyspace.SoonestKeys;
+import dev.lapse.keyspace.SoonestKeys.Scope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code /api/jobs}: a page of the live keys under a counted prefix.
+ * {@code /api/jobs}: a page of the live keys under counted prefixes, soonest first.
  *
- * <p>It walks the table as {@code SCAN} does, a few hundred keys in a turn, so pages keep their places while keys come
- * and go. A request ends after a fixed number of turns even if its page is not full, and tells where to go on: a search
- * for something rare shows progress, and costs nothing more once nobody is waiting for it. A walk is slowest where
- * jobs are rarest, and just then the deadline index can name them all in one step.
+ * <p>A page is a range of ranks and not a range of deadlines, which renewals would soon leave empty.
  */
 final class JobSearch implements Answer {
     static final int MAX_ROWS = 200;
-    static final int KEYS_PER_STEP = 256;
-    static final int MAX_STEPS = 512;
+    static final int MAX_OFFSET = 100_000;
 
-    private static final int MAX_SHORT_CUT_KEYS = 1000;
+    /** A search stops counting here, so that a common word costs no more than a rare one. */
+    static final int MAX_COUNTED = 10_000;
 
-    /** {@code search} is looked for in the key and the owner as they are shown, in either letter case. */
-    record Query(Bytes prefix, String search, long cursor, int limit) {}
+    /** {@code prefix} is null for every counted one, and {@code withinMillis} is 0 for any time left. */
+    record Query(@Nullable Bytes prefix, SearchText search, long withinMillis, int offset, int limit) {}
 
-    private record Job(
-            long cursor, String key, String type, @Nullable String owner, long leftMillis) {}
+    private record Job(String key, String type, @Nullable String owner, long leftMillis, boolean exact) {}
+
+    /** No deadline is -1, and so the largest unsigned. */
+    private static final Comparator<Job> ORDER = Comparator.comparing((Job job) -> !job.exact())
+            .thenComparing(Job::leftMillis, Long::compareUnsigned)
+            .thenComparing(Job::key);
 
     private final Engine engine;
     private final Database database;
     private final Visitor visitor;
     private final Query query;
-    private final String search;
-    private final List<Job> found = new ArrayList<>();
-    private long cursor;
+    private final List<Bytes> counted;
+    private final Scope scope;
+    private final @Nullable Bytes exactKey;
+    private final int most;
+    private final SoonestKeys soonest;
     private int steps;
 
     JobSearch(Engine engine, Database database, Visitor visitor, Query query) {
@@ -53,21 +58,39 @@ final class JobSearch implements Answer {
         this.database = database;
         this.visitor = visitor;
         this.query = query;
-        this.search = query.search().toLowerCase(Locale.ROOT);
-        this.cursor = query.cursor();
+        counted = engine.config().get(ExpirySettings.COUNTED_PREFIXES);
+        scope = new Scope(
+                positionsOf(query.prefix(), counted),
+                query.withinMillis() == 0 ? Database.NEVER : engine.keyspace().now() + query.withinMillis());
+        exactKey = query.search().isEmpty()
+                ? null
+                : query.search().wholeKeys().stream()
+                        .filter(this::isJob)
+                        .findFirst()
+                        .orElse(null);
+        most = Math.max(query.offset() + query.limit(), query.search().isEmpty() ? 0 : MAX_COUNTED) + 1;
+        soonest = new SoonestKeys(engine.keyspace(), database, scope, most, this::matches);
     }
 
     @Override
     public @Nullable Response step() {
         refuseIf(Obstacle.LOADING);
         refuseIf(Obstacle.STALE);
-        cursor = steps == 0 && takeShortCut() ? 0 : database.listing().peek(cursor, KEYS_PER_STEP, this::consider);
-        if (found.size() > query.limit()) {
-            cutToPage();
-        } else if (cursor != 0 && ++steps < MAX_STEPS) {
+        if (!counted.equals(engine.config().get(ExpirySettings.COUNTED_PREFIXES))) {
+            throw new Refusal(SERVICE_UNAVAILABLE, "The counted prefixes have just changed.");
+        }
+        steps++;
+        if (!soonest.step()) {
             return null;
         }
-        return Response.json(this::write);
+        List<Job> page = page();
+        return Response.json(json -> write(page, json));
+    }
+
+    private static Map<Integer, Bytes> positionsOf(@Nullable Bytes wanted, List<Bytes> counted) {
+        Map<Integer, Bytes> positions = new HashMap<>();
+        (wanted == null ? counted : List.of(wanted)).forEach(prefix -> positions.put(counted.indexOf(prefix), prefix));
+        return positions;
     }
 
     private void refuseIf(Obstacle obstacle) {
@@ -77,55 +100,66 @@ final class JobSearch implements Answer {
         }
     }
 
-    private boolean takeShortCut() {
-        int position = engine.config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(query.prefix());
-        return database.listing().peekUnderPrefix(position, MAX_SHORT_CUT_KEYS, entry -> {
-            if (Listing.cursorOf(entry.key()) >= query.cursor()) {
-                consider(entry);
-            }
-        });
+    private boolean isJob(Bytes key) {
+        Entry entry = database.listing().peek(key);
+        return entry != null && scope.holds(entry) && visitor.mayRead(database.index(), key);
     }
 
-    private void consider(Entry entry) {
+    private boolean matches(Entry entry) {
         Bytes key = entry.key();
-        if (!key.startsWith(query.prefix()) || !visitor.mayRead(database.index(), key)) {
-            return;
+        return !key.equals(exactKey)
+                && (query.search().isEmpty() || hasText(entry))
+                && visitor.mayRead(database.index(), entry.key());
+    }
+
+    private boolean hasText(Entry entry) {
+        if (query.search().isIn(entry.key())) {
+            return true;
         }
-        String shownKey = Text.shortened(key);
-        String owner = entry.type().equals(ValueType.STRING) ? Text.shortened(entry.string()) : null;
-        if (matches(shownKey) || (owner != null && matches(owner))) {
-            long deadline = entry.effectiveDeadline();
-            long leftMillis = deadline == Database.NEVER
-                    ? -1
-                    : deadline - engine.keyspace().now();
-            found.add(new Job(Listing.cursorOf(key), shownKey, entry.type().name(), owner, leftMillis));
-        }
+        Bytes owner = Owner.of(entry, visitor, engine.keyspace().now());
+        return owner != null && query.search().isIn(owner);
     }
 
-    private boolean matches(String shown) {
-        return shown.toLowerCase(Locale.ROOT).contains(search);
+    /** Read at the end, so that after a long search the rows are still of one instant. */
+    private List<Job> page() {
+        List<Job> page = new ArrayList<>();
+        Stream.concat(Stream.ofNullable(exactKey), soonest.keys())
+                .skip(query.offset())
+                .limit(query.limit())
+                .forEach(key -> {
+                    Entry entry = database.listing().peek(key);
+                    if (entry != null) {
+                        page.add(jobOf(key, entry));
+                    }
+                });
+        page.sort(ORDER);
+        return page;
     }
 
-    /** A cursor cannot part two keys with one hash, so once in a long while a page has a row too many. */
-    private void cutToPage() {
-        found.sort(Comparator.comparingLong(Job::cursor));
-        long last = found.get(query.limit() - 1).cursor();
-        // Halfway to the next key, since a key's exact hash would help someone to craft collisions.
-        found.stream()
-                .filter(job -> job.cursor() > last)
-                .findFirst()
-                .ifPresent(next -> cursor = (last + next.cursor() + 1) / 2);
-        found.removeIf(job -> job.cursor() > last);
+    private Job jobOf(Bytes key, Entry entry) {
+        long now = engine.keyspace().now();
+        long deadline = entry.effectiveDeadline();
+        Bytes owner = Owner.of(entry, visitor, now);
+        return new Job(
+                Text.shortened(key),
+                entry.type().name(),
+                owner == null ? null : Text.shortened(owner),
+                deadline == Database.NEVER ? -1 : deadline - now,
+                key.equals(exactKey));
     }
 
-    private void write(JsonGenerator json) throws IOException {
-        json.writeNumberField("cursor", cursor);
-        json.writeNumberField("progress", cursor == 0 ? 1 : Listing.progressAt(cursor));
-        Response.writeObjects("jobs", found, json, job -> {
+    /** {@code found} is how many there are or, if {@code cut}, a number that they exceed. */
+    private void write(List<Job> page, JsonGenerator json) throws IOException {
+        int found = soonest.count() + (exactKey == null ? 0 : 1);
+        json.writeNumberField("found", Math.min(found, most - 1));
+        json.writeBooleanField("cut", found >= most);
+        json.writeNumberField("steps", steps);
+        Response.writeObjects("jobs", page, json, job -> {
             json.writeStringField("key", job.key());
             json.writeStringField("type", job.type());
             json.writeStringField("owner", job.owner());
             json.writeNumberField("leftMillis", job.leftMillis());
+            json.writeBooleanField("exact", job.exact());
         });
     }
 }

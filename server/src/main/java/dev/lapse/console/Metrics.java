@@ -20,8 +20,10 @@ final class Metrics {
             metrics.addServer(figures.server());
             metrics.addMemory(figures.memory());
             metrics.addActivity(figures.activity());
-            metrics.addDatabases(figures.databases());
-            metrics.addPrefixes(figures.databases());
+            if (figures.server().readiness() != Readiness.LOADING) {
+                metrics.addDatabases(figures.databases());
+                metrics.addPrefixes(figures.databases());
+            }
             metrics.addReplication(figures.replication());
             metrics.page.writeTo(out);
         });
@@ -119,6 +121,10 @@ final class Metrics {
                 .set(link.stopCause() != null);
         page.gauge("lapse_link_unapplied_bytes", "Bytes that have arrived from the primary and are not applied yet.")
                 .set((double) link.unappliedBytes());
+        page.gauge("lapse_link_stale", "1 if this replica has not known for 3 seconds that it has all its primary has.")
+                .set(link.staleCause() != null);
+        page.gauge("lapse_link_staleness_seconds", "Time since this replica last knew that it had all its primary had.")
+                .set(seconds(link.stalenessMillis()));
         if (link.up()) {
             page.gauge("lapse_link_silent_seconds", "Time since the primary was last heard.")
                     .set((double) link.silentSeconds());

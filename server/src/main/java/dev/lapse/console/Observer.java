@@ -62,6 +62,11 @@ final class Observer {
         return TimeUnit.NANOSECONDS.toMillis(engine.host().clock().nanos() - startNanos);
     }
 
+    boolean isCurrent() {
+        ReplicationStatus.Link link = replication.status().link();
+        return !stands(Obstacle.LOADING) && (link == null || link.staleCause() == null);
+    }
+
     Readiness readiness() {
         if (stands(Obstacle.LOADING)) {
             return Readiness.LOADING;

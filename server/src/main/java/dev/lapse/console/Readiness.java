@@ -6,7 +6,7 @@ import java.util.Locale;
 enum Readiness {
     READY,
     LOADING,
-    /** A replica that refuses reads: it has stopped following, or its link is down and it may not serve old data. */
+    /** A replica that refuses reads: it has stopped following, or it may not serve old data and is stale or has no link. */
     STALE,
     /** A replica that has not been in step with its primary yet, so that its answers are nobody's. */
     UNSYNCED;

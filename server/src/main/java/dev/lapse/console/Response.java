@@ -16,7 +16,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 
 /** What a request is answered with. The body is written off the engine's thread, so it holds only immutable things. */
-record Response(HttpResponseStatus status, String contentType, Body<OutputStream> body) {
+record Response(HttpResponseStatus status, String contentType, Body<OutputStream> body, boolean prompts) {
     /** The page loads nothing but this server's own files, and no script in it can turn text into markup. */
     private static final String CONTENT_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
             + " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
@@ -28,6 +28,10 @@ record Response(HttpResponseStatus status, String contentType, Body<OutputStream
 
     interface Fields<T> {
         void write(T item) throws IOException;
+    }
+
+    Response(HttpResponseStatus status, String contentType, Body<OutputStream> body) {
+        this(status, contentType, body, false);
     }
 
     static Response text(HttpResponseStatus status, String line) {
@@ -57,6 +61,11 @@ record Response(HttpResponseStatus status, String contentType, Body<OutputStream
         json.writeEndArray();
     }
 
+    /** If it is for want of a login, it has a browser ask for one. */
+    Response prompting() {
+        return new Response(status, contentType, body, status.equals(HttpResponseStatus.UNAUTHORIZED));
+    }
+
     FullHttpResponse render() {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         try {
@@ -74,7 +83,7 @@ record Response(HttpResponseStatus status, String contentType, Body<OutputStream
                 .set("x-content-type-options", "nosniff")
                 .set("cross-origin-resource-policy", "same-origin")
                 .set("referrer-policy", "no-referrer");
-        if (status.equals(HttpResponseStatus.UNAUTHORIZED)) {
+        if (prompts) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Lapse\", charset=\"UTF-8\"");
         } else if (status.equals(HttpResponseStatus.METHOD_NOT_ALLOWED)) {
             response.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD");

@@ -6,16 +6,20 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
 import dev.lapse.replication.Replication;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers, and to whom. */
 record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History history) {
-    private static final long MAX_CURSOR = 0xffff_ffffL;
+    private static final Set<String> HEALTH_CHECKS = Set.of("/healthz", "/readyz");
 
     /** The history begins now. */
     static Routes of(Engine engine, Users users, Replication replication) {
@@ -36,7 +40,10 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
                     }
                     return routed.step();
                 } catch (Refusal refusal) {
-                    return refusal.response();
+                    // A browser's prompt for a request in the background would last only until the page's next try.
+                    return visit.path().startsWith("/api/")
+                            ? refusal.response()
+                            : refusal.response().prompting();
                 }
             }
         };
@@ -44,6 +51,10 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
 
     private Answer route(Visit visit) {
         doorkeeper.screen(visit);
+        // A probe comes under whatever name the platform has given this server, and learns one word.
+        if (!HEALTH_CHECKS.contains(visit.path())) {
+            doorkeeper.requireOwnName(visit);
+        }
         return switch (visit.path()) {
             case "/healthz" -> () -> Response.text(OK, "ok");
             case "/readyz" -> this::readiness;
@@ -64,23 +75,32 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
         return Assets.at(visit.path());
     }
 
+    /** An address can outlive its database or prefix. The page is then told what it got in their place. */
     private Response state(Visit visit) {
         Visitor visitor = reader(visit);
-        int database = database(visit).index();
+        int databaseCount = engine.keyspace().databaseCount();
+        long wanted =
+                visit.parameter("db").map(Bytes::of).map(Numbers::parseLong).orElse(0L);
+        int database = wanted >= 0 && wanted < databaseCount ? (int) wanted : 0;
         Bytes prefix = visitor.mayCountPrefixes(database) ? prefix(visit).orElse(null) : null;
-        long afterMillis = visit.number("after", -1, Long.MAX_VALUE);
-        return Response.json(new StateJson(observer.figuresFor(visitor), history.after(afterMillis), database, prefix));
+        List<History.Sample> samples = history.after(visit.number("after", -1, Long.MAX_VALUE));
+        return Response.json(new StateJson(observer.figuresFor(visitor), samples, databaseCount, database, prefix));
     }
 
     private Answer jobs(Visit visit) {
         Visitor visitor = reader(visit);
         Database database = database(visit);
         visitor.requireListing(database.index());
-        Bytes prefix =
-                prefix(visit).orElseThrow(() -> new Refusal(NOT_FOUND, "The prefix is not in counted-prefixes."));
+        Bytes prefix = prefix(visit).orElse(null);
+        if (prefix == null && visit.parameter("prefix").isPresent()) {
+            throw new Refusal(NOT_FOUND, "The prefix is not in counted-prefixes.");
+        }
         JobSearch.Query query = new JobSearch.Query(
-                prefix, visit.parameter("search").orElse(""), visit.number("cursor", 0, MAX_CURSOR), (int)
-                        visit.number("limit", 1, JobSearch.MAX_ROWS));
+                prefix,
+                new SearchText(visit.parameter("search").orElse("")),
+                TimeUnit.SECONDS.toMillis(visit.number("within", 0, Integer.MAX_VALUE)),
+                (int) visit.number("offset", 0, JobSearch.MAX_OFFSET),
+                (int) visit.number("limit", 1, JobSearch.MAX_ROWS));
         return new JobSearch(engine, database, visitor, query);
     }
 

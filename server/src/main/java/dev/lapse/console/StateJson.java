@@ -7,29 +7,45 @@ import dev.lapse.console.Figures.Tally;
 import dev.lapse.console.History.Sample;
 import dev.lapse.engine.Version;
 import dev.lapse.replication.ReplicationStatus;
+import dev.lapse.replication.replica.Staleness;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /api/state}: the present, and the past of one database or of one prefix in it. */
 record StateJson(
         Figures figures,
         List<Sample> history,
+        int databaseCount,
         int database,
         @Nullable Bytes prefix) implements Response.Body<JsonGenerator> {
     @Override
     public void writeTo(JsonGenerator json) throws IOException {
         writeServer(json);
+        json.writeNumberField("databaseCount", databaseCount);
+        json.writeNumberField("db", database);
+        json.writeStringField("prefix", prefix == null ? null : Text.of(prefix));
         writeReplication(figures.replication(), json);
         if (figures.prefixes() != null) {
-            String[] shown =
-                    figures.prefixes().stream().distinct().map(Text::of).toArray(String[]::new);
-            json.writeFieldName("prefixes");
-            json.writeArray(shown, 0, shown.length);
+            List<Bytes> counted = figures.prefixes().stream().distinct().toList();
+            writeTexts("prefixes", counted.stream(), json);
+            writeTexts("outermostPrefixes", counted.stream().filter(inner -> isOutermost(inner, counted)), json);
         }
         Response.writeObjects("databases", figures.databases(), json, keys -> writeKeys(keys, json));
         Response.writeObjects("history", history, json, sample -> writeSample(sample, json));
+    }
+
+    /** Each job is under exactly one of those, so their counts add up. */
+    private static boolean isOutermost(Bytes prefix, List<Bytes> counted) {
+        return counted.stream().filter(prefix::startsWith).count() == 1;
+    }
+
+    private static void writeTexts(String name, Stream<Bytes> texts, JsonGenerator json) throws IOException {
+        String[] shown = texts.map(Text::of).toArray(String[]::new);
+        json.writeFieldName(name);
+        json.writeArray(shown, 0, shown.length);
     }
 
     private void writeServer(JsonGenerator json) throws IOException {
@@ -59,6 +75,12 @@ record StateJson(
             json.writeNumberField("silentSeconds", link.silentSeconds());
             json.writeNumberField("unappliedBytes", link.unappliedBytes());
             json.writeStringField("stopCause", link.stopCause());
+            json.writeStringField("error", link.error());
+            if (link.stalenessMillis() < Staleness.NEVER_MILLIS) {
+                json.writeNumberField("stalenessMillis", link.stalenessMillis());
+            }
+            json.writeStringField("staleCause", link.staleCause());
+            json.writeStringField("stalenessCaveat", link.stalenessCaveat());
             json.writeEndObject();
         }
         Response.writeObjects("replicas", status.replicas(), json, replica -> {
@@ -89,12 +111,15 @@ record StateJson(
 
     /** What was not known at the time is left out, and the charts show a gap. */
     private void writeSample(Sample sample, JsonGenerator json) throws IOException {
+        json.writeNumberField("uptimeMillis", sample.uptimeMillis());
+        if (sample.isGap()) {
+            return;
+        }
         Keys keys = sample.databases().stream()
                 .filter(candidate -> candidate.database() == database)
                 .findFirst()
                 .orElseGet(() -> new Keys(database, Tally.NONE, 0, 0, Map.of()));
         Tally tally = prefix == null ? keys.all() : keys.byPrefix().get(prefix);
-        json.writeNumberField("uptimeMillis", sample.uptimeMillis());
         if (tally != null) {
             json.writeNumberField("live", tally.live());
             json.writeNumberField("ghosts", tally.ghosts());

@@ -41,6 +41,10 @@ record Visitor(CommandTable commands, Access.Principal user, boolean loggedIn) {
         return may(database, "get", key) && may(database, "pttl", key);
     }
 
+    boolean mayReadFields(int database, Bytes key) {
+        return may(database, "hgetall", key);
+    }
+
     private boolean maySelect(int database) {
         return database == 0 || may(0, "select", Bytes.of(database));
     }

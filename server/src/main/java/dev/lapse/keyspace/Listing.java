@@ -3,7 +3,6 @@ package dev.lapse.keyspace;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.Store;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** Finds a database's keys without being told their names. */
 public final class Listing {
     private static final int RANDOM_TRIES = 100;
-    private static final int SHORT_CUT_EFFORT = 4096;
 
     private final Keyspace keyspace;
     private final Database database;
@@ -38,32 +36,15 @@ public final class Listing {
         return scan(cursor, count, false, visitor);
     }
 
-    /**
-     * A short cut for a few keys among very many: visits every live key under the prefix at this position in {@code
-     * counted-prefixes} by way of the deadline index. It visits none and returns false if they are more than {@code
-     * most}, if one has no deadline, or if too many other keys have deadlines near theirs.
-     */
-    public boolean peekUnderPrefix(int position, int most, Consumer<Entry> visitor) {
-        Counts counts = database.counts();
-        if (counts.isRecounting() || counts.liveUnderPrefix(position) > most) {
-            return false;
-        }
-        int[] refs = store.census().timedUnderPrefix(position, keyspace.now(), SHORT_CUT_EFFORT);
-        if (refs.length < counts.liveUnderPrefix(position)) {
-            return false;
-        }
-        Arrays.stream(refs).forEach(ref -> visitor.accept(database.entry(ref)));
-        return true;
+    /** A live key, for an observer, until the database is next used. It removes nothing and counts as nothing. */
+    public @Nullable Entry peek(Bytes key) {
+        int ref = store.find(key);
+        return ref == Store.NONE || database.isDead(ref) ? null : database.entry(ref);
     }
 
     /** Where a walk meets the key. One that starts from a higher cursor does not. */
     public static long cursorOf(Bytes key) {
         return Integer.toUnsignedLong(key.hashCode());
-    }
-
-    /** How much of a walk lies before the cursor, from 0 to 1. */
-    public static double progressAt(long cursor) {
-        return (double) cursor / (double) Store.END;
     }
 
     private long scan(long cursor, int count, boolean removesGhosts, Consumer<Entry> visitor) {

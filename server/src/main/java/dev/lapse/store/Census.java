@@ -4,6 +4,7 @@ import static dev.lapse.store.Arena.NONE;
 
 import dev.lapse.bytes.Bytes;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
@@ -93,14 +94,22 @@ public final class Census {
     }
 
     /**
-     * Records under the prefix of this index that have a deadline and are not due. It may miss some, since it looks at
-     * no more than about {@code effort} records. Valid once {@link #isRecounting()} is false.
+     * Visits the records under the prefixes of these indexes that are due next from an instant on, in no order, looking
+     * at about {@code effort} records. Valid once {@link #isRecounting()} is false.
+     *
+     * @return the deadline before which it has visited them all: {@link Store#NEVER} at the end, and the instant itself
+     *     if too many records are due in that millisecond
      */
-    public int[] timedUnderPrefix(int prefix, long now, int effort) {
+    public long visitUnderPrefixes(List<Integer> indexes, long instant, int effort, IntConsumer visitor) {
+        long groups = indexes.stream()
+                .mapToLong(prefix -> 1L << (FIRST_PREFIX_GROUP + prefix))
+                .reduce(0, (a, b) -> a | b);
         IntStream.Builder refs = IntStream.builder();
-        replicated.settled().visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
-        local.settled().visitFrom(now, FIRST_PREFIX_GROUP + prefix, effort, refs);
-        return refs.build().toArray();
+        long end = Math.min(
+                replicated.settled().visitFrom(instant, groups, effort, refs),
+                local.settled().visitFrom(instant, groups, effort, refs));
+        refs.build().filter(ref -> records.deadline(ref) < end).forEach(visitor);
+        return end;
     }
 
     /** No deadline is earlier. It is cheap, and exact just after {@link #first}. */

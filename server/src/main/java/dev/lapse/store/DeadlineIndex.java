@@ -29,6 +29,9 @@ final class DeadlineIndex {
     private static final int SPLIT_ABOVE = 128;
     private static final int MERGE_AT = 16;
 
+    /** More records than this are too many to visit between two turns. */
+    private static final int CROWD = 2048;
+
     /** What is totalled for a record. Neither may change while it is in the index. */
     interface Measures {
         long weight(int ref);
@@ -180,9 +183,14 @@ final class DeadlineIndex {
         return totalBefore(instant, DeadlineNode::bytes, measures::weight);
     }
 
-    /** Visits the group's records that are not due before the instant, until it has looked at {@code effort} records. */
-    void visitFrom(long instant, int group, int effort, IntConsumer visitor) {
-        visit(root, rootStart, instant, group, effort, visitor);
+    /**
+     * Visits the records of any of the groups from an instant on, a bucket at a time, until it has looked at about
+     * {@code effort} records or has come to a crowded millisecond.
+     *
+     * @return the deadline before which it has visited them all
+     */
+    long visitFrom(long instant, long groups, int effort, IntConsumer visitor) {
+        return visit(root, rootStart, instant, groups, new int[] {effort}, visitor);
     }
 
     void release() {
@@ -216,25 +224,37 @@ final class DeadlineIndex {
         return total;
     }
 
-    /** Enters only buckets that have a member and end after the instant. Returns the effort that is left. */
-    private int visit(DeadlineNode node, long start, long instant, int group, int effort, IntConsumer visitor) {
-        int left = effort;
-        for (int bucket = 0; bucket < BUCKETS && left > 0; bucket++) {
+    /** Enters only buckets that have a member and end after the instant. */
+    private long visit(DeadlineNode node, long start, long instant, long groups, int[] effort, IntConsumer visitor) {
+        for (int bucket = 0; bucket < BUCKETS; bucket++) {
             long bucketStart = start | (long) bucket << node.shift;
-            if (node.groupCount(bucket, group) == 0 || bucketStart >>> node.shift < instant >>> node.shift) {
+            if (bucketStart >>> node.shift < instant >>> node.shift || !hasMember(node, bucket, groups)) {
                 continue;
             }
-            DeadlineNode child = node.child(bucket);
-            if (child != null) {
-                left = visit(child, bucketStart, instant, group, left, visitor);
+            if (effort[0] <= 0 || (node.shift == 0 && node.count(bucket) > CROWD)) {
+                return bucketStart;
             }
-            for (int ref = node.head(bucket); ref != NONE && left > 0; ref = records.next(ref), left--) {
-                if (records.deadline(ref) >= instant && (measures.groups(ref) >>> group & 1) != 0) {
+            DeadlineNode child = node.child(bucket);
+            long stop = child == null ? Store.NEVER : visit(child, bucketStart, instant, groups, effort, visitor);
+            if (stop != Store.NEVER) {
+                return stop;
+            }
+            for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref), effort[0]--) {
+                if (records.deadline(ref) >= instant && (measures.groups(ref) & groups) != 0) {
                     visitor.accept(ref);
                 }
             }
         }
-        return left;
+        return Store.NEVER;
+    }
+
+    private static boolean hasMember(DeadlineNode node, int bucket, long groups) {
+        for (long rest = groups; rest != 0; rest &= rest - 1) {
+            if (node.groupCount(bucket, Long.numberOfTrailingZeros(rest)) > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void extract(int ref, long deadline, long weight, long groups) {

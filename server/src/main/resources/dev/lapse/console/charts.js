@@ -11,6 +11,8 @@ const TIME_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4,
 /** A server that has just started fills the width with what history it has. */
 const LEAST_SPAN_SECONDS = 30;
 
+const GAP_MILLIS = 2500;
+
 const CHARTS = [
   {id: "keys-chart", format: count, tick: roughly, steps: DECIMAL_STEPS, series: [
     {field: "live", label: "Live", tone: "live"},
@@ -102,9 +104,16 @@ function fade(plot, hex) {
 
 const charts = CHARTS.map(spec => new Chart(spec));
 
+/** A server that was paused took no samples, and a line across that time would make some up. */
+function withGaps(history) {
+  return history.flatMap((sample, at) => (history[at + 1]?.uptimeMillis - sample.uptimeMillis > GAP_MILLIS
+    ? [sample, {uptimeMillis: (sample.uptimeMillis + history[at + 1].uptimeMillis) / 2}]
+    : [sample]));
+}
+
 /** Samples go by the server's uptime, which never steps, and are placed back from its present time. */
 export function showCharts(history, state, rangeSeconds) {
-  const samples = history.filter(sample => sample.uptimeMillis >= state.uptimeMillis - (rangeSeconds + 1) * 1000);
+  const samples = withGaps(history).filter(sample => sample.uptimeMillis >= state.uptimeMillis - (rangeSeconds + 1) * 1000);
   const seconds = samples.map(sample => (state.nowMillis - state.uptimeMillis + sample.uptimeMillis) / 1000);
   const end = state.nowMillis / 1000;
   const span = Math.min(rangeSeconds, Math.max(LEAST_SPAN_SECONDS, state.uptimeMillis / 1000));

@@ -19,6 +19,7 @@ export function fill(parent, children) {
     } else if (old.nodeName !== child.nodeName || old.nodeValue !== child.nodeValue) {
       old.replaceWith(child);
     } else if (old instanceof Element) {
+      old.getAttributeNames().filter(name => !child.hasAttribute(name)).forEach(name => old.removeAttribute(name));
       [...child.attributes].forEach(({name, value}) => old.setAttribute(name, value));
       fill(old, [...child.childNodes]);
     }
@@ -29,17 +30,21 @@ export function fill(parent, children) {
 export const query = parameters =>
   new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== null));
 
-/** Throws the server's own sentence if it refuses. */
-export async function ask(path, parameters, patienceMillis) {
+/** Throws the server's own sentence and its status if it refuses, and an error without a status if it is silent. */
+export async function ask(path, parameters, signal) {
   // Without the page's user and password, which fetch() does not take in an address.
   const address = new URL(`${path}?${query(parameters)}`, location.origin + location.pathname);
-  const response = await fetch(address, {signal: AbortSignal.timeout(patienceMillis)}).catch(() => {
+  let response, body;
+  try {
+    response = await fetch(address, {signal});
+    body = await response.text();
+  } catch {
     throw new Error("The server does not answer.");
-  });
-  if (!response.ok) {
-    throw new Error((await response.text()).trim());
   }
-  return response.json();
+  if (!response.ok) {
+    throw Object.assign(new Error(body.trim()), {status: response.status});
+  }
+  return JSON.parse(body);
 }
 
 const exact = new Intl.NumberFormat("en");

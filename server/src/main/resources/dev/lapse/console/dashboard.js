@@ -1,13 +1,13 @@
-// Asks the server for its figures every second. What is chosen lives in the address, so a view can be passed on.
+// Asks the server for its figures every second, and shows those of the chosen database and prefix.
 
+import {addressWith, choose, chosen, RANGE_MINUTES} from "./address.js";
 import {showCharts} from "./charts.js";
-import {ask, byId, count, duration, element, fill, query} from "./common.js";
-import {showJobsOf, showNoJobs} from "./jobs.js";
+import {ask, byId, count, duration, element, fill} from "./common.js";
+import {showJobsOf, showNoJobs, suspendJobs} from "./jobs.js";
 import {showFailure, showStatus} from "./status.js";
 
 const REFRESH_MILLIS = 1000;
 const PATIENCE_MILLIS = 5000;
-const RANGE_MINUTES = [1, 5, 15];
 const KEPT_SAMPLES = 15 * 60;
 const NO_KEYS = {live: 0, ghosts: 0, dyingInMinute: 0, dyingInHour: 0};
 
@@ -16,17 +16,6 @@ let fetched = {of: null, samples: []};
 let newestRefresh = 0;
 let lastHeardMillis = 0;
 let timer;
-
-/** A prefix of null is the whole database. */
-function chosen() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const minutes = RANGE_MINUTES.find(range => range === Number(given.get("minutes"))) ?? 5;
-  return {db: Number(given.get("db")) || 0, prefix: given.get("prefix"), minutes};
-}
-
-function choose(change) {
-  location.hash = query({...chosen(), ...change});
-}
 
 async function refresh() {
   clearTimeout(timer);
@@ -38,6 +27,7 @@ async function refresh() {
   }
   timer = setTimeout(refresh, REFRESH_MILLIS);
   if (outcome?.error) {
+    suspendJobs();
     showFailure(outcome.error, lastHeardMillis);
   } else if (outcome) {
     fetched = outcome.history;
@@ -48,8 +38,8 @@ async function refresh() {
 
 /** Asks only for the samples that are new, and for all of them if those in hand turn out to be of something else. */
 async function fetchState({db, prefix}) {
-  const stateAfter = after => ask("api/state", {db, prefix, after}, PATIENCE_MILLIS);
-  const subject = state => JSON.stringify([state.runId, db, state.prefixes?.includes(prefix) ? prefix : null]);
+  const stateAfter = after => ask("api/state", {db, prefix, after}, AbortSignal.timeout(PATIENCE_MILLIS));
+  const subject = state => JSON.stringify([state.runId, state.db, state.prefix]);
   let older = fetched.samples;
   let state = await stateAfter(older.at(-1)?.uptimeMillis ?? null);
   if (older.length > 0 && subject(state) !== fetched.of) {
@@ -60,24 +50,52 @@ async function fetchState({db, prefix}) {
 }
 
 function show(state, choice) {
-  const prefixes = state.prefixes ?? [];
-  const prefix = prefixes.includes(choice.prefix) ? choice.prefix : null;
-  const database = state.databases.find(({db}) => db === choice.db);
-  const under = name => (database ? database.prefixes.find(counted => counted.prefix === name) : NO_KEYS);
-  showStatus(state);
-  showChoices(state, {...choice, prefix});
-  const tally = prefix === null ? database ?? NO_KEYS : under(prefix);
-  showTiles(tally, choice.db, prefix);
+  const {db, prefix, prefixes} = state;
+  const database = state.databases.find(candidate => candidate.db === db);
+  const stale = showStatus(state, [...addressNotes(state, choice), ...patternHints(state)]);
+  showChoices(state, {...choice, db, prefix});
+  const tally = prefix === null ? database ?? NO_KEYS : tallyUnder([prefix], database);
+  showTiles(tally, db, prefix);
   showCounts(state);
   // The charts end in the present, so that their legends agree with the tiles.
-  const present = {...fetched.samples.at(-1), uptimeMillis: state.uptimeMillis, live: tally?.live, ghosts: tally?.ghosts,
+  const present = stale ? {} : {...fetched.samples.at(-1), live: tally?.live, ghosts: tally?.ghosts,
     ghostBytes: database?.ghostBytes ?? 0};
-  showCharts([...fetched.samples, present], state, choice.minutes * 60);
-  if (prefixes.length === 0) {
-    showNoJobs(Boolean(state.prefixes));
+  showCharts([...fetched.samples, {...present, uptimeMillis: state.uptimeMillis}], state, choice.minutes * 60);
+  if (!prefixes?.length) {
+    showNoJobs(prefixes ? "" : "Your user may not run KEYCOUNT, so prefixes and their keys are hidden.");
   } else {
-    showJobsOf(choice.db, prefix ?? prefixes[0], under(prefix ?? prefixes[0])?.live ?? null);
+    const jobs = prefix === null ? tallyUnder(state.outermostPrefixes, database) : tally;
+    showJobsOf({db, prefix, prefixes, stale, jobs, tiles: tally});
   }
+}
+
+/** Of prefixes that do not overlap. There is none while a new prefix is being counted. */
+function tallyUnder(prefixes, database) {
+  const tallies = prefixes.map(name => (database ? database.prefixes.find(({prefix}) => prefix === name) : NO_KEYS));
+  const sum = field => [field, tallies.reduce((total, tally) => total + tally[field], 0)];
+  return tallies.includes(undefined) ? undefined : Object.fromEntries(Object.keys(NO_KEYS).map(sum));
+}
+
+function addressNotes(state, choice) {
+  return [
+    choice.db !== String(state.db) && [`There is no database ${choice.db}.`,
+      `This server has 0 to ${state.databaseCount - 1}, and you are looking at database 0.`],
+    choice.prefix !== null && state.prefix === null && (state.prefixes && !state.prefixes.includes(choice.prefix)
+      ? [`The prefix ${choice.prefix} is not counted.`, "You are looking at all keys. The setting is counted-prefixes."]
+      : [`Your user may not count the prefix ${choice.prefix} here.`, "You are looking at all keys."]),
+  ].filter(Boolean);
+}
+
+/** A prefix that has keys is meant as it stands. */
+function patternHints(state) {
+  const used = state.databases.flatMap(database => database.prefixes).filter(({live, ghosts}) => live + ghosts > 0);
+  return (state.prefixes ?? [])
+    .filter(name => /[*?[]/.test(name) && !used.some(({prefix}) => prefix === name))
+    .map(name => {
+      const start = name.split(/[*?[]/)[0];
+      return [`The counted prefix ${name} looks like a pattern.`,
+        `It counts only keys that begin with exactly these characters.${start && ` Try ${start} in its place.`}`];
+    });
 }
 
 function showChoices(state, choice) {
@@ -110,7 +128,10 @@ function showTiles(tally, db, prefix) {
       : "dead, still stored",
   };
   Object.entries(texts).forEach(([id, text]) => fill(byId(id), [new Text(text ?? "–")]));
+  document.querySelectorAll("a.tile").forEach(tile => tile.setAttribute("href", addressWith(dueIn(tile))));
 }
+
+const dueIn = tile => ({within: Number(tile.dataset.within), search: "", page: 1});
 
 function showCounts(state) {
   const cell = number => element("td", number === 0 ? "number quiet" : "number", count(number));
@@ -124,10 +145,19 @@ function showCounts(state) {
 
 document.querySelector("nav").addEventListener("click", ({target}) => {
   if (target.matches("button")) {
-    choose(JSON.parse(target.value));
+    const change = JSON.parse(target.value);
+    choose("prefix" in change ? {...change, page: 1} : change);
   }
 });
-byId("database").addEventListener("change", ({target}) => choose({db: target.value}));
+document.querySelectorAll("a.tile").forEach(tile => tile.addEventListener("click", event => {
+  if (!event.ctrlKey && !event.metaKey && !event.shiftKey) {
+    event.preventDefault();
+    choose(dueIn(tile));
+    byId("jobs").focus({preventScroll: true});
+    byId("jobs").scrollIntoView({block: "center"});
+  }
+}));
+byId("database").addEventListener("change", ({target}) => choose({db: target.value, page: 1}));
 addEventListener("hashchange", refresh);
 document.addEventListener("visibilitychange", refresh);
 refresh();

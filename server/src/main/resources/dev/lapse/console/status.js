@@ -2,14 +2,13 @@
 
 import {byId, bytes, clockTime, count, duration, element, fill} from "./common.js";
 
-/** By default a primary pings every ten seconds. */
-const SILENT_SECONDS = 25;
 const SKEW_MILLIS = 1000;
 
 const seconds = number => (number < 1 ? "under 1 s" : duration(number * 1000));
 const status = (tone, text) => element("span", `state ${tone}`, text);
 
-export function showStatus(state) {
+/** Returns whether the figures are not to be relied on. A note, like a warning, is a gist and its detail. */
+export function showStatus(state, notes) {
   const role = state.link ? "Replica" : "Primary";
   document.title = `Lapse ${role.toLowerCase()} :${state.port}`;
   byId("role").hidden = false;
@@ -20,16 +19,23 @@ export function showStatus(state) {
     ...replicaRows(state), ["Clock offset", clockOffset(state)], ...loadRows(state)];
   fill(byId("node"), rows.map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))));
   const stale = staleness(state);
-  show(stale ? "Stale" : "Live", stale, cautions(state));
+  show(stale ? "Stale" : "Live", stale, [...cautions(state), ...notes]);
+  return Boolean(stale);
 }
 
 export function showFailure(error, lastHeardMillis) {
   const since = lastHeardMillis ? `What you see is from ${clockTime(lastHeardMillis)}. ` : "";
-  show("Offline", [error.message, `${since}The page keeps trying.`], []);
+  if (error.status === 401) {
+    // The browser asks for the password when it loads the page itself.
+    show("Logged out", ["The server asks you to log in.", since, element("button", "log-in", "Log in")], []);
+  } else {
+    show(error.status ? "Refused" : "Offline", [error.message, `${since}The page keeps trying.`], []);
+  }
 }
 
 function show(freshness, stale, cautions) {
-  const warning = tone => ([gist, detail]) => element("p", `warning ${tone}`, element("strong", "", gist), " ", detail);
+  const warning = tone => ([gist, ...detail]) =>
+    element("p", `warning ${tone}`, element("strong", "", gist), " ", ...detail);
   fill(byId("warnings"), [...(stale ? [stale] : []).map(warning("bad")), ...cautions.map(warning("lag"))]);
   byId("freshness").textContent = freshness;
   byId("freshness").className = `state ${stale ? "bad" : "live"}`;
@@ -46,15 +52,20 @@ function staleness({link, readiness}) {
   }
   if (link && !link.up) {
     const how = link.downSeconds < 0 ? "has not come up yet" : `has been down for ${seconds(link.downSeconds)}`;
-    return ["These figures are stale.", `The link to the primary at ${link.primary} ${how}. ${effect}`];
+    const cause = link.error ? `: ${link.error.replace(/\.$/, "")}` : "";
+    return ["These figures are stale.", `The link to the primary at ${link.primary} ${how}${cause}. ${effect}`];
+  }
+  if (link?.staleCause) {
+    const age = link.stalenessMillis ? `was last in step ${duration(link.stalenessMillis)} ago` : "is not in step yet";
+    return ["These figures are stale.", `This replica ${age}: ${link.staleCause}. ${effect}`];
   }
   return null;
 }
 
 function cautions(state) {
   return [
-    state.link?.silentSeconds >= SILENT_SECONDS &&
-      ["These figures may be stale.", `Nothing has come from the primary for ${seconds(state.link.silentSeconds)}.`],
+    state.link?.up && state.link.stalenessCaveat &&
+      ["A stalled link may show late.", `This replica goes by its primary's pings, because ${state.link.stalenessCaveat}`],
     state.diskFailing && ["Writes are refused.", "The server cannot save them; its log has the cause."],
     state.link && state.clockSource === "denied" &&
       ["This replica goes by its own clock.", "The primary does not allow it TIME, so a held lock may look free."],
@@ -68,13 +79,14 @@ function linkRows({link}) {
   if (!link) {
     return [];
   }
+  const inStep = ["Last in step", link.stalenessMillis === undefined ? "never" : `${duration(link.stalenessMillis)} ago`];
   if (link.stopCause || !link.up) {
-    return [["Link", status("bad", link.stopCause ? "Stopped" : "Down")], ["Replication lag", "unknown"]];
+    return [["Link", status("bad", link.stopCause ? "Stopped" : "Down")], inStep];
   }
   return [
-    ["Link", status("live", "Up")],
-    ["Replication lag", `${bytes(link.unappliedBytes)} to apply`],
-    ["Primary last heard", `${seconds(link.silentSeconds)} ago`],
+    ["Link", link.staleCause ? status("bad", "Up, but behind") : status("live", "Up")],
+    inStep,
+    ["Still to apply", bytes(link.unappliedBytes)],
   ];
 }
 
@@ -103,3 +115,5 @@ function loadRows(state) {
     ["Uptime", seconds(Math.floor(state.uptimeMillis / 1000))],
   ];
 }
+
+byId("warnings").addEventListener("click", ({target}) => target.matches(".log-in") && location.reload());

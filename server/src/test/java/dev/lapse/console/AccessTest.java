@@ -57,11 +57,21 @@ class AccessTest extends NodeTest {
         assertThat(JobSearchTest.keysOf(
                         desk.get(JOBS + "&search=secret", basic("mail:pw")).json()))
                 .isEmpty();
+        assertThat(desk.get(JOBS + "&search=job:pay:2", basic("mail:pw")).json().get("found"))
+                .isEqualTo(0);
         client.run("ACL SETUSER mail -get");
         assertThat(JobSearchTest.keysOf(desk.get(JOBS, basic("mail:pw")).json()))
                 .isEmpty();
         client.run("ACL SETUSER mail off");
         assertThat(desk.get(JOBS, basic("mail:pw")).status()).isEqualTo(401);
+    }
+
+    @Test
+    void theFieldsOfAHashAreOnlyForAUserThatMayReadThem() {
+        client.run("FLUSHALL", "HSET job:1 owner secret", "ACL SETUSER u on >pw ~* +@all -hgetall");
+        assertThat(desk.get(JOBS, basic("u:pw")).body()).contains("job:1").doesNotContain("secret");
+        assertThat(desk.get(JOBS + "&search=secret", basic("u:pw")).json().get("found"))
+                .isEqualTo(0);
     }
 
     @ParameterizedTest
@@ -107,10 +117,12 @@ class AccessTest extends NodeTest {
         "127.0.0.1.rebound.example, 403",
         "sub.cache.example, 403"
     })
-    void answersOnlyToItsOwnNames(String host, int status) {
+    void onlyTheHealthChecksAnswerToAnyName(String host, int status) {
         client.run("CONFIG SET http-allowed-hosts 'other.example Cache.Example'");
         assertThat(desk.get("/metrics", "Host: " + host).status()).isEqualTo(status);
-        assertThat(desk.get("/healthz", "Host: " + host).status()).isEqualTo(status);
+        assertThat(desk.get("/healthz", "Host: " + host)).isEqualTo(new Reply(200, "ok\n"));
+        assertThat(desk.get("/readyz", "Host: " + host)).isEqualTo(new Reply(200, "ready\n"));
+        assertThat(desk.get("/healthz/../metrics", "Host: " + host).status()).isEqualTo(status == 200 ? 404 : 403);
     }
 
     @Test

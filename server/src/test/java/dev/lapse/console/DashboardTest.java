@@ -4,69 +4,21 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.lapse.Lapse;
+import dev.lapse.embed.Link;
 import dev.lapse.testing.Programs;
-import java.nio.file.Path;
+import dev.lapse.testing.SkippingClock;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import org.assertj.core.api.Assertions;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import redis.clients.jedis.params.SetParams;
 
-/** The page in the Chromium that is on the PATH. Each test also fails on a script error or an outside request. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class DashboardTest {
-    private static final String KEYS = "#job-rows td:first-child";
-
-    @AutoClose
-    private Playwright playwright;
-
-    private Browser browser;
-    private Served served;
-    private Page page;
-    private List<String> faults;
-
-    @BeforeAll
-    void launch() {
-        Path chromium = Programs.require("chromium");
-        playwright = Playwright.create(
-                new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-        // No name resolves, so the browser's own services reach nobody either.
-        List<String> flags = List.of("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        browser = playwright
-                .chromium()
-                .launch(new BrowserType.LaunchOptions()
-                        .setExecutablePath(chromium)
-                        .setArgs(flags));
-        PlaywrightAssertions.setDefaultAssertionTimeout(20_000);
-    }
-
-    @BeforeEach
-    void serve() {
-        served = new Served("--counted-prefixes", "job:");
-        faults = new ArrayList<>();
-    }
-
-    @AfterEach
-    void checkForFaults() {
-        served.close();
-        page.context().close();
-        Assertions.assertThat(faults).isEmpty();
-    }
-
+class DashboardTest extends BrowserTest {
     @Test
     void showsThePresentAndThePastAndKeepsUp() {
         served.client.sendCommand(() -> "DEBUG".getBytes(UTF_8), "SET-ACTIVE-EXPIRE", "0");
@@ -77,12 +29,12 @@ class DashboardTest {
         served.clock.skip(Duration.ofSeconds(1));
         open(new Browser.NewContextOptions(), "#prefix=job:");
         assertThat(page.locator(".tile p")).hasText(new String[] {"3", "0", "1", "2"});
-        assertThat(page.locator("#job-rows .owner")).hasText(new String[] {"worker-1", "worker-2", "worker-3"});
-        assertThat(page.locator("#job-rows .left").first()).containsText(" h ");
+        assertThat(page.locator("#job-rows .owner")).hasText(new String[] {"worker-3", "worker-2", "worker-1"});
+        assertThat(page.locator("#job-rows .left").last()).containsText(" h ");
 
         served.clock.skip(Duration.ofSeconds(55));
         assertThat(page.locator("#keys-chart .legend b")).hasText(new String[] {"2", "1"});
-        assertThat(page.locator(KEYS)).hasText(new String[] {"job:1", "job:2"});
+        assertThat(page.locator(KEYS)).hasText(new String[] {"job:2", "job:1"});
 
         page.getByText("All keys").first().click();
         assertThat(page.locator("#live")).hasText("3");
@@ -90,27 +42,6 @@ class DashboardTest {
         assertThat(page.locator("#ghosts")).hasText("1");
         page.locator("#keys-chart .u-over").hover(new Locator.HoverOptions().setPosition(5, 50));
         assertThat(page.locator("#keys-chart .legend .ghost")).hasText("Ghosts 0");
-    }
-
-    @Test
-    void pagesAndSearches() {
-        for (int job = 100; job < 113; job++) {
-            lock("job:" + job, "worker-" + job, 600);
-        }
-        open(new Browser.NewContextOptions(), "");
-        assertThat(page.locator(KEYS)).hasCount(10);
-        List<String> seen = new ArrayList<>(page.locator(KEYS).allTextContents());
-        page.click("#next");
-        assertThat(page.locator(KEYS)).hasCount(3);
-        assertThat(page.locator("#page")).hasText("Page 2 · 13 running");
-        assertThat(page.locator("#next")).isDisabled();
-        seen.addAll(page.locator(KEYS).allTextContents());
-        Assertions.assertThat(seen).doesNotHaveDuplicates();
-
-        page.fill("#search", "WORKER-107");
-        assertThat(page.locator(KEYS)).hasText(new String[] {"job:107"});
-        page.fill("#search", "nobody");
-        assertThat(page.locator("#jobs-message")).hasText("No job matches the search.");
     }
 
     @Test
@@ -122,8 +53,8 @@ class DashboardTest {
         open(new Browser.NewContextOptions().setViewportSize(360, 740).setColorScheme(ColorScheme.DARK), "");
         page.locator("#prefixes button").nth(1).click();
         assertThat(page.locator("#live-note")).hasText("under <b>&#");
-        assertThat(page.locator(KEYS)).hasText(new String[] {"<b>&#" + markup, "<b>&#任务"});
-        assertThat(page.locator("#job-rows .owner")).hasText(new String[] {"<i>\\x00\\xff", "w".repeat(256) + "…"});
+        assertThat(page.locator(KEYS)).hasText(new String[] {"<b>&#任务", "<b>&#" + markup});
+        assertThat(page.locator("#job-rows .owner")).hasText(new String[] {"w".repeat(256) + "…", "<i>\\x00\\xff"});
         assertThat(page.locator("main img, main i")).hasCount(0);
         Assertions.assertThat(page.evaluate("document.documentElement.scrollWidth"))
                 .isEqualTo(360);
@@ -166,23 +97,97 @@ class DashboardTest {
         assertThat(page.locator("#warnings")).containsText("The server does not answer.");
     }
 
-    private void open(Browser.NewContextOptions options, String view) {
-        page = browser.newContext(options).newPage();
-        page.onPageError(faults::add);
-        page.onConsoleMessage(message -> {
-            if (message.type().equals("error") && !message.text().contains("net::ERR_")) {
-                faults.add(message.text());
-            }
-        });
-        page.onRequest(request -> {
-            if (!request.url().startsWith(served.address())) {
-                faults.add(request.url());
-            }
-        });
-        page.navigate(served.address() + view);
+    @Test
+    void aStalledLinkIsStaleAndTheWarningStaysInView() throws Exception {
+        try (Served primary = new Served(served.clock, Programs.freePort());
+                Link link = Link.to(new InetSocketAddress(InetAddress.getLoopbackAddress(), primary.server.port()))) {
+            primary.client.set("job:1", "worker", SetParams.setParams().ex(100));
+            served.client.replicaof("127.0.0.1", link.port());
+            open(new Browser.NewContextOptions().setViewportSize(360, 740), "");
+            assertThat(page.locator(KEYS)).hasText(new String[] {"job:1"});
+            assertThat(page.locator("#freshness")).hasText("Live");
+
+            link.hold();
+            primary.client.expire("job:1", 1000);
+            served.client.configSet("repl-timeout", "600");
+            primary.client.configSet("repl-timeout", "600");
+            served.clock.skip(Duration.ofSeconds(100));
+            assertThat(page.locator("#freshness")).hasText("Stale");
+            assertThat(page.locator("#node .state")).hasText("Up, but behind");
+            assertThat(page.locator("#jobs-message")).containsText("cannot tell which jobs are running");
+            page.locator("footer").scrollIntoViewIfNeeded();
+            assertThat(page.locator("#freshness")).not().isInViewport();
+            assertThat(page.locator(".warning.bad")).isInViewport();
+            assertThat(page.locator(".warning.bad")).containsText("ago: the primary does not answer.");
+
+            link.release();
+            assertThat(page.locator("#freshness")).hasText("Live");
+            assertThat(page.locator(KEYS)).hasText(new String[] {"job:1"});
+
+            primary.client.configSet("requirepass", "secret");
+            link.cut();
+            assertThat(page.locator(".warning.bad")).containsText("has been down");
+            link.release();
+            assertThat(page.locator(".warning.bad")).containsText("NOAUTH");
+        }
     }
 
-    private void lock(String key, String owner, int seconds) {
-        served.client.set(key, owner, SetParams.setParams().nx().ex(seconds));
+    @Test
+    void aNewPasswordGetsARequestToLogInThatOutlastsRetries() {
+        lock("job:1", "a", 600);
+        open(new Browser.NewContextOptions().setHttpCredentials("default", "secret"), "");
+        assertThat(page.locator(KEYS)).hasCount(1);
+        served.client.configSet("requirepass", "secret");
+        assertThat(page.locator("#warnings")).containsText("The server asks you to log in.");
+        page.focus(".log-in");
+        for (int retry = 0; retry < 2; retry++) {
+            Assertions.assertThat(
+                            page.waitForResponse("**/api/state*", () -> {}).status())
+                    .isEqualTo(401);
+        }
+        assertThat(page.locator(".log-in")).isFocused();
+
+        page.keyboard().press("Enter");
+        assertThat(page.locator("#freshness")).hasText("Live");
+        lock("job:2", "b", 700);
+        assertThat(page.locator(KEYS)).hasCount(2);
+    }
+
+    @Test
+    void whatARestartedNodeCountedWhileLoadingIsAGap() {
+        lock("job:1", "a", 600);
+        open("#minutes=1");
+        Locator charted = page.locator("#keys-chart .legend .live");
+        assertThat(charted).hasText("Live 1");
+
+        served.close();
+        served = new Served(new SkippingClock(), served.httpPort);
+        lock("job:1", "a", 600);
+        served.setLoading(true);
+        assertThat(page.locator("#warnings")).containsText("The server is loading its data.");
+        assertThat(charted).hasText("Live –");
+        page.waitForResponse(
+                state -> state.url().contains("api/state") && state.text().contains("\"history\":[{"), () -> {});
+        served.setLoading(false);
+        assertThat(charted).hasText("Live 1");
+        page.locator("#keys-chart .u-over").hover(new Locator.HoverOptions().setPosition(5, 50));
+        assertThat(charted).hasText("Live –");
+    }
+
+    @Test
+    void saysWhatIsUnknownInTheAddressAndWhatLooksLikeAPattern() {
+        lock("job:1", "a", 600);
+        open("#db=99&prefix=jbo:&page=40");
+        assertThat(page.locator(".warning strong"))
+                .hasText(new String[] {"There is no database 99.", "The prefix jbo: is not counted."});
+        assertThat(page.locator("#page")).hasText("Page 1 · 1 running");
+        assertThat(page.locator("#freshness")).hasText("Live");
+
+        lock("[a]1", "a", 600);
+        served.client.configSet("counted-prefixes", "app:*:lock [a]");
+        open("");
+        assertThat(page.locator(".warning")).hasCount(1);
+        assertThat(page.locator(".warning")).containsText("app:*:lock looks like a pattern");
+        assertThat(page.locator(".warning")).containsText("Try app: in its place.");
     }
 }

@@ -2,6 +2,7 @@ package dev.lapse.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.engine.Obstacle;
 import dev.lapse.testing.NodeTest;
 import java.util.List;
 import org.json.JSONObject;
@@ -29,6 +30,17 @@ class HistoryTest extends NodeTest {
         client.run("CONFIG SET counted-prefixes job:");
         world.advance(1000);
         assertThat(column("prefix=job:", "live")).containsExactly(null, 1);
+    }
+
+    @Test
+    void loadingIsAGap() {
+        client.run("SET job:1 a");
+        node.engine().admission().set(Obstacle.LOADING, "LOADING for now");
+        world.advance(2000);
+        node.engine().admission().set(Obstacle.LOADING, null);
+        world.advance(1000);
+        assertThat(column("", "live")).containsExactly(null, null, 1);
+        assertThat(column("db=1", "ghostBytes")).containsExactly(null, null, 0);
     }
 
     @Test

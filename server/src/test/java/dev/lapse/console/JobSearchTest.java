@@ -4,10 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.lapse.bytes.Bytes;
+import dev.lapse.config.ExpirySettings;
 import dev.lapse.console.Desk.Reply;
 import dev.lapse.testing.NodeTest;
+import dev.lapse.testing.TestClient;
+import dev.lapse.testing.TestNode;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.json.JSONObject;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,26 +39,81 @@ class JobSearchTest extends NodeTest {
         world.jump(1000);
         assertThat(Desk.objects(desk.get(JOBS + "&limit=10").json(), "jobs"))
                 .extracting(job -> job.get("key"), job -> job.optString("owner"), job -> job.get("leftMillis"))
-                .containsExactlyInAnyOrder(
-                        tuple("job:1", "ann", 29_000), tuple("job:2", "bob", -1), tuple("job:3", "", -1));
+                .containsExactly(tuple("job:1", "ann", 29_000), tuple("job:2", "bob", -1), tuple("job:3", "f=v", -1));
     }
 
+    /** Every tenth has no deadline, and every tenth shares one with a crowd that the index cannot step through. */
     @ParameterizedTest
-    @ValueSource(strings = {"", " EX 30"})
-    void pagesAreFullAndShowEachKeyOnceWhileTheTableGrows(String deadline) {
-        IntStream.range(0, 95).forEach(n -> client.run("SET job:" + n + " owner" + deadline));
+    @ValueSource(ints = {0, 3000})
+    void pagesShowEachKeyOnceInDeadlineOrderWhileTheTableGrows(int crowd) {
+        Random random = new Random(crowd);
+        Map<String, Integer> left = new HashMap<>();
+        for (int n = 0; n < 995; n++) {
+            int millis = n % 10 == 0 ? Integer.MAX_VALUE : n % 10 == 1 ? 5000 : 1 + random.nextInt(1 << n % 30);
+            client.run("SET job:" + n + " owner" + (n % 10 == 0 ? "" : " PX " + millis));
+            left.put("job:" + n, millis);
+        }
+        IntStream.range(0, crowd).forEach(n -> client.run("SET other:" + n + " v PX 5000"));
         List<String> seen = new ArrayList<>();
-        long cursor = 0;
-        do {
-            JSONObject page = desk.get(JOBS + "&limit=10&cursor=" + cursor).json();
-            cursor = page.getLong("cursor");
-            assertThat(keysOf(page)).hasSize(cursor == 0 ? 5 : 10);
+        for (int offset = 0; offset < 995; offset += 50) {
+            JSONObject page = desk.get(JOBS + "&limit=50&offset=" + offset).json();
+            assertThat(page.getBoolean("cut")).isEqualTo(offset < 950);
             seen.addAll(keysOf(page));
-            client.run("DEBUG POPULATE 1000 other" + seen.size());
-        } while (cursor != 0);
-        assertThat(seen)
-                .containsExactlyInAnyOrderElementsOf(
-                        IntStream.range(0, 95).mapToObj(n -> "job:" + n).toList());
+            client.run("DEBUG POPULATE 500 other" + offset);
+        }
+        assertThat(seen).hasSize(995).doesNotHaveDuplicates().isSortedAccordingTo(Comparator.comparing(left::get));
+    }
+
+    @Test
+    void aWritableReplicaMergesItsOwnKeysWithItsPrimarys() {
+        TestNode replica = world.start("--counted-prefixes", "job:", "--replica-read-only", "no");
+        TestClient local = replica.connect();
+        local.run("REPLICAOF 127.0.0.1 " + node.port());
+        IntStream.range(0, 1200).forEach(n -> (n % 3 == 0 ? local : client).run("SET job:" + n + " w PX " + (1 + n)));
+        assertThat(keysOf(new Desk(replica).get(JOBS + "&limit=200&offset=700").json()))
+                .isEqualTo(IntStream.range(700, 900).mapToObj(n -> "job:" + n).toList());
+    }
+
+    @Test
+    void aJobThatIsRenewedDuringASearchCountsOnce() {
+        IntStream.range(0, 1000).forEach(n -> client.run("SET job:" + n + " w PX " + (1000 + n)));
+        Answer search = desk.begin("127.0.0.1", JOBS + "&search=w");
+        assertThat(search.step()).isNull();
+        client.run("PEXPIRE job:0 9000");
+        JSONObject page = desk.finish(search).json();
+        assertThat(page.getInt("found")).isEqualTo(1000);
+        assertThat(keysOf(page)).containsExactly("job:1");
+    }
+
+    @Test
+    void aPrefixThatIsStillBeingCountedIsListedInOrder() {
+        client.run("DEBUG POPULATE 5000 other", "SET lock:a w EX 9", "SET lock:b w EX 5");
+        node.engine().config().set(ExpirySettings.COUNTED_PREFIXES, List.of(Bytes.of("lock:")));
+        assertThat(keysOf(desk.get("/api/jobs?limit=5").json())).containsExactly("lock:b", "lock:a");
+    }
+
+    @Test
+    void withinAgreesWithTheTile() {
+        client.run("SET job:1 w PX 59999", "SET job:2 w PX 60000", "SET job:3 w");
+        assertThat(keysOf(desk.get(JOBS + "&limit=5&within=60").json())).containsExactly("job:1");
+        assertThat(desk.metrics()).containsEntry("lapse_expiring_keys{db=\"0\",within=\"1m\"}", 1.0);
+    }
+
+    @Test
+    void aKeyIsFoundWholeAsItIsStoredAndAsItIsShown() {
+        client.callWords("SET", "job:a\\b", "w", "EX", "90");
+        client.callWords("SET", "job:a\\bc", "w", "EX", "9");
+        client.callWords("SET", "job:long", "x".repeat(1000) + "needle");
+        assertThat(search("job:a%5Cb")).containsExactly("job:a\\\\b", "job:a\\\\bc");
+        assertThat(search("%C2%A0job:a%5C%5Cb%09")).containsExactly("job:a\\\\b", "job:a\\\\bc");
+        assertThat(search("needle")).containsExactly("job:long");
+    }
+
+    @Test
+    void aDeadFieldIsNoOwner() {
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0", "HSET job:1 gone a here b", "HPEXPIRE job:1 5 FIELDS 1 gone");
+        world.advance(10);
+        assertThat(desk.get(JOBS).body()).contains("\"owner\":\"here=b\"");
     }
 
     @Test
@@ -65,19 +128,15 @@ class JobSearchTest extends NodeTest {
     }
 
     @Test
-    void aRequestLooksAtABoundedNumberOfKeysInSmallSteps() {
-        int keysPerRequest = JobSearch.KEYS_PER_STEP * JobSearch.MAX_STEPS;
-        client.run("DEBUG POPULATE " + keysPerRequest * 3 / 2 + " other", "SET job:1 a");
-        Answer search = desk.begin("127.0.0.1", JOBS + "&search=nothing");
-        for (int step = 1; step < JobSearch.MAX_STEPS; step++) {
-            assertThat(search.step()).isNull();
-        }
-        JSONObject first = desk.finish(search).json();
-        assertThat(first.getDouble("progress")).isBetween(0.6, 0.75);
-        assertThat(desk.get(JOBS + "&search=nothing&cursor=" + first.get("cursor"))
-                        .json()
-                        .getLong("cursor"))
-                .isZero();
+    void theFirstPageOfManyTakesAStepOrTwoAndASearchStopsCounting() {
+        client.run("DEBUG POPULATE 30000 job");
+        assertThat(desk.get(JOBS + "&limit=10").json().getInt("steps")).isEqualTo(2);
+        JSONObject search = desk.get(JOBS + "&limit=10&search=value").json();
+        assertThat(search.toMap()).containsEntry("found", JobSearch.MAX_COUNTED).containsEntry("cut", true);
+        assertThat(search.getInt("steps")).isBetween(30, 60);
+
+        IntStream.range(0, 5000).forEach(n -> client.run("PEXPIRE job:" + n + " " + (1 + n)));
+        assertThat(desk.get(JOBS + "&limit=10").json().getInt("steps")).isEqualTo(1);
     }
 
     @Test
@@ -94,7 +153,7 @@ class JobSearchTest extends NodeTest {
         for (int first = 0; first <= 150; first++) {
             assertThat(desk.begin("127.0.0.1", JOBS).step()).isNotNull();
             assertThat(keysOf(desk.get(JOBS + "&limit=200").json()))
-                    .containsExactlyInAnyOrderElementsOf(IntStream.range(first, 150)
+                    .containsExactlyElementsOf(IntStream.range(first, 150)
                             .mapToObj(n -> "job:" + n)
                             .toList());
             world.jump(1 + first * first + 1 - (node.clock().millis() - NOW));
@@ -115,7 +174,7 @@ class JobSearchTest extends NodeTest {
         Answer search = desk.begin("127.0.0.1", JOBS + "&search=nothing");
         assertThat(search.step()).isNull();
         client.run("FLUSHALL", "SET job:1 a");
-        assertThat(desk.finish(search).json().getLong("cursor")).isZero();
+        assertThat(desk.finish(search).json().getInt("found")).isZero();
     }
 
     @ParameterizedTest
@@ -134,7 +193,7 @@ class JobSearchTest extends NodeTest {
                 .isEqualTo(new Reply(404, "The prefix is not in counted-prefixes.\n"));
         assertThat(desk.get(JOBS + "&db=16")).isEqualTo(new Reply(400, "db must be a whole number from 0 to 15.\n"));
         assertThat(desk.get(JOBS + "&limit=201").body()).contains("limit", "1 to 200");
-        assertThat(desk.get(JOBS + "&cursor=x").status()).isEqualTo(400);
+        assertThat(desk.get(JOBS + "&offset=100001").status()).isEqualTo(400);
         assertThat(desk.get(JOBS + "&search=%zz").body()).contains("percent escape");
     }
 

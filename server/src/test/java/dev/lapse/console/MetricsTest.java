@@ -125,6 +125,22 @@ class MetricsTest extends NodeTest {
         node.engine().admission().set(Obstacle.LOADING, "LOADING for now");
         assertThat(desk.get("/readyz")).isEqualTo(new Reply(503, "loading\n"));
         assertThat(desk.get("/healthz").status()).isEqualTo(200);
-        assertThat(desk.metrics()).containsEntry("lapse_ready", 0.0);
+        assertThat(desk.metrics()).containsEntry("lapse_ready", 0.0).doesNotContainKey("lapse_live_keys{db=\"0\"}");
+    }
+
+    @Test
+    void aStalledLinkIsUpAndStaleAndLeavesAGapInTheHistory() {
+        Desk replicaDesk = new Desk(world.start("--replicaof", "127.0.0.1", String.valueOf(node.port())));
+        assertThat(replicaDesk.metrics()).containsEntry("lapse_link_stale", 0.0);
+        world.wires().forEach(wire -> wire.hold(true));
+        world.advance(5000);
+
+        assertThat(replicaDesk.metrics())
+                .containsEntry("lapse_link_up", 1.0)
+                .containsEntry("lapse_link_stale", 1.0)
+                .containsEntry("lapse_link_staleness_seconds", 5.0);
+        assertThat(Desk.objects(replicaDesk.get("/api/state").json(), "history"))
+                .extracting(sample -> sample.opt("live"))
+                .containsExactly(0, 0, 0, null, null);
     }
 }

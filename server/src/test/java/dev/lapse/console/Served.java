@@ -2,7 +2,9 @@ package dev.lapse.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lapse.Insider;
 import dev.lapse.ServerThread;
+import dev.lapse.engine.Obstacle;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SkippingClock;
 import java.io.IOException;
@@ -14,16 +16,28 @@ import redis.clients.jedis.Jedis;
 
 /** A real server with its {@code http-port} open on loopback, and a client of it. */
 final class Served implements AutoCloseable {
-    final SkippingClock clock = new SkippingClock();
-    final int httpPort = Programs.freePort();
+    final SkippingClock clock;
+    final int httpPort;
     final ServerThread server;
     final Jedis client;
 
     Served(String... options) {
+        this(new SkippingClock(), Programs.freePort(), options);
+    }
+
+    Served(SkippingClock clock, int httpPort, String... options) {
+        this.clock = clock;
+        this.httpPort = httpPort;
         List<String> arguments = new ArrayList<>(List.of(options));
         arguments.addAll(List.of("--http-port", String.valueOf(httpPort), "--enable-debug-command", "local"));
         server = ServerThread.embedded(clock, arguments);
         client = new Jedis("127.0.0.1", server.port(), 30_000);
+    }
+
+    /** Holds the state that a real load passes through too quickly to look at. */
+    void setLoading(boolean loading) {
+        Insider.tell(
+                server, node -> node.engine().admission().set(Obstacle.LOADING, loading ? "LOADING for now" : null));
     }
 
     String address() {

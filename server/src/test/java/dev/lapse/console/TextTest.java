@@ -12,6 +12,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TextTest {
     @ParameterizedTest
@@ -33,6 +34,21 @@ class TextTest {
     void whatIsShownReadsBackAsTheSameBytes(@ForAll byte[] bytes) {
         String quoted = '"' + Text.of(Bytes.wrap(bytes)).replace("\"", "\\\"") + '"';
         assertThat(Words.split(Bytes.wrap(quoted.getBytes(UTF_8)))).isEqualTo(List.of(Bytes.wrap(bytes)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"é", "任", "🔒", "e\u0301", "🇳🇴", "👍🏽", "👩\u200d💻", "🏳\ufe0f\u200d🌈"})
+    void cutsOnlyBetweenCharacters(String character) {
+        int size = character.getBytes(UTF_8).length;
+        for (int lead = 0; lead < size; lead++) {
+            assertThat(Text.shortened(Bytes.of("x".repeat(lead) + character.repeat(200))))
+                    .isEqualTo("x".repeat(lead) + character.repeat((Text.MAX_SHOWN_BYTES - lead) / size) + "…");
+        }
+    }
+
+    @Test
+    void aJoinerBetweenLettersStaysVisible() {
+        assertThat(Text.shortened(Bytes.of("a\u200db"))).isEqualTo("a\\xe2\\x80\\x8db");
     }
 
     @Test
