@@ -5,6 +5,7 @@ import dev.lapse.config.Config;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.embed.Link;
+import dev.lapse.engine.Obstacle;
 import dev.lapse.host.Clock;
 import dev.lapse.replication.ReplicationStatus;
 import java.net.InetSocketAddress;
@@ -87,13 +88,16 @@ final class Follower implements AutoCloseable {
     }
 
     boolean hasReached(Position primary, Clock shared) {
-        long toleranceMicros = TimeUnit.MICROSECONDS.convert(CLOCK_TOLERANCE.plus(delay.multipliedBy(2)));
+        long toleranceMicros =
+                shared.isFrozen() ? 0 : TimeUnit.MICROSECONDS.convert(CLOCK_TOLERANCE.plus(delay.multipliedBy(2)));
         return server.thread.ask(node -> {
             ReplicationStatus status = node.replication().status();
             Position own = Position.of(node, shared);
             boolean onTime = !status.clockSource().equals("primary")
                     || Math.abs(own.aheadMicros() - primary.aheadMicros()) <= toleranceMicros;
-            return isUp(status) && own.offset() >= primary.offset() && onTime;
+            // A delay can keep it stale for good.
+            boolean serves = node.engine().admission().errorOf(Obstacle.STALE) == null || !delay.isZero();
+            return isUp(status) && own.offset() >= primary.offset() && onTime && serves;
         });
     }
 

@@ -6,7 +6,7 @@ import dev.lapse.host.Clock;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -131,9 +131,26 @@ public final class Lapse implements AutoCloseable {
         return URI.create("redis://" + host() + ":" + port());
     }
 
-    /** What the clock of this server's machine would say: real time, plus every advance and its skew. */
+    /** What the clock of this server's machine would say: its group's time, plus its skew. */
     public Instant now() {
-        return Instant.EPOCH.plus(clock.micros(), ChronoUnit.MICROS);
+        return clock().instant();
+    }
+
+    /** The clock behind {@link #now()}, in UTC, to give to the code under test. */
+    public java.time.Clock clock() {
+        return new ClockView(clock, ZoneOffset.UTC);
+    }
+
+    /** Stops the clock of this server and its group: see {@link LapseGroup#freezeClock}. */
+    public void freezeClock() {
+        thread.requireRunning();
+        group.freezeClock();
+    }
+
+    /** Lets the clock of this server and its group run on from where it stands. */
+    public void unfreezeClock() {
+        thread.requireRunning();
+        group.unfreezeClock();
     }
 
     /** Lets this much time pass at once, for this server and its group: see {@link LapseGroup#advanceClock}. */

@@ -2,6 +2,7 @@ package dev.lapse;
 
 import dev.lapse.host.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -84,7 +85,7 @@ public final class LapseGroup implements AutoCloseable {
     }
 
     /**
-     * Lets this much time pass at once on every server, whose clocks then run on from there.
+     * Lets this much time pass at once on every server, whose clocks then run on from there unless they are frozen.
      *
      * <p>When it returns, the keys that were due have expired, their events are sent, and every replica whose link is
      * open has applied that. In the Redis modes the primary has sampled once, which may leave ghosts among many keys.
@@ -98,11 +99,31 @@ public final class LapseGroup implements AutoCloseable {
         // A replica that is still to apply a write would take it for one that arrived late.
         settle();
         // A key lives through the millisecond of its deadline, which the call itself may be too quick to pass.
-        clock.shift(time.isZero() ? time : time.plusMillis(1));
+        clock.shift(time.isZero() || clock.isFrozen() ? time : time.plusMillis(1));
         for (Lapse server : runningServers()) {
             server.thread.tell(node -> node.engine().catchUp(time.toMillis()));
         }
         settle();
+    }
+
+    /**
+     * Stops every server's clock, so that it moves only with {@link #advanceClock}, and by exactly that much. As in
+     * Redis, a key lives through the millisecond of its deadline: one of 30 seconds is gone after 30,001 ms. The timeouts
+     * of blocked clients still run in real time too.
+     */
+    public synchronized void freezeClock() {
+        clock.freeze();
+        advanceClock(Duration.ZERO);
+    }
+
+    /** Lets the clocks run on from where they stand. */
+    public synchronized void unfreezeClock() {
+        clock.unfreeze();
+    }
+
+    /** The time that the servers share, in UTC, to give to the code under test. It leaves out any one server's skew. */
+    public java.time.Clock clock() {
+        return new ClockView(clock, ZoneOffset.UTC);
     }
 
     /** Lets the replicas catch up, and then stalls their links. They still report the link as up, and lose nothing. */

@@ -42,6 +42,9 @@ final class LapseExtension implements ParameterResolver, AfterEachCallback, Afte
         if (group == null) {
             group = start(request.wanted());
             store.put(request, group);
+            if (request.wanted().frozenClock()) {
+                group.freezeClock();
+            }
         }
         return parameter.getParameter().getType() == Lapse.class ? group.primary() : group;
     }

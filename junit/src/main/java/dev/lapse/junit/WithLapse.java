@@ -39,6 +39,9 @@ public @interface WithLapse {
     /** A Redis mode shows the code under test the ghosts that it would meet there. */
     Lapse.Mode mode() default Lapse.Mode.EXACT;
 
+    /** The clock moves only when the test advances it: see {@link LapseGroup#freezeClock}. */
+    boolean frozenClock() default false;
+
     /** Lines as in {@code redis.conf}, such as {@code "notify-keyspace-events Ex"}, for every server. */
     String[] settings() default {};
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.Lapse;
 import dev.lapse.LapseGroup;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.SetParams;
 
 @WithLapse(replicas = 1)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -58,6 +61,17 @@ class WithLapseTest {
                 .containsEntry("expiry-mode", "redis-3.0")
                 .containsEntry("counted-prefixes", "job: lock:")
                 .containsEntry("syslog-ident", "two wörds");
+    }
+
+    @Test
+    @WithLapse(frozenClock = true)
+    void aFrozenClockMovesOnlyAsFarAsItIsAdvanced(Lapse server) {
+        Instant start = server.clock().instant();
+        client.set("job:1", "worker", SetParams.setParams().ex(30));
+        server.advanceClock(Duration.ofMillis(29_999));
+
+        assertThat(client.pttl("job:1")).isEqualTo(1);
+        assertThat(server.clock().instant()).isEqualTo(start.plusMillis(29_999));
     }
 
     @Nested

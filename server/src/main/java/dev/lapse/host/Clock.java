@@ -30,6 +30,11 @@ public interface Clock {
         return micros() / 1000;
     }
 
+    /** Whether wall time moves only when a test moves it. */
+    default boolean isFrozen() {
+        return false;
+    }
+
     /** Monotonic time from an arbitrary start, for timeouts and durations. */
     long nanos();
 

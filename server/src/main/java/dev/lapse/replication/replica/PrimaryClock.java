@@ -95,7 +95,11 @@ public final class PrimaryClock implements Timeline {
             long low = Long.parseLong(time.group(1)) * 1_000_000 + Long.parseLong(time.group(2)) - clock.micros();
             long nowNanos = clock.nanos();
             source = Source.PRIMARY;
-            add(new Sample(low, low + TimeUnit.NANOSECONDS.toMicros(nowNanos - askedNanos), nowNanos));
+            if (clock.isFrozen()) {
+                takeExactly(low);
+            } else {
+                add(new Sample(low, low + TimeUnit.NANOSECONDS.toMicros(nowNanos - askedNanos), nowNanos));
+            }
         } else if (!isDenied() && !PASSING_REFUSAL.matcher(reply).matches()) {
             LOG.warn("Judging deadlines by this machine's clock: the primary answered TIME with {}", reply);
             source = Source.DENIED;
@@ -109,6 +113,13 @@ public final class PrimaryClock implements Timeline {
         source = Source.OWN;
         newestFirst.clear();
         glide(offsetAt(clock.micros()), 0, DRIFT_DIVISOR);
+    }
+
+    /** Under a frozen clock a round trip takes no time, and a glide would never end. */
+    private void takeExactly(long offsetMicros) {
+        newestFirst.clear();
+        highMicros = offsetMicros;
+        glide(offsetMicros, offsetMicros, 1);
     }
 
     private void add(Sample latest) {

@@ -35,6 +35,9 @@ final class TimeSampler {
     }
 
     private boolean hasStepped() {
+        if (context.engine().host().clock().isFrozen()) {
+            return wallMicros() != askedWallMicros;
+        }
         long elapsedMicros = TimeUnit.NANOSECONDS.toMicros(context.nanos() - askedNanos);
         return Math.abs(wallMicros() - askedWallMicros - elapsedMicros) > STEP_MICROS;
     }
