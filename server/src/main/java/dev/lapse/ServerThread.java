@@ -10,7 +10,8 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Host;
 import dev.lapse.host.Clock;
 import dev.lapse.host.FolderDisk;
-import dev.lapse.host.JvmCapacity;
+import dev.lapse.host.GuestCapacity;
+import dev.lapse.host.ProcessCapacity;
 import dev.lapse.host.Threads;
 import dev.lapse.net.DirectPages;
 import dev.lapse.net.EventLoop;
@@ -151,7 +152,8 @@ public final class ServerThread implements AutoCloseable {
                 EventLoop loop = new EventLoop(config, embedded)) {
             PageSource pages = embedded ? PageSource.HEAP : new DirectPages();
             SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-            Host host = new Host(clock, loop, loop, random, pages, new JvmCapacity(embedded));
+            Host host =
+                    new Host(clock, loop, loop, random, pages, embedded ? new GuestCapacity() : new ProcessCapacity());
             Node node = new Node(config, host, embedded && !asksForFiles() ? null : disk);
             try {
                 serve(node, loop);

@@ -25,7 +25,7 @@ public final class Buffer {
         array = new byte[capacity];
     }
 
-    /** The check is given each large capacity before it is taken, and refuses by throwing {@link OutOfMemoryError}. */
+    /** The check is given each large capacity before it is taken, and refuses by throwing {@link NoRoomException}. */
     public void checkGrowthWith(IntConsumer check) {
         beforeGrowth = check;
     }
@@ -57,16 +57,9 @@ public final class Buffer {
         return start;
     }
 
-    /** Makes sure that this many more bytes need no allocation. */
-    public void reserve(long count) {
-        if (count > array.length - length) {
-            grow(length + count);
-        }
-    }
-
     private void grow(long needed) {
         if (needed > MAX_BYTES) {
-            throw new OutOfMemoryError("a buffer cannot hold " + needed + " bytes");
+            throw new NoRoomException(needed);
         }
         long usual = array.length + (long) (array.length < DOUBLING_BYTES ? array.length : array.length / 2);
         // A little is likely to follow one large piece, and should not cost another copy.

@@ -6,6 +6,7 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -130,6 +131,37 @@ public final class Bytes implements Comparable<Bytes> {
                     && wordAt(0) == (long) WORDS.get(other, otherOffset);
         }
         return Arrays.equals(array, offset, offset + length, other, otherOffset, otherOffset + length);
+    }
+
+    /** Whether a little-endian buffer has these bytes at a place. The last word overlaps, so most keys need no loop. */
+    public boolean isAt(ByteBuffer buffer, int at) {
+        int last = length - Long.BYTES;
+        if (last < 0) {
+            return compareTo(buffer, at, length) == 0;
+        }
+        for (int i = Long.BYTES; i < last; i += Long.BYTES) {
+            if (buffer.getLong(at + i) != wordAt(i)) {
+                return false;
+            }
+        }
+        return buffer.getLong(at) == wordAt(0) && buffer.getLong(at + last) == wordAt(last);
+    }
+
+    /** As {@link #compareTo(Bytes)}, with a stretch of a little-endian buffer. */
+    public int compareTo(ByteBuffer buffer, int at, int otherLength) {
+        int common = Math.min(length, otherLength);
+        int same = 0;
+        while (same + Long.BYTES <= common && buffer.getLong(at + same) == wordAt(same)) {
+            same += Long.BYTES;
+        }
+        while (same < common && buffer.get(at + same) == at(same)) {
+            same++;
+        }
+        return same == common ? length - otherLength : Byte.compareUnsigned(at(same), buffer.get(at + same));
+    }
+
+    public void copyTo(ByteBuffer buffer, int at) {
+        buffer.put(at, array, offset, length);
     }
 
     /** Whether this is the keyword, given in upper case, in any letter case. */

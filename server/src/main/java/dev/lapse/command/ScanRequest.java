@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The options and the reply that {@code SCAN}, {@code HSCAN}, {@code SSCAN} and {@code ZSCAN} share. */
 public final class ScanRequest {
+    private static final int BYTES_PER_ELEMENT = 64;
+
     private final Call call;
     private final List<Bytes> found = new ArrayList<>();
     private @Nullable Bytes pattern;
+    private long foundBytes;
     private int count = 10;
     private boolean hasOwnOption;
 
@@ -65,6 +68,8 @@ public final class ScanRequest {
     }
 
     public void add(Bytes element) {
+        foundBytes += element.length() + BYTES_PER_ELEMENT;
+        call.claimWork(foundBytes);
         found.add(element.copy());
     }
 

@@ -44,6 +44,11 @@ public final class ExpirySettings {
             "Replicates and logs a `RESTORE` or `SPOP` that only deletes its key as `UNLINK` in place of `DEL`.");
     public static final Setting<Long> MAXMEMORY =
             SECTION.add("maxmemory", SIZE, 0L, "The limit on `used_memory`; 0 sets none.");
+    public static final Setting<Long> MAXMEMORY_PROCESS = SECTION.add(
+            "maxmemory-process",
+            SIZE,
+            0L,
+            "The memory that the whole process may use; 0 is the container's or machine's.");
     public static final Setting<EvictionPolicy> MAXMEMORY_POLICY = SECTION.add(
             "maxmemory-policy",
             oneOf(EvictionPolicy.values()),

@@ -75,8 +75,8 @@ public final class Admission {
                 throw new ErrorReply(String.valueOf(obstacles.get(obstacle)));
             }
         }
-        if (Flag.WRITE.isIn(flags) || Flag.DENYOOM.isIn(flags)) {
-            engine.budget().admitWrite(client, flags, request, queueing);
+        if (Flag.WRITE.isIn(flags) || Flag.DENYOOM.isIn(flags) || Flag.MAY_REPLICATE.isIn(flags)) {
+            engine.memoryGuard().admitWrite(client, command, request, queueing);
         }
     }
 

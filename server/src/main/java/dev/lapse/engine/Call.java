@@ -1,7 +1,9 @@
 package dev.lapse.engine;
 
+import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.keyspace.Actor;
@@ -27,12 +29,21 @@ import java.util.random.RandomGenerator;
  */
 @SuppressWarnings("NullAway.Init") // The dispatcher fills it in before each use.
 public final class Call {
+    /** Smaller needs are within the budget's step, and are seen once they have been met. */
+    static final long NOTABLE_BYTES = 64 * 1024;
+
+    /** What a copy of an element takes on the heap beyond its bytes, in a list or a map. */
+    private static final int BYTES_PER_COPY = 160;
+
     private final Engine engine;
 
     Client client;
     Command command;
     Request request;
     boolean nested;
+    boolean handling;
+    long changesBefore;
+    long editsBefore;
     boolean gaveEffects;
     boolean failed;
     int replyStart;
@@ -142,22 +153,43 @@ public final class Call {
         return arg(index);
     }
 
-    /** For a command that stores more than it is given: call it before any change. Throws {@code -OOM}. */
+    /** For a command that stores more than it is given: call it before any change. It may end the call with {@code -OOM}. */
     public void claimMemory(long bytes) {
-        engine.budget().requireRoomToKeep(bytes);
+        if (bytes >= NOTABLE_BYTES) {
+            require(
+                    wasAdmitted()
+                            ? engine.memoryGuard().mayGrowBy(bytes)
+                            : engine.wholeUnits().hasRoomToGoOn(bytes, 0),
+                    bytes);
+        }
     }
 
     /** The same, before a string grows to this length. */
     public void claimLength(StringValue string, long length) {
-        if (length > string.array().length) {
-            claimMemory(length + length / 8);
-        }
+        claimMemory(length - string.length());
     }
 
-    /** The same, before a write replies with this many of a collection's elements. */
-    public void claimReply(Value collection, long count, long size) {
-        // A reply grows by copying, and is copied once more on its way out.
-        engine.budget().requireRoomToWork(size == 0 ? 0 : 4 * count * (collection.memoryBytes() / size));
+    /** The same, for a command that a full server runs although it adds a little, as setting a deadline does. */
+    public void claimGrowth() {
+        require(engine.wholeUnits().hasRoomToGoOn(0, 0), 1);
+    }
+
+    /** The same, for what a command holds on the heap while it runs. */
+    public void claimWork(long bytes) {
+        require(bytes < NOTABLE_BYTES || engine.budget().hasRoomToWork(bytes), bytes);
+    }
+
+    /** The same, before it copies up to so many of a collection's elements, and replies with them or passes them on. */
+    public void claimWork(Value collection, long count) {
+        claimWork(bytesToCopy(collection, count));
+    }
+
+    /** What that takes. A reply grows by copying, and is copied once more on its way out. */
+    public static long bytesToCopy(Value collection, long count) {
+        long copies = Math.min(count, collection.elementCount());
+        long bytes = copies == 0 ? 0 : copies * (collection.memoryBytes() / collection.elementCount());
+        require(bytes < Buffer.MAX_BYTES, bytes);
+        return 4 * bytes + BYTES_PER_COPY * copies;
     }
 
     /** The longest string that it may make. What the primary or the log has decided is not for this node to limit. */
@@ -248,5 +280,26 @@ public final class Call {
     /** False inside a transaction or a script, and for the primary's stream and the log. */
     public boolean mayWait() {
         return !nested && client.kind() == Client.Kind.NORMAL;
+    }
+
+    /** Whether it comes straight from a client, and so has passed {@link Admission}. */
+    boolean wasAdmitted() {
+        return mayWait();
+    }
+
+    /** Whether its handler is running, and could still end with an error and leave no trace. */
+    boolean mayBeRefused() {
+        if (!handling || !(command.has(Flag.WRITE) || command.has(Flag.COMPOUND))) {
+            return handling;
+        }
+        return keyspace().changes() == changesBefore
+                && keyspace().memory().chunks().edits() == editsBefore
+                && !(gaveEffects && command.has(Flag.WRITE));
+    }
+
+    private static void require(boolean fits, long bytes) {
+        if (!fits) {
+            throw new NoRoomException(bytes);
+        }
     }
 }

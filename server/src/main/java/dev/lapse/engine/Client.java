@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.host.Connection;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.Reply;
@@ -72,6 +73,9 @@ public final class Client {
     boolean unflushed;
     boolean running;
 
+    /** A message that it did not ask for is being written. */
+    boolean pushing;
+
     /** Its input is being taken or run, so it is the one that asks for memory. */
     boolean attended;
 
@@ -83,6 +87,9 @@ public final class Client {
 
     /** The input ended in the middle of a request for which there was no memory. */
     boolean inputRefused;
+
+    /** The requests that have run since it last read its replies. That many bytes of replies may take their place. */
+    long unansweredBytes;
 
     int subscriptions;
 
@@ -223,12 +230,14 @@ public final class Client {
             deferredPushes = new Reply();
             deferredPushes.useResp3(reply.isResp3());
         }
+        pushing = true;
         try {
             message.accept(deferredPushes == null ? reply : deferredPushes);
             clients.hasOutput(this);
-        } catch (OutOfMemoryError e) {
+        } catch (NoRoomException e) {
             clients.closeForLackOfMemory(this);
         }
+        pushing = false;
     }
 
     /** The state that a feature keeps for this client, if it has any. */

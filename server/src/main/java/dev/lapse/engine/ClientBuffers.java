@@ -1,8 +1,10 @@
 package dev.lapse.engine;
 
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.OutputLimits;
 import dev.lapse.config.ServerSettings;
+import dev.lapse.host.Capacity;
 import dev.lapse.host.Connection;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,7 +30,7 @@ final class ClientBuffers {
     private static final String SHORTAGE = "the server is short of memory";
 
     private final Engine engine;
-    private final long heapBytes;
+    private final Capacity capacity;
 
     /** Clients that are gone, but whose last replies are still on their way. */
     private final List<Client> lingering = new ArrayList<>();
@@ -37,7 +39,7 @@ final class ClientBuffers {
 
     ClientBuffers(Engine engine) {
         this.engine = engine;
-        this.heapBytes = engine.host().capacity().heapBytes();
+        this.capacity = engine.host().capacity();
     }
 
     /** Without the replicas' share of the backlog. */
@@ -64,23 +66,29 @@ final class ClientBuffers {
         }
     }
 
-    /** Throws unless a buffer may grow to this size. A write has claimed what it needs, and must not be cut short. */
-    void beforeGrowth(Client client, int capacity) {
-        // The old array is copied to the new, and a reply once more to the socket's buffers.
-        if (!engine.dispatcher().isWritingFor(client) && !engine.budget().hasRoomToWork(2L * capacity)) {
-            throw new OutOfMemoryError("there is no room for a buffer of " + capacity + " bytes");
+    /** A write that has changed something must not be cut short, so it has to have claimed what it needs. */
+    void beforeReplyGrows(Client client, int bytes) {
+        if (client.pushing || engine.dispatcher().mayRefuse(client)) {
+            requireRoomFor(bytes);
+        }
+    }
+
+    /** The old array is copied to the new, and a reply once more to the socket's buffers. */
+    void requireRoomFor(int bytes) {
+        if (!engine.budget().hasRoomToWork(2L * bytes)) {
+            throw new NoRoomException(bytes);
         }
     }
 
     /** The most that {@link #giveWay} can free. */
     long spareBytes() {
-        return Math.max(0, totalBytes - heapBytes / SHARE_WHEN_SHORT);
+        return Math.max(0, totalBytes - capacity.heapBytes() / SHARE_WHEN_SHORT);
     }
 
     /** Cuts the other clients back for a server that is short of memory. */
     void giveWay() {
         cutBackTo(
-                heapBytes / SHARE_WHEN_SHORT,
+                capacity.heapBytes() / SHARE_WHEN_SHORT,
                 client -> !client.attended && !client.running && client.countedBytes > MODEST_BYTES,
                 SHORTAGE);
     }
@@ -101,8 +109,8 @@ final class ClientBuffers {
             LOG.warn("Closing client {}: its {} unsent bytes pass client-output-buffer-limit", client.id(), bytes);
             engine.stats().outputLimitDisconnections++;
             engine.clients().close(client);
-        } else if (client.profile().heldStreamBytes > heapBytes / SHARE_WHEN_SHORT
-                && !engine.budget().hasRoomToKeep(0)) {
+        } else if (client.profile().heldStreamBytes > capacity.heapBytes() / SHARE_WHEN_SHORT
+                && !engine.budget().hasRoomToKeep(0, 0)) {
             drop(client, SHORTAGE);
         }
     }
@@ -126,7 +134,7 @@ final class ClientBuffers {
         long configured = engine.config()
                 .get(ServerSettings.MAXMEMORY_CLIENTS)
                 .bytes(engine.config().get(ExpirySettings.MAXMEMORY));
-        long limit = configured == 0 ? heapBytes / 2 : Math.max(MODEST_BYTES, configured);
+        long limit = configured == 0 ? capacity.heapBytes() / 2 : Math.max(MODEST_BYTES, configured);
         if (totalBytes > limit) {
             cutBackTo(limit, client -> !client.profile().noEvict, "clients together pass maxmemory-clients");
         }

@@ -1,6 +1,7 @@
 package dev.lapse.engine;
 
 import dev.lapse.bytes.Buffer;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Connection;
 import java.nio.ByteBuffer;
@@ -89,8 +90,8 @@ public final class Clients {
         Client client =
                 new Client(this, ++lastId, kind, connection, engine.keyspace().database(0));
         client.authenticated = true;
-        client.input.checkGrowthWith(capacity -> buffers.beforeGrowth(client, capacity));
-        client.reply().buffer().checkGrowthWith(capacity -> buffers.beforeGrowth(client, capacity));
+        client.input.checkGrowthWith(buffers::requireRoomFor);
+        client.reply().buffer().checkGrowthWith(capacity -> buffers.beforeReplyGrows(client, capacity));
         client.profile().connectedNanos = engine.host().clock().nanos();
         client.profile().activeNanos = client.profile().connectedNanos;
         if (connection != null) {
@@ -248,7 +249,7 @@ public final class Clients {
         try {
             client.input.append(data);
             buffers.update(client);
-        } catch (OutOfMemoryError e) {
+        } catch (NoRoomException e) {
             LOG.warn("Closing client {}: there is no memory for more than {} bytes of its input", client.id(), held);
             engine.stats().evictedClients++;
             client.inputEnded = true;

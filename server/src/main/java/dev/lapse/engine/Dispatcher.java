@@ -2,14 +2,17 @@ package dev.lapse.engine;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Clock;
 import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Effects;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
+import dev.lapse.store.ChunkPool;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +31,7 @@ public final class Dispatcher {
     private final Engine engine;
     private final Keyspace keyspace;
     private final Effects effects;
+    private final ChunkPool chunks;
     private final Clock clock;
     private Call[] callStack = {};
     private CallObserver[] observers = {};
@@ -42,7 +46,9 @@ public final class Dispatcher {
         this.engine = engine;
         this.keyspace = engine.keyspace();
         this.effects = keyspace.effects();
+        this.chunks = keyspace.memory().chunks();
         this.clock = engine.host().clock();
+        chunks.guardWith(this::beforeUsing);
         engine.config().watch(ServerSettings.LATENCY_TRACKING, on -> tracksLatency = on);
     }
 
@@ -63,15 +69,9 @@ public final class Dispatcher {
         return depth == 0 ? null : callStack[0].client;
     }
 
-    /** Whether the running command comes from the primary or the log. */
-    boolean isReplaying() {
-        return depth > 0 && keyspace.actor() == Actor.REPLAY;
-    }
-
-    /** Whether the innermost running command is a write by this client. */
-    boolean isWritingFor(Client client) {
-        Call call = depth == 0 ? null : callStack[depth - 1];
-        return call != null && call.client.equals(client) && call.command.has(Flag.WRITE);
+    /** Whether the innermost running command is this client's, and can still be refused memory. */
+    boolean mayRefuse(Client client) {
+        return depth > 0 && callStack[depth - 1].client.equals(client) && callStack[depth - 1].mayBeRefused();
     }
 
     /** Reads the time for the commands that follow, unless one is running. Returns the monotonic time. */
@@ -109,7 +109,9 @@ public final class Dispatcher {
      */
     public @Nullable String invoke(Client client, Command command, Request request) {
         lastNanos = clock.nanos();
-        return invoke(client, command, request, true);
+        String error = invoke(client, command, request, true);
+        chunks.collect();
+        return error;
     }
 
     /** Counts a request that was refused before it ran, and replies with the error. */
@@ -131,11 +133,7 @@ public final class Dispatcher {
     }
 
     public void replyWithError(Client client, String error) {
-        try {
-            client.reply().error(error);
-        } catch (OutOfMemoryError e) {
-            engine.clients().closeForLackOfMemory(client);
-        }
+        client.reply().error(error);
         engine.stats().countError(error);
         if (client.failure == null) {
             client.failure = error;
@@ -217,14 +215,30 @@ public final class Dispatcher {
     private void runAsUnit(Client client, Command command, Request request) {
         client.running = true;
         effects.beginUnit();
-        try {
+        if (command.has(Flag.COMPOUND)
+                && client.kind() == Client.Kind.NORMAL
+                && engine.wholeUnits().begin(client, request)) {
+            runWholeOrNot(client, command, request);
+        } else {
             invoke(client, command, request, false);
-        } finally {
-            effects.endUnit();
-            client.running = false;
         }
+        effects.endUnit();
+        chunks.collect();
+        client.running = false;
         client.profile().replicasPosition = effects.replicas().position();
         client.profile().logPosition = effects.log().position();
+    }
+
+    private void runWholeOrNot(Client client, Command command, Request request) {
+        int mark = client.reply().buffer().length();
+        Database selected = client.database();
+        invoke(client, command, request, false);
+        String refusal = engine.wholeUnits().end();
+        if (refusal != null) {
+            client.select(selected);
+            client.reply().buffer().truncate(mark);
+            client.reply().error(refusal);
+        }
     }
 
     private @Nullable String invoke(Client client, Command command, Request request, boolean nested) {
@@ -257,22 +271,24 @@ public final class Dispatcher {
         int mark = client.reply().buffer().length();
         call.replyStart = mark;
         long changesBefore = keyspace.changes();
+        call.changesBefore = changesBefore;
+        call.editsBefore = chunks.edits();
+        call.handling = true;
         String error = null;
         try {
-            engine.budget().checkUnadmitted(call);
+            if (!call.wasAdmitted() && call.command.has(Flag.WRITE)) {
+                engine.wholeUnits().checkWrite(call);
+            }
             call.command.handler.accept(call);
         } catch (ErrorReply e) {
             error = e.text();
-        } catch (OutOfMemoryError e) {
-            error = afterRunningOut(
-                    call,
-                    keyspace.changes() != changesBefore || keyspace.openEdit().hasChangedValue(),
-                    e);
+        } catch (NoRoomException e) {
+            error = refuseMemory(call, e);
         } catch (RuntimeException e) {
             LOG.error("Fault in {}", call.command.fullName(), e);
             error = "ERR internal error in '" + call.command.fullName() + "': see the server's log";
         }
-        keyspace.openEdit().end();
+        call.handling = false;
         if (error != null) {
             client.reply().buffer().truncate(mark);
             client.reply().buffer().shrink();
@@ -287,16 +303,18 @@ public final class Dispatcher {
         return error;
     }
 
-    private String afterRunningOut(Call call, boolean changed, OutOfMemoryError cause) {
-        if (changed && call.command.has(Flag.WRITE)) {
-            effects.markLost();
+    private String refuseMemory(Call call, NoRoomException cause) {
+        if (call.command.has(Flag.WRITE) && keyspace.changes() != call.changesBefore) {
+            throw new OutOfMemoryError(cause.getMessage() + " in the middle of " + call.command.fullName());
         }
-        if (changed && call.client.kind() == Client.Kind.NORMAL) {
-            // An error would say that nothing was done, where a lost connection leaves that open.
-            engine.clients().close(call.client);
-        }
-        LOG.warn("Out of memory in {}: {}", call.command.fullName(), cause.getMessage());
+        engine.wholeUnits().noteRefusal();
         return MemoryBudget.refusal().text();
+    }
+
+    private void beforeUsing(long bytes) {
+        if (depth > 0 && callStack[depth - 1].mayBeRefused() && !engine.budget().hasRoomToWork(bytes)) {
+            throw new NoRoomException(bytes);
+        }
     }
 
     private Call push(Client client, Command command, Request request, boolean nested) {
@@ -348,11 +366,7 @@ public final class Dispatcher {
         if (client.deferredPushes != null) {
             Bytes pushes = client.deferredPushes.buffer().view();
             client.deferredPushes = null;
-            try {
-                client.reply().buffer().put(pushes);
-            } catch (OutOfMemoryError e) {
-                engine.clients().closeForLackOfMemory(client);
-            }
+            client.reply().buffer().put(pushes);
         }
     }
 }

@@ -47,6 +47,7 @@ public final class Engine {
     private final Keyspace keyspace;
     private final MemoryGuard memoryGuard;
     private final MemoryBudget budget;
+    private final WholeUnits wholeUnits;
     private final Dispatcher dispatcher;
     private final Requests requests;
     private Access access = new OpenAccess();
@@ -54,6 +55,7 @@ public final class Engine {
     private boolean answered;
     private boolean untidy;
     private boolean stopped;
+    private boolean inTurn;
     private volatile @Nullable WaitingShutdown waitingShutdown;
 
     public Engine(Config config, Host host) {
@@ -65,15 +67,17 @@ public final class Engine {
         timers = new Timers(host.clock());
         slice = new Slice(host.clock());
         keyspace = new Keyspace(config, host.clock(), host.random(), new Memory(host.pages()), keyEvents);
+        budget = new MemoryBudget(host.capacity(), keyspace, clients.buffers());
         memoryGuard = new MemoryGuard(this);
-        budget = new MemoryBudget(this);
+        wholeUnits = new WholeUnits(keyspace, budget, memoryGuard, pubSub);
         dispatcher = new Dispatcher(this);
         requests = new Requests(this);
         addChore(keyspace::sweep);
         addChore(memoryGuard::work);
+        addChore(keyspace::freeGarbage);
         addChore(this::tidy);
         timers.every(TIDY_PERIOD_MILLIS, () -> untidy = true);
-        timers.every(TIDY_PERIOD_MILLIS, budget::forgetAllowances);
+        timers.every(TIDY_PERIOD_MILLIS, budget::review);
         config.afterChange(
                 ServerSettings.MAXMEMORY_CLIENTS, limit -> clients.buffers().review());
         timers.every(1000, clients::patrol);
@@ -84,6 +88,21 @@ public final class Engine {
 
     /** Does what there is to do, and returns the nanoseconds until it needs another turn if no input comes. */
     public long turn() {
+        inTurn = true;
+        long waitNanos = work();
+        inTurn = false;
+        return waitNanos;
+    }
+
+    /**
+     * For {@link #close()}: whether a turn has thrown, as it does if the JVM really runs out of memory. A change may then be
+     * half made, so nothing of that turn may be passed on. No one has heard of it, and the log is right as it stands.
+     */
+    public boolean hasFailed() {
+        return inTurn;
+    }
+
+    private long work() {
         long startNanos = host.clock().nanos();
         turnSteps.forEach(Runnable::run);
         answered = requests.hasWork();
@@ -230,6 +249,10 @@ public final class Engine {
         return budget;
     }
 
+    public WholeUnits wholeUnits() {
+        return wholeUnits;
+    }
+
     public Clients clients() {
         return clients;
     }
@@ -287,10 +310,6 @@ public final class Engine {
     }
 
     boolean commit() {
-        if (keyspace.effects().areLost()) {
-            // No one has heard of that change or of any after it, so the log is right as it stands.
-            throw new OutOfMemoryError("memory ran out in the middle of a write, which cannot be logged or replicated");
-        }
         for (int i = 0; i < commitSteps.size(); i++) {
             if (!commitSteps.get(i).getAsBoolean()) {
                 return false;
@@ -311,12 +330,7 @@ public final class Engine {
     }
 
     private long tidy(Slice time) {
-        try {
-            untidy = untidy && keyspace.tidy(time);
-        } catch (OutOfMemoryError e) {
-            // A record that could not be moved is where it was.
-            untidy = false;
-        }
+        untidy = untidy && keyspace.tidy(time);
         return untidy ? 0 : Slice.IDLE;
     }
 }

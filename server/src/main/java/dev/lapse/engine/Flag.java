@@ -25,6 +25,8 @@ public enum Flag {
     ALLOW_BUSY,
     /** It is no write, yet it may have effects, so it waits while writes are paused. */
     MAY_REPLICATE,
+    /** It runs other commands: a transaction or a script. */
+    COMPOUND,
     /** It runs at once inside {@code MULTI}. */
     NOT_QUEUED,
     /** A RESP2 subscriber may send it. */

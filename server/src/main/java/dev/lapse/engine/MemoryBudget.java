@@ -2,164 +2,219 @@ package dev.lapse.engine;
 
 import dev.lapse.host.Capacity;
 import dev.lapse.keyspace.Effects;
+import dev.lapse.keyspace.Keyspace;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.store.Memory;
-import org.slf4j.LoggerFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
- * Keeps the server within the memory that it can really have, by asking before anything grows.
+ * Says whether something fits in the memory that the server can really have. It is asked before anything grows.
  *
- * <p>There are two ceilings. What is to be <em>kept</em> has to leave some headroom. <em>Work</em> may use that: buffers,
- * replies, the rest of a transaction that has begun, and the primary's stream. So a full server still answers reads and
- * deletes. The host is asked for a step more than is needed, which leaves one comparison for most commands.
+ * <p>The last of that memory is <em>headroom</em>, and three ceilings divide it:
+ *
+ * <ul>
+ *   <li>Data that is to be <em>kept</em> leaves all of it.
+ *   <li>What has <em>begun</em> may take three quarters: the rest of a script, or a group's pending entries.
+ *   <li><em>Work</em> may take it all: buffers, replies and the primary's stream. So a full server reads and deletes.
+ * </ul>
+ *
+ * The host is asked for a step more than is needed, which leaves one comparison for most commands.
  */
 public final class MemoryBudget {
+    /** A script or transaction that adds no more than this runs whole or not at all. */
+    public static final long RESERVE_BYTES = 16 << 20;
+
     private static final long STEP_BYTES = 1 << 20;
     private static final long MAX_HEADROOM_BYTES = 256L << 20;
     private static final int BYTES_PER_WORD = 64;
 
-    /** Smaller needs are within the step, and are seen once they have been met. */
-    private static final long NOTABLE_BYTES = 64 * 1024;
-
     /** A write is encoded once, and copied to the log, to the replicas' stream and to the backlog. */
     private static final int COPIES_OF_EFFECT = 4;
 
-    private final Engine engine;
+    /** Memory outside the heap that is not the data's, such as an interpreter's. */
+    public final class Account {
+        private long bytes;
+
+        /** Returns false, and notes nothing, if it would grow and there is no room. */
+        public boolean tryToHold(long wanted) {
+            if (wanted > bytes && !forWork.admits(wanted - bytes, 0)) {
+                return false;
+            }
+            accountBytes += wanted - bytes;
+            bytes = wanted;
+            return true;
+        }
+    }
+
     private final Capacity capacity;
     private final Memory memory;
     private final Effects effects;
     private final ClientBuffers clients;
-    private final Ceiling forKeeping;
+    private final List<LongSupplier> features = new ArrayList<>();
+    private final Ceiling forKeeping = new Ceiling(4);
+    private final Ceiling forBegun = new Ceiling(1);
     private final Ceiling forWork = new Ceiling(0);
-    private boolean warned;
+    private SnapshotLoad snapshot = SnapshotLoad.NONE;
+    private long accountBytes;
+    private long reserveAllowedBytes;
 
-    MemoryBudget(Engine engine) {
-        this.engine = engine;
-        this.capacity = engine.host().capacity();
-        this.memory = engine.keyspace().memory();
-        this.effects = engine.keyspace().effects();
-        this.clients = engine.clients().buffers();
-        this.forKeeping = new Ceiling(Math.min(MAX_HEADROOM_BYTES, capacity.heapBytes() / 8));
+    MemoryBudget(Capacity capacity, Keyspace keyspace, ClientBuffers clients) {
+        this.capacity = capacity;
+        this.memory = keyspace.memory();
+        this.effects = keyspace.effects();
+        this.clients = clients;
     }
 
     public static ErrorReply refusal() {
         return new ErrorReply("OOM command needs more memory than the server has left");
     }
 
-    /** Throws {@code -OOM} unless the data may grow by this much. */
-    public void requireRoomToKeep(long bytes) {
-        if (bytes >= NOTABLE_BYTES
-                && !(engine.dispatcher().isReplaying() ? hasRoomToWork(bytes) : hasRoomToKeep(bytes))) {
-            throw refusal();
-        }
+    public Account openAccount() {
+        return new Account();
     }
 
-    /** Throws {@code -OOM} unless a command may use this much while it runs. */
-    public void requireRoomToWork(long bytes) {
-        if (bytes >= NOTABLE_BYTES && !hasRoomToWork(bytes)) {
-            throw refusal();
-        }
+    /** Counts a feature's own buffers, such as the replication backlog, here and in {@code used_memory}. */
+    public void countBuffers(LongSupplier bytes) {
+        features.add(bytes);
     }
 
-    public boolean hasRoomToWork(long bytes) {
-        return forWork.admits(bytes);
+    public void countSnapshots(SnapshotLoad load) {
+        snapshot = load;
     }
 
-    boolean hasRoomToKeep(long bytes) {
-        if (forKeeping.admits(bytes)) {
-            return true;
-        }
-        if (!warned) {
-            warned = true;
-            LoggerFactory.getLogger(MemoryBudget.class)
-                    .warn("Refusing writes that do not fit in memory: the server holds {} bytes", heldBytes());
-        }
-        return false;
+    /** What a snapshot holds back, or what waits to be freed, does not count: that must cost no key and no write. */
+    public boolean hasRoomToKeep(long pageBytes, long heapBytes) {
+        return forKeeping.admits(pageBytes - memory.transientBytes(), heapBytes - snapshot.queuedBytes())
+                && (memory.transientBytes() + snapshot.queuedBytes() == 0 || forBegun.admits(pageBytes, heapBytes));
     }
 
-    /** Throws {@code -OOM} for a write that does not fit. All of a transaction has to, before any of it runs. */
-    void admitWrite(Client client, int flags, Request request, boolean queueing) {
-        Transaction transaction = client.transaction;
-        long bytes = transaction == null || queueing ? weightOf(request) : transaction.bytes();
-        if (!Flag.DENYOOM.isIn(flags)) {
-            requireRoomToWork(costOf(bytes) - bytes);
-        } else if (!hasRoomToKeep(costOf(bytes))) {
-            throw refusal();
-        }
-        if (bytes >= NOTABLE_BYTES && !queueing && effects.areWanted()) {
-            try {
-                // Enough room in all is not yet room for large arrays.
-                effects.reserve(bytes);
-            } catch (OutOfMemoryError e) {
-                throw refusal();
+    public boolean hasRoomToWork(long heapBytes) {
+        return forWork.admits(0, heapBytes);
+    }
+
+    /** Whether a server that held no other data could hold this much. */
+    public boolean couldHold(long dataBytes) {
+        return capacity.fits(new Capacity.Usage(accountBytes, 0), new Capacity.Usage(dataBytes, STEP_BYTES));
+    }
+
+    boolean hasRoomToGoOn(long pageBytes, long heapBytes) {
+        return forBegun.admits(pageBytes, heapBytes);
+    }
+
+    boolean hasRoomToReplay(long pageBytes, long heapBytes) {
+        return forWork.admits(pageBytes, heapBytes);
+    }
+
+    /** Whether a script that adds {@link #RESERVE_BYTES} would be refused nothing. Buffers grow by copying. */
+    boolean hasReserve() {
+        if (heldBytes() > reserveAllowedBytes) {
+            long heapBytes = headroomBytes() / 4 + 2 * effectBytes(RESERVE_BYTES) + 2 * STEP_BYTES;
+            // A table takes more than its elements do.
+            if (!capacity.fits(held(), new Capacity.Usage(2 * RESERVE_BYTES, heapBytes))) {
+                return false;
             }
+            reserveAllowedBytes = heldBytes() + STEP_BYTES;
         }
+        return true;
     }
 
-    /** The same for a write in a transaction, a script, the primary's stream or the log. */
-    void checkUnadmitted(Call call) {
-        boolean admitted = !call.nested && call.client.kind() == Client.Kind.NORMAL;
-        if (!admitted && call.command.has(Flag.DENYOOM) && !hasRoomToWork(costOf(weightOf(call.request)))) {
-            throw refusal();
-        }
+    /** Whether writes have to wait for a snapshot, since each could make it hold back more. */
+    boolean isPressedBySnapshot() {
+        return snapshot.isRunning()
+                && (snapshot.isBackedUp()
+                        || (memory.transientBytes() + snapshot.queuedBytes() > headroomBytes() / 8
+                                && !capacity.fits(
+                                        held(), new Capacity.Usage(0, headroomBytes() / 2 + 2 * STEP_BYTES))));
     }
 
-    /** What the host allowed does not hold for long, since others use memory too. */
-    void forgetAllowances() {
-        forKeeping.allowedBytes = 0;
-        forWork.allowedBytes = 0;
+    /** Whether evicting every key would make room for a write. */
+    boolean couldKeep(long pageBytes, long heapBytes) {
+        Capacity.Usage withoutData = new Capacity.Usage(accountBytes, held().heapBytes() - memory.heapBytes());
+        return capacity.fits(withoutData, new Capacity.Usage(pageBytes, heapBytes + headroomBytes() + STEP_BYTES));
     }
 
-    private static long weightOf(Request request) {
+    static long weightOf(Request request) {
         return request.byteCount() + (long) BYTES_PER_WORD * request.count();
     }
 
-    /** The most that a write adds, if it stores no more than it is given. */
-    private long costOf(long requestBytes) {
-        return effects.areWanted() ? (1 + COPIES_OF_EFFECT) * requestBytes : requestBytes;
+    /** What it takes to pass a write of this size on. */
+    long effectBytes(long requestBytes) {
+        return effects.areWanted() ? COPIES_OF_EFFECT * requestBytes : 0;
     }
 
-    private long heldBytes() {
-        return memory.pageBytes() + heapBytes();
+    long featureBytes() {
+        long bytes = snapshot.queuedBytes();
+        for (LongSupplier feature : features) {
+            bytes += feature.getAsLong();
+        }
+        return bytes;
     }
 
-    private long heapBytes() {
-        long forEffects =
-                effects.areWanted() ? effects.memoryBytes() + (long) COPIES_OF_EFFECT * effects.unitBytes() : 0;
+    long heldBytes() {
+        return memory.pageBytes() + accountBytes + changingHeapBytes();
+    }
+
+    /** What the host allowed does not hold for long, since others use memory too. */
+    void review() {
+        forKeeping.allowedBytes = Long.MIN_VALUE;
+        forBegun.allowedBytes = Long.MIN_VALUE;
+        forWork.allowedBytes = Long.MIN_VALUE;
+        reserveAllowedBytes = Long.MIN_VALUE;
+        capacity.giveBack(held());
+    }
+
+    private long headroomBytes() {
+        return Math.min(MAX_HEADROOM_BYTES, capacity.heapBytes() / 8);
+    }
+
+    private long changingHeapBytes() {
+        long forEffects = effects.areWanted() ? effects.memoryBytes() + effectBytes(effects.unitBytes()) : 0;
         return memory.heapBytes() + clients.totalBytes() + forEffects;
     }
 
+    private Capacity.Usage held() {
+        return new Capacity.Usage(memory.pageBytes() + accountBytes, changingHeapBytes() + featureBytes());
+    }
+
     private final class Ceiling {
-        private final long headroomBytes;
-        private long allowedBytes;
+        private final int quartersLeft;
+        private long allowedBytes = Long.MIN_VALUE;
 
-        Ceiling(long headroomBytes) {
-            this.headroomBytes = headroomBytes;
+        /** It leaves so many quarters of the headroom. */
+        Ceiling(int quartersLeft) {
+            this.quartersLeft = quartersLeft;
         }
 
-        boolean admits(long bytes) {
-            return heldBytes() + bytes <= allowedBytes || renew(bytes);
+        boolean admits(long pageBytes, long heapBytes) {
+            return heldBytes() + pageBytes + heapBytes <= allowedBytes || renew(pageBytes, heapBytes);
         }
 
-        private boolean renew(long bytes) {
-            if (!fits(bytes, 0)) {
-                // No client is dropped for a request that would not fit anyway.
-                if (clients.spareBytes() == 0 || !fits(bytes, clients.spareBytes())) {
-                    return false;
-                }
-                clients.giveWay();
-                if (!fits(bytes, 0)) {
-                    return false;
-                }
+        private boolean renew(long pageBytes, long heapBytes) {
+            Capacity.Usage wanted =
+                    new Capacity.Usage(pageBytes, heapBytes + headroomBytes() / 4 * quartersLeft + STEP_BYTES);
+            boolean fits = capacity.fits(held(), wanted)
+                    || (capacity.collectGarbage(held()) && capacity.fits(held(), wanted))
+                    || fitsOnceClientsGiveWay(wanted);
+            if (!fits || (quartersLeft > 0 && memory.hasRunOutOfPages())) {
+                return false;
             }
-            allowedBytes = heldBytes() + STEP_BYTES;
+            allowedBytes = heldBytes() + Math.min(0, pageBytes) + Math.min(0, heapBytes) + STEP_BYTES;
             return true;
         }
 
-        private boolean fits(long bytes, long freedBytes) {
-            long onHeap = heapBytes() + engine.memoryGuard().featureBytes() - freedBytes;
-            return capacity.fits(memory.pageBytes(), onHeap, bytes + headroomBytes + STEP_BYTES);
+        /** No client is dropped for a request that would not fit anyway. */
+        private boolean fitsOnceClientsGiveWay(Capacity.Usage wanted) {
+            long spareBytes = clients.spareBytes();
+            if (spareBytes == 0
+                    || !capacity.fits(
+                            new Capacity.Usage(held().pageBytes(), held().heapBytes() - spareBytes), wanted)) {
+                return false;
+            }
+            clients.giveWay();
+            return capacity.fits(held(), wanted);
         }
     }
 }

@@ -11,7 +11,8 @@ public final class Pause {
         CLIENT_COMMAND,
         FAILOVER,
         SHUTDOWN,
-        NEW_LOG
+        NEW_LOG,
+        SNAPSHOT
     }
 
     public enum Scope {

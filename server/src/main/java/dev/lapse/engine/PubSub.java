@@ -1,7 +1,14 @@
 package dev.lapse.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.resp.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Delivers published messages. */
 public final class PubSub {
@@ -12,6 +19,9 @@ public final class PubSub {
     private final Topics channels = new Topics();
     private final Topics patterns = new Topics();
     private final Topics shardChannels = new Topics();
+
+    /** The deliveries of a unit that may yet be taken back. */
+    private @Nullable List<Runnable> held;
 
     public Topics channels() {
         return channels;
@@ -31,11 +41,13 @@ public final class PubSub {
         for (Bytes pattern : patterns.all()) {
             if (Glob.matches(pattern, channel)) {
                 for (Client client : patterns.subscribersOf(pattern)) {
-                    client.push(out -> out.push(4)
-                            .bulk(PATTERN_MESSAGE)
-                            .bulk(pattern)
-                            .bulk(channel)
-                            .bulk(message));
+                    send(
+                            client,
+                            out -> out.push(4)
+                                    .bulk(PATTERN_MESSAGE)
+                                    .bulk(pattern)
+                                    .bulk(channel)
+                                    .bulk(message));
                     deliveries++;
                 }
             }
@@ -47,14 +59,39 @@ public final class PubSub {
         return deliver(shardChannels, SHARD_MESSAGE, channel, message);
     }
 
+    void holdMessages() {
+        held = new ArrayList<>(0);
+    }
+
+    /** Sends the messages that were held, or drops them. */
+    void releaseMessages(boolean send) {
+        List<Runnable> deliveries = requireNonNull(held);
+        held = null;
+        if (send) {
+            deliveries.forEach(Runnable::run);
+        }
+    }
+
     boolean hasListeners() {
         return !channels.all().isEmpty() || !patterns.all().isEmpty();
     }
 
-    private static int deliver(Topics topics, Bytes kind, Bytes channel, Bytes message) {
+    private int deliver(Topics topics, Bytes kind, Bytes channel, Bytes message) {
         for (Client client : topics.subscribersOf(channel)) {
-            client.push(out -> out.push(3).bulk(kind).bulk(channel).bulk(message));
+            send(client, out -> out.push(3).bulk(kind).bulk(channel).bulk(message));
         }
         return topics.subscribersOf(channel).size();
+    }
+
+    private void send(Client client, Consumer<Reply> message) {
+        if (held == null) {
+            client.push(message);
+            return;
+        }
+        // The message is borrowed.
+        Reply encoded = new Reply();
+        encoded.useResp3(client.reply().isResp3());
+        message.accept(encoded);
+        held.add(() -> client.push(out -> out.buffer().put(encoded.buffer().view())));
     }
 }

@@ -1,5 +1,6 @@
 package dev.lapse.engine;
 
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
@@ -15,9 +16,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes the clients that have input in turn, and runs their requests.
- *
- * <p>A client that does not read its replies is not served until it does, while its input is still taken. So it can
- * send a million commands before it reads, and costs no more than what it sent.
+ * <p>A client that does not read its replies is served as long as they take no more memory than its requests did, which
+ * is nearly always so for writes. Otherwise it waits until it reads or closes, while its input is still taken. Either
+ * way it costs no more than what it sent, and all of that runs.
  */
 final class Requests {
     private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
@@ -49,7 +50,11 @@ final class Requests {
     /** What arrived before the peer closed is still run. */
     void hungUp(Client client) {
         client.inputEnded = true;
-        hungUp.add(client);
+        if (client.kind() == Client.Kind.NORMAL && client.input.unreadBytes() > 0) {
+            wake(client);
+        } else {
+            hungUp.add(client);
+        }
     }
 
     boolean hasWork() {
@@ -77,7 +82,7 @@ final class Requests {
     }
 
     private boolean wakeIfDrained(Client client) {
-        boolean drained = client.closed || client.outputBytes() < MAX_UNSENT_BYTES;
+        boolean drained = client.closed || !isBackedUp(client);
         if (drained) {
             wake(client);
         }
@@ -123,7 +128,7 @@ final class Requests {
             if (client.inputEnded) {
                 finishIfAnswered(client);
             }
-        } catch (OutOfMemoryError e) {
+        } catch (NoRoomException e) {
             requests.release();
             engine.clients().closeForLackOfMemory(client);
         } catch (RuntimeException e) {
@@ -148,8 +153,10 @@ final class Requests {
                 client.suspension.abandon();
                 client.finish();
             }
-        } else if (!client.ready && !backedUp.contains(client)) {
-            if (client.inputRefused && !engine.pause().isHolding(client)) {
+        } else if (!client.ready
+                && !backedUp.contains(client)
+                && !engine.pause().isHolding(client)) {
+            if (client.inputRefused) {
                 engine.dispatcher()
                         .replyWithError(client, MemoryBudget.refusal().text());
             }
@@ -167,7 +174,7 @@ final class Requests {
         if (count == 0) {
             return false;
         }
-        if (client.outputBytes() >= MAX_UNSENT_BYTES && client.kind() == Client.Kind.NORMAL) {
+        if (isBackedUp(client)) {
             return holdBack(client, requests.start(0));
         }
         client.profile().activeNanos = engine.dispatcher().readTime();
@@ -176,11 +183,18 @@ final class Requests {
                 client.input.seek(requests.start(i));
                 return false;
             }
+            client.unansweredBytes += requests.start(i + 1) - requests.start(i);
             if (client.reply().buffer().length() >= MAX_UNSENT_BYTES) {
                 return holdBack(client, requests.start(i + 1));
             }
         }
         return client.input.unreadBytes() > 0;
+    }
+
+    private static boolean isBackedUp(Client client) {
+        long unsentBytes = client.outputBytes();
+        client.unansweredBytes = unsentBytes == 0 ? 0 : client.unansweredBytes;
+        return unsentBytes >= MAX_UNSENT_BYTES + client.unansweredBytes && client.kind() == Client.Kind.NORMAL;
     }
 
     private boolean holdBack(Client client, int resumeAt) {

@@ -13,6 +13,8 @@ public final class Transaction {
     private final List<Queued> queued = new ArrayList<>();
     private long bytes;
     private boolean doomed;
+    private boolean reversible = true;
+    private int declaredFlags;
     private int flagsOfAny;
     private int flagsOfAll = -1;
 
@@ -38,6 +40,22 @@ public final class Transaction {
         bytes += request.byteCount() + (long) BYTES_PER_WORD * request.count();
         flagsOfAny |= flags;
         flagsOfAll &= flags;
+        declaredFlags |= command.flags();
+        reversible &= !command.has(Flag.ADMIN) && !(command.has(Flag.WRITE) && command.has(Flag.NOSCRIPT));
+    }
+
+    /** The flags that any of its commands has, whatever a script says of itself. */
+    int declaredFlags() {
+        return declaredFlags;
+    }
+
+    boolean mayWrite() {
+        return Flag.WRITE.isIn(flagsOfAny) || Flag.MAY_REPLICATE.isIn(flagsOfAny);
+    }
+
+    /** False if it changes what no {@link Savepoint} covers, such as a setting, the role or a function library. */
+    boolean isReversible() {
+        return reversible;
     }
 
     /** {@code EXEC} writes if any of its commands does, and may run on loading or stale data only if all of them may. */

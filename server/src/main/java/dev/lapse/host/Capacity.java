@@ -2,26 +2,51 @@ package dev.lapse.host;
 
 /** How much memory a server can really have, whatever {@code maxmemory} says. */
 public interface Capacity {
-    Capacity UNLIMITED = of(Long.MAX_VALUE / 4);
+
+    /** Bytes of pages and of Lua's memory, and bytes of objects and buffers. */
+    record Usage(long pageBytes, long heapBytes) {
+
+        public long bytes() {
+            return pageBytes + heapBytes;
+        }
+    }
 
     /** Pages and heap together may hold this much. */
     static Capacity of(long bytes) {
         return new Capacity() {
+            private long limit = bytes;
+
             @Override
-            public long heapBytes() {
-                return bytes;
+            public void limitProcessTo(long processBytes) {
+                limit = processBytes == 0 ? bytes : Math.min(bytes, processBytes);
             }
 
             @Override
-            public boolean fits(long pageBytes, long heapBytes, long wantedBytes) {
-                return pageBytes + heapBytes + wantedBytes <= bytes;
+            public long heapBytes() {
+                return limit;
+            }
+
+            @Override
+            public boolean fits(Usage held, Usage wanted) {
+                return held.bytes() + wanted.bytes() <= limit;
             }
         };
     }
 
+    /** Applies {@code maxmemory-process}. Zero leaves the limit to the machine. */
+    void limitProcessTo(long bytes);
+
     /** The most that the server may ever hold on the heap. */
     long heapBytes();
 
-    /** Whether a server that holds this much can take more, of either kind. It may be slow when memory is short. */
-    boolean fits(long pageBytes, long heapBytes, long wantedBytes);
+    /** Whether a server that holds this much can take more. It is quick, and has no side effect. */
+    boolean fits(Usage held, Usage wanted);
+
+    /** Has garbage collected if that could make more fit. Returns whether it did. */
+    default boolean collectGarbage(Usage held) {
+        return false;
+    }
+
+    /** Is called now and then, to give back a heap that deleted data has left empty. */
+    default void giveBack(Usage held) {}
 }

@@ -5,10 +5,12 @@ import static dev.lapse.store.Store.NONE;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
 import dev.lapse.store.Census;
 import dev.lapse.store.Store;
 import dev.lapse.value.HashValue;
+import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +63,12 @@ public final class Database {
         return ref == NONE ? null : open(ref, type);
     }
 
+    /** As {@link #read}, with an empty value for an absent key. */
+    public <V extends Value> V readOrEmpty(Bytes key, ValueType<V> type) {
+        V value = read(key, type);
+        return value == null ? create(type) : value;
+    }
+
     /** The value whatever its type, to read only. */
     public @Nullable Value readAny(Bytes key) {
         int ref = findToRead(key, true);
@@ -70,6 +78,24 @@ public final class Database {
     /** A string's bytes, borrowed until this database is next used. Throws WRONGTYPE. */
     public @Nullable Bytes readString(Bytes key) {
         return string(findToRead(key, true));
+    }
+
+    /** Replies with a string or nil, and returns whether there was one. Throws WRONGTYPE. */
+    public boolean replyWithString(Bytes key, Reply reply) {
+        int ref = findToRead(key, true);
+        if (ref == NONE) {
+            reply.nil();
+            return false;
+        }
+        requireType(ref, ValueType.STRING);
+        if (shelf.store.isLarge(ref)) {
+            StringValue string = (StringValue) shelf.value(ref);
+            string.replyWith(0, string.length(), reply);
+        } else {
+            int at = reply.reserveBulk(shelf.store.payloadLength(ref));
+            shelf.store.copyPayload(ref, reply.buffer().array(), at);
+        }
+        return true;
     }
 
     /** The facts about a key, until this database is next used. It does not count as an access for eviction. */
@@ -118,28 +144,29 @@ public final class Database {
         if (ref == NONE) {
             return null;
         }
-        shelf.beforeWrite(ref);
-        V value = open(ref, type);
-        if (shelf.store.isOnHeap(ref)) {
-            keyspace.openEdit().begin(value);
-        }
-        return value;
+        shelf.beforeWrite(ref, key);
+        return open(ref, type);
     }
 
     /** As {@link #edit}, with a new empty value for an absent key. The key exists only once it is saved. */
     public <V extends Value> V editOrCreate(Bytes key, ValueType<V> type) {
         V value = edit(key, type);
-        return value == null ? type.create() : value;
+        return value == null ? create(type) : value;
+    }
+
+    /** An empty value that belongs to no key. It is freed when the command ends, unless it has been stored. */
+    public <V extends Value> V create(ValueType<V> type) {
+        return type.create(keyspace.memory().chunks());
     }
 
     /** As {@link #editOrCreate}, for a hash of which the command uses only fields that its request names. */
     public HashValue editFields(Bytes key, Request request) {
         int found = findToWrite(key);
         if (found == NONE) {
-            return new HashValue();
+            return create(ValueType.HASH);
         }
         int ref = gate.withoutDeadFieldsNamed(this, found, key, request);
-        shelf.beforeWrite(ref);
+        shelf.beforeWrite(ref, key);
         return open(ref, ValueType.HASH);
     }
 
@@ -249,8 +276,8 @@ public final class Database {
     /** See {@link Value#prefetch}. It passes no gate, since it shows and changes nothing. */
     public void prefetchElements(Bytes key, int[] elementHashes, int count) {
         int ref = shelf.store.find(key);
-        if (ref != NONE && shelf.store.isOnHeap(ref)) {
-            shelf.store.heapValue(ref).prefetch(elementHashes, count);
+        if (ref != NONE && shelf.store.isLarge(ref)) {
+            shelf.store.largeValue(ref).prefetch(elementHashes, count);
         }
     }
 

@@ -7,7 +7,7 @@ import dev.lapse.resp.Reply;
 public final class Effect {
     private final Reply encoder;
     private boolean wanted;
-    private int begunWords;
+
     int database;
     int targets;
     int start;
@@ -23,18 +23,13 @@ public final class Effect {
         this.wanted = targets != 0;
         this.start = encoder.buffer().length();
         this.words = 0;
-        this.begunWords = 0;
-        return this;
-    }
 
-    /** Whether memory ran out in the middle of it. */
-    boolean isTorn() {
-        return words == 0 || words != begunWords;
+        return this;
     }
 
     public Effect add(Bytes word) {
         if (wanted) {
-            begunWords++;
+
             encoder.bulk(word);
             words++;
         }
@@ -44,7 +39,7 @@ public final class Effect {
     /** An ASCII keyword. */
     public Effect add(String word) {
         if (wanted) {
-            begunWords++;
+
             int at = encoder.reserveBulk(word.length());
             byte[] array = encoder.buffer().array();
             for (int i = 0; i < word.length(); i++) {
@@ -57,7 +52,7 @@ public final class Effect {
 
     public Effect add(long number) {
         if (wanted) {
-            begunWords++;
+
             encoder.bulk(number);
             words++;
         }

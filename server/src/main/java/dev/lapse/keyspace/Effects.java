@@ -28,7 +28,7 @@ public final class Effects {
     private @Nullable Runnable lastStep;
     private int count;
     private int depth;
-    private boolean lost;
+
     private int allowed = EVERYWHERE;
 
     public EffectStream log() {
@@ -51,23 +51,6 @@ public final class Effects {
         return encoder.buffer().length();
     }
 
-    /** Takes the memory for effects of this size now, while failing to costs nothing. */
-    public void reserve(long bytes) {
-        encoder.buffer().reserve(bytes);
-        log.pending().reserve(log.isOpen() ? bytes : 0);
-        replicas.pending().reserve(replicas.isOpen() ? bytes : 0);
-    }
-
-    /** Notes that the running unit has made a change for which it has no effect. Nothing more is passed on. */
-    public void markLost() {
-        lost |= areWanted();
-    }
-
-    /** Whether the data holds a change that the log and the replicas can never learn of. */
-    public boolean areLost() {
-        return lost;
-    }
-
     /** Whether anyone is listening. */
     public boolean areWanted() {
         return log.isOpen() || replicas.isOpen();
@@ -78,7 +61,7 @@ public final class Effects {
         allowed = targets;
     }
 
-    /** Drops the unit's effects, past and to come, when the server stops in the middle of it. */
+    /** Drops the unit's effects, past and to come, when it is taken back or the server stops within it. */
     public void abandonUnit() {
         count = 0;
         allowed = 0;
@@ -106,7 +89,8 @@ public final class Effects {
         }
         allowed = EVERYWHERE;
         if (count > 0) {
-            publishUnit();
+            copyUnit(log, LOG);
+            copyUnit(replicas, REPLICAS);
             count = 0;
             encoder.buffer().clear(KEPT_BYTES);
             if (unit.size() > KEPT_EFFECTS) {
@@ -141,24 +125,6 @@ public final class Effects {
             unit.add(new Effect(encoder));
         }
         return unit.get(count++).begin(database, targets);
-    }
-
-    private void publishUnit() {
-        int logBytes = log.pending().length();
-        int replicasBytes = replicas.pending().length();
-        for (int i = 0; i < count; i++) {
-            lost |= unit.get(i).isTorn();
-        }
-        try {
-            if (!lost) {
-                copyUnit(log, LOG);
-                copyUnit(replicas, REPLICAS);
-            }
-        } catch (OutOfMemoryError e) {
-            lost = true;
-            log.pending().truncate(logBytes);
-            replicas.pending().truncate(replicasBytes);
-        }
     }
 
     private void copyUnit(EffectStream stream, int target) {

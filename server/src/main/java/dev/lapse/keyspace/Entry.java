@@ -21,6 +21,12 @@ public interface Entry {
     /** The bytes of a string, without an object made for it. */
     Bytes string();
 
+    /** The start of a string, which spares a copy of a long one. */
+    Bytes string(int maxBytes);
+
+    /** Whether the value lies in chunks, outside its record. */
+    boolean isLarge();
+
     /** The value, to read only, with dead fields showing. */
     Value value();
 

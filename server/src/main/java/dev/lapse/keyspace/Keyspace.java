@@ -22,6 +22,8 @@ public final class Keyspace {
     /** The wall clock can step, so no wait for a deadline is trusted for longer than this. */
     private static final long MAX_WAIT_MILLIS = 100;
 
+    private static final int RECORDS_PER_MOVE = 64;
+
     final Config config;
     final Clock clock;
     final RandomGenerator random;
@@ -31,7 +33,7 @@ public final class Keyspace {
     private final Memory memory;
     private final KeyObserver observer;
     private final Recency recency;
-    private final OpenEdit openEdit = new OpenEdit();
+    private final Savepoint savepoint = new Savepoint();
     private final Effects effects = new Effects();
     private final KeyspaceStats stats = new KeyspaceStats();
     private final List<Database> databases = new ArrayList<>();
@@ -55,7 +57,7 @@ public final class Keyspace {
         this.recency = new Recency(config, random);
         this.timeline = Timeline.of(clock);
         for (int index = 0; index < config.get(ServerSettings.DATABASES); index++) {
-            databases.add(new Database(this, index, new Shelf(memory)));
+            databases.add(new Database(this, index, new Shelf(memory, savepoint)));
         }
         config.watch(ExpirySettings.EXPIRY_MODE, mode -> policy = ExpiryPolicy.of(mode, this));
         config.watch(ExpirySettings.COUNTED_PREFIXES, this::countPrefixes);
@@ -74,8 +76,8 @@ public final class Keyspace {
         return databases.stream();
     }
 
-    public OpenEdit openEdit() {
-        return openEdit;
+    public Savepoint savepoint() {
+        return savepoint;
     }
 
     public Effects effects() {
@@ -196,14 +198,18 @@ public final class Keyspace {
         for (Database database : emptied) {
             if (database.census().stored() > 0) {
                 changes += database.census().stored();
-                database.replaceShelf(newShelf()).discard();
+                Shelf old = database.replaceShelf(newShelf());
+                savepoint.whenKept(old::discard);
+                savepoint.onRollBack(() -> database.replaceShelf(old).discard());
             }
         }
         observer.replaced(emptied);
     }
 
     public void swap(Database one, Database other) {
-        other.replaceShelf(one.replaceShelf(other.shelf));
+        Runnable exchange = () -> other.replaceShelf(one.replaceShelf(other.shelf));
+        exchange.run();
+        savepoint.onRollBack(exchange);
         countChange();
         if (!one.equals(other)) {
             observer.replaced(List.of(one, other));
@@ -265,11 +271,34 @@ public final class Keyspace {
                     database.census().recount(128);
                     more = true;
                 }
-                // A record that moved would slip past the snapshot's walker.
-                more |= !database.shelf.isCapturing() && database.shelf.store.compact(64);
+                more |= database.shelf.compact(RECORDS_PER_MOVE, false);
             }
+            more |= memory.chunks().freeSome() || memory.chunks().compact(RECORDS_PER_MOVE, false);
         }
         return more;
+    }
+
+    /** Frees the chunks of values that are gone, and returns the nanoseconds until there are more. */
+    public long freeGarbage(Slice slice) {
+        while (memory.chunks().freeSome()) {
+            if (slice.isOver()) {
+                return 0;
+            }
+        }
+        return Slice.IDLE;
+    }
+
+    /** A step towards giving back a page without losing a key, for a server that is short. False if there is none. */
+    public boolean squeeze() {
+        if (memory.chunks().freeSome() || memory.chunks().compact(RECORDS_PER_MOVE, true)) {
+            return true;
+        }
+        for (Database database : databases) {
+            if (database.shelf.compact(RECORDS_PER_MOVE, true)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Gives all memory back. */
@@ -278,6 +307,7 @@ public final class Keyspace {
             snapshot.abandon();
         }
         databases.forEach(database -> database.shelf.discard());
+        memory.chunks().close();
     }
 
     KeyObserver observer() {
@@ -308,7 +338,7 @@ public final class Keyspace {
     }
 
     private Shelf newShelf() {
-        Shelf shelf = new Shelf(memory);
+        Shelf shelf = new Shelf(memory, savepoint);
         shelf.store.census().countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
         return shelf;
     }

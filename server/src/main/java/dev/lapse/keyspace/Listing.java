@@ -102,18 +102,7 @@ public final class Listing {
                 keyspace.reaper.expire(database, ref);
             }
         }
-        if (showsGhosts) {
-            return store.key(ref);
-        }
-        return database.counts().live() == 0 ? null : firstLiveAfter(ref);
-    }
-
-    /** For when nearly all keys are ghosts. There is a live one, so the search ends. */
-    private Bytes firstLiveAfter(int start) {
-        int ref = start;
-        do {
-            ref = store.nextRecord(ref);
-        } while (ref == Store.NONE || database.isDead(ref));
-        return store.key(ref);
+        ref = showsGhosts ? ref : store.census().randomLive(keyspace.now(), keyspace.random);
+        return ref == Store.NONE ? null : store.key(ref);
     }
 }

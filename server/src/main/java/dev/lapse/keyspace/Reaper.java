@@ -78,7 +78,7 @@ final class Reaper {
         Effects effects = keyspace.effects();
         effects.beginUnit();
         try {
-            shelf.beforeWrite(ref);
+            shelf.beforeWrite(ref, key);
             Perishable value = (Perishable) shelf.value(ref);
             List<Bytes> fields = removal.apply(value);
             if (fields.isEmpty()) {

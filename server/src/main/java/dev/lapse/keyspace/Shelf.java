@@ -4,6 +4,7 @@ import static dev.lapse.store.Store.NEVER;
 import static dev.lapse.store.Store.NONE;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Memory;
 import dev.lapse.store.Scratch;
 import dev.lapse.store.Store;
@@ -19,22 +20,25 @@ import org.jspecify.annotations.Nullable;
  * The contents of one database: it turns values into records and back, and applies no rule of expiry. Flushing or
  * swapping a {@link Database} replaces its shelf whole.
  *
- * <p>Every write passes {@link #beforeWrite}, which is what lets a snapshot be taken without a fork.
+ * <p>Every write passes {@link #beforeWrite}, which is what lets a snapshot be taken without a fork, and a
+ * script be taken back.
  */
 final class Shelf {
-    /** Longer strings go to the heap, where a command can work on part of one without copying it. */
-    private static final int MAX_INLINE_STRING_BYTES = 16 * 1024;
-
     final Store<Value> store;
     final PerishableKeys perishables = new PerishableKeys();
+
+    private final ChunkPool pool;
+    private final Savepoint savepoint;
 
     /** Takes a record that the running snapshot has not had yet. */
     private @Nullable IntConsumer capture;
 
     private boolean discarded;
 
-    Shelf(Memory memory) {
-        store = new Store<>(memory);
+    Shelf(Memory memory, Savepoint savepoint) {
+        this.store = new Store<>(memory);
+        this.pool = memory.chunks();
+        this.savepoint = savepoint;
     }
 
     ValueType<?> type(int ref) {
@@ -51,37 +55,37 @@ final class Shelf {
     }
 
     Bytes string(int ref) {
-        return store.isOnHeap(ref) ? ((StringValue) store.heapValue(ref)).view() : store.payload(ref);
+        return store.isLarge(ref) ? ((StringValue) store.largeValue(ref)).read() : store.payload(ref);
     }
 
     Value value(int ref) {
-        if (store.isOnHeap(ref)) {
-            return store.heapValue(ref);
+        if (store.isLarge(ref)) {
+            return store.largeValue(ref);
         }
         byte[] packed = new byte[store.payloadLength(ref)];
         store.copyPayload(ref, packed, 0);
-        return type(ref).unpack(packed);
+        return type(ref).unpack(pool, packed);
     }
 
     int putString(int old, Bytes key, Bytes value, long deadline, int marks, int recency) {
-        if (value.length() > MAX_INLINE_STRING_BYTES) {
-            return put(old, key, StringValue.unpack(value.toArray()), deadline, marks, recency);
+        if (value.length() > StringValue.MAX_INLINE_BYTES) {
+            return put(old, key, StringValue.of(pool, value), deadline, marks, recency);
         }
-        beforeWrite(old);
+        beforeWrite(old, key);
         int ref = store.put(old, key, ValueType.STRING.code() | marks, recency, deadline, value);
         perishables.remove(key);
         return ref;
     }
 
     int put(int old, Bytes key, Value value, long deadline, int marks, int recency) {
-        beforeWrite(old);
+        beforeWrite(old, key);
         int kind = ValueType.of(value).code() | marks;
         if (value instanceof HashValue parts && parts.firstDeadline() != NEVER) {
             return putPerishable(old, key, parts, deadline, kind, recency);
         }
         Bytes packed = value.packed();
         int ref = packed == null
-                ? store.putOnHeap(old, key, kind, recency, deadline, value, value.memoryBytes())
+                ? store.putLarge(old, key, kind, recency, deadline, value, value.memoryBytes())
                 : store.put(old, key, kind, recency, deadline, packed);
         perishables.remove(key);
         return ref;
@@ -97,21 +101,31 @@ final class Shelf {
     }
 
     int setDeadline(int ref, Bytes key, long deadline, int marks) {
-        if (store.isOnHeap(ref)) {
-            return put(ref, key, store.heapValue(ref), deadline, marks, store.recency(ref));
+        if (store.isLarge(ref)) {
+            return put(ref, key, store.largeValue(ref), deadline, marks, store.recency(ref));
         }
-        beforeWrite(ref);
+        beforeWrite(ref, key);
         return store.put(ref, key, store.type(ref) | marks, store.recency(ref), deadline, store.payload(ref));
     }
 
     void remove(int ref, Bytes key) {
-        beforeWrite(ref);
+        beforeWrite(ref, key);
         perishables.remove(key);
         store.remove(ref, key);
     }
 
-    /** Call it also before a value on the heap is changed in place. */
-    void beforeWrite(int ref) {
+    /** Call it also before a large value is changed in place. */
+    void beforeWrite(int ref, Bytes key) {
+        offerToSnapshot(ref);
+        savepoint.remember(this, ref, key);
+    }
+
+    /** A record that moved would slip past the snapshot's walker, so the snapshot gets it first. */
+    boolean compact(int limit, boolean urgent) {
+        return (urgent || capture == null) && store.compact(limit, urgent, this::offerToSnapshot);
+    }
+
+    void offerToSnapshot(int ref) {
         if (capture != null && ref != NONE && store.stamp(ref)) {
             capture.accept(ref);
         }
@@ -129,13 +143,10 @@ final class Shelf {
         }
     }
 
-    boolean isCapturing() {
-        return capture != null;
-    }
-
     /** Gives the memory back, once a snapshot that needs it is through. */
     void discard() {
         discarded = true;
+        store.flush();
         if (capture == null) {
             store.release();
         }
@@ -145,7 +156,7 @@ final class Shelf {
         long effective = Math.min(deadline, value.lastDeadline());
         int implied = deadline == NEVER && effective != NEVER ? Store.IMPLIED : 0;
         long weight = value.memoryBytes() + PerishableKeys.HEAP_BYTES_PER_KEY + key.length();
-        int ref = store.putOnHeap(old, key, kind | implied, recency, effective, value, weight);
+        int ref = store.putLarge(old, key, kind | implied, recency, effective, value, weight);
         perishables.remove(key);
         perishables.add(new PerishableKeys.Item(key.copy(), value.firstDeadline(), deadline, isLocal(ref)));
         return ref;
@@ -199,7 +210,21 @@ final class Shelf {
 
         @Override
         public Bytes string() {
-            return store.isOnHeap(ref) ? Shelf.this.string(ref) : store.payload(ref, payloadScratch);
+            return store.isLarge(ref) ? Shelf.this.string(ref) : store.payload(ref, payloadScratch);
+        }
+
+        @Override
+        public Bytes string(int maxBytes) {
+            if (store.isLarge(ref)) {
+                StringValue string = (StringValue) store.largeValue(ref);
+                return string.read(0, Math.min(maxBytes, string.length()));
+            }
+            return string().slice(0, Math.min(maxBytes, store.payloadLength(ref)));
+        }
+
+        @Override
+        public boolean isLarge() {
+            return store.isLarge(ref);
         }
 
         @Override

@@ -39,7 +39,7 @@ public final class Snapshot {
             if (position == Store.NONE) {
                 unwalked.remove().endCapture();
             } else {
-                shelf.beforeWrite(position);
+                shelf.offerToSnapshot(position);
             }
         }
         return isComplete();

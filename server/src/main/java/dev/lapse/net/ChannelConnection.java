@@ -42,6 +42,14 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     private Endpoint remote = local;
     private String closeReason = "the connection was closed";
     private long pendingBytes;
+
+    /** Gathers what is written while earlier bytes wait, so that many short replies cost no more than their bytes. */
+    private @Nullable ByteBuf gathered;
+
+    /** The peer takes no more. What it had sent before that is still read. */
+    private boolean outputFailed;
+
+    private boolean inputEnded;
     private boolean active;
 
     /** For an accepted channel, which gets its listener once it is open. */
@@ -62,6 +70,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     @Override
     public void channelActive(ChannelHandlerContext context) {
         active = true;
+        channel.config().setAutoClose(false);
         socket = shortcut == null ? null : shortcut.take(channel);
         local = endpointOf(channel.localAddress());
         remote = channel.remoteAddress() instanceof InetSocketAddress address ? endpointOf(address) : local;
@@ -84,8 +93,11 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof ChannelInputShutdownEvent && (listener == null || !listener.inputEnded())) {
-            close();
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            if (listener == null || !listener.inputEnded() || outputFailed) {
+                close();
+            }
         }
     }
 
@@ -102,24 +114,17 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     @Override
     public void write(byte[] data, int offset, int length) {
         try {
-            for (int done = sendAtOnce(data, offset, length); done < length && channel.isOpen(); ) {
-                int size = Math.min(MAX_WRITE_BYTES, length - done);
-                pendingBytes += size + BYTES_PER_WRITE;
-                if (active) {
-                    send(channel.alloc().ioBuffer(size).writeBytes(data, offset + done, size));
-                } else {
-                    writtenEarly.add(Unpooled.copiedBuffer(data, offset + done, size));
-                }
-                done += size;
+            for (int done = sendAtOnce(data, offset, length); done < length && isWritable(); ) {
+                done += queue(data, offset + done, Math.min(MAX_WRITE_BYTES, length - done));
             }
-        } catch (IOException | OutOfMemoryError e) {
-            fail(e);
+        } catch (IOException e) {
+            failOutput(e);
         }
     }
 
     @Override
     public long pendingBytes() {
-        return channel.isOpen() ? pendingBytes : 0;
+        return isWritable() ? pendingBytes + (gathered == null ? 0 : gathered.readableBytes()) : 0;
     }
 
     @Override
@@ -129,6 +134,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
 
     @Override
     public void finish() {
+        sendGathered();
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         lingerWhileDraining(Long.MAX_VALUE);
     }
@@ -162,9 +168,39 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
 
     /** Returns how many bytes went. None may overtake those that wait in Netty's queue. */
     private int sendAtOnce(byte[] data, int offset, int length) throws IOException {
-        return shortcut != null && socket != null && pendingBytes == 0 && channel.isOpen()
+        return shortcut != null && socket != null && pendingBytes == 0 && isWritable()
                 ? shortcut.send(socket, data, offset, length)
                 : 0;
+    }
+
+    /** Returns how many of the bytes it has taken. */
+    private int queue(byte[] data, int offset, int length) {
+        if (active && pendingBytes > 0) {
+            if (gathered == null) {
+                gathered = channel.alloc().ioBuffer(length, MAX_WRITE_BYTES);
+            }
+            int taken = Math.min(length, gathered.maxWritableBytes());
+            if (gathered.writeBytes(data, offset, taken).maxWritableBytes() == 0) {
+                sendGathered();
+            }
+            return taken;
+        }
+        pendingBytes += length + BYTES_PER_WRITE;
+        if (active) {
+            send(channel.alloc().ioBuffer(length).writeBytes(data, offset, length));
+        } else {
+            writtenEarly.add(Unpooled.copiedBuffer(data, offset, length));
+        }
+        return length;
+    }
+
+    private void sendGathered() {
+        ByteBuf data = gathered;
+        gathered = null;
+        if (data != null) {
+            pendingBytes += data.readableBytes() + BYTES_PER_WRITE;
+            send(data);
+        }
     }
 
     private void send(ByteBuf data) {
@@ -172,9 +208,24 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
         channel.writeAndFlush(data).addListener(written -> {
             pendingBytes -= size + BYTES_PER_WRITE;
             if (!written.isSuccess()) {
-                fail(written.cause());
+                failOutput(written.cause());
+            }
+            if (pendingBytes == 0) {
+                sendGathered();
             }
         });
+    }
+
+    private boolean isWritable() {
+        return channel.isOpen() && !outputFailed;
+    }
+
+    /** A peer that closes with replies unread resets the connection, while its last requests may still be in the kernel. */
+    private void failOutput(Throwable cause) {
+        outputFailed = true;
+        if (inputEnded || !channel.config().isAutoRead() || !(cause instanceof IOException)) {
+            fail(cause);
+        }
     }
 
     private void reportClose() {

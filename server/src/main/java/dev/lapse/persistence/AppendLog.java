@@ -274,7 +274,8 @@ final class AppendLog {
         });
     }
 
-    private void abandonFile() {
+    /** Stops writing, and drops what is not written yet. */
+    void abandonFile() {
         whole = false;
         stream.close();
         stream.drained();

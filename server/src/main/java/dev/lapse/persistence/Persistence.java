@@ -5,9 +5,11 @@ import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.Info;
+import dev.lapse.engine.Obstacle;
 import dev.lapse.host.Disk;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.persistence.snapshot.Snapshots;
+import dev.lapse.persistence.snapshot.Spools;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
@@ -22,15 +24,18 @@ public final class Persistence {
     static final String NO_DISK = "this server keeps its data in memory only: start it with a dir to have files";
 
     private final Engine engine;
+    private final Spools spools;
     private final Snapshots snapshots;
     private final @Nullable Storage storage;
     private final Shutdown shutdown;
     private ReplicationState replication = new ReplicationState() {};
+    private boolean dataDropped;
 
     /** Without a disk the server keeps nothing, whatever its settings say. */
     public Persistence(Engine engine, @Nullable Disk disk) {
         this.engine = engine;
-        this.snapshots = new Snapshots(engine);
+        this.spools = new Spools(engine, disk);
+        this.snapshots = new Snapshots(engine, spools);
         this.storage = disk == null ? null : new Storage(engine, disk, snapshots, () -> replication);
         this.shutdown = new Shutdown(engine, snapshots, storage, () -> replication);
         new PersistenceCommands(storage, snapshots, shutdown).declare(engine.commands());
@@ -66,13 +71,44 @@ public final class Persistence {
         return storage == null ? null : storage.files().disk();
     }
 
+    public Spools spools() {
+        return spools;
+    }
+
     public Snapshots snapshots() {
         return snapshots;
     }
 
     /** A loader for a snapshot that is to replace the data. Installing it makes the log start afresh. */
     public SnapshotLoader load(InputStream snapshot) throws IOException {
-        return new SnapshotLoader(engine, snapshot, storage == null ? () -> {} : storage::beforeDataIsReplaced);
+        return new SnapshotLoader(engine, snapshot, () -> {
+            dataDropped = false;
+            if (storage != null) {
+                storage.beforeDataIsReplaced();
+            }
+        });
+    }
+
+    /**
+     * Empties the server to make room for a snapshot. Until one is installed no file is written, so a restart finds the old
+     * data.
+     */
+    public void dropData() {
+        dataDropped = true;
+        snapshots.cancelAll();
+        if (storage != null) {
+            storage.beforeDataIsDropped();
+        }
+        engine.keyspace().install(engine.keyspace().newDataset());
+    }
+
+    public boolean isDataDropped() {
+        return dataDropped;
+    }
+
+    /** Has the commands that need data answered with {@code -LOADING}, or no longer. */
+    public void showLoading(boolean loading) {
+        engine.admission().set(Obstacle.LOADING, loading ? Storage.LOADING : null);
     }
 
     public boolean isLogOn() {
@@ -98,7 +134,9 @@ public final class Persistence {
     }
 
     private void describe(Info.Fields fields) {
-        fields.add("loading", isLoading()).add("async_loading", false).add("aof_enabled", isLogOn());
+        fields.add("loading", engine.admission().errorOf(Obstacle.LOADING) != null)
+                .add("async_loading", false)
+                .add("aof_enabled", isLogOn());
         snapshots.describe(fields);
         if (storage == null) {
             fields.add("rdb_bgsave_in_progress", false)

@@ -94,7 +94,7 @@ final class Shutdown {
             stage = Stage.LOG;
         }
         if (stage == Stage.LOG) {
-            if (storage == null || storage.isLoading()) {
+            if (storage == null || !storage.maySave()) {
                 engine.stop();
             } else {
                 settleLog(storage);

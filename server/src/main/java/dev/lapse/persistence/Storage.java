@@ -43,6 +43,7 @@ final class Storage {
     private final Saver saver;
     private @Nullable Startup startup;
     private boolean loaded;
+    private boolean dataDropped;
     private boolean logHoldsReplacedData;
     private long loadedKeys;
 
@@ -81,6 +82,11 @@ final class Storage {
 
     boolean isLoading() {
         return !loaded;
+    }
+
+    /** False while the files hold data that the server does not, and so must stay as they are. */
+    boolean maySave() {
+        return loaded && !dataDropped;
     }
 
     void start() {
@@ -157,7 +163,9 @@ final class Storage {
             } catch (IOException e) {
                 throw new ConfigException(DataException.reason(e), e);
             }
-            rewriter.startIfDue();
+            if (maySave()) {
+                rewriter.startIfDue();
+            }
         } else {
             rewriter.cancel();
             log.detach();
@@ -165,7 +173,14 @@ final class Storage {
         }
     }
 
+    void beforeDataIsDropped() {
+        dataDropped = true;
+        rewriter.cancel();
+        log.detach();
+    }
+
     void beforeDataIsReplaced() {
+        dataDropped = false;
         rewriter.cancel();
         log.detach();
         engine.keyspace().countChange();
@@ -191,8 +206,10 @@ final class Storage {
 
     private void tick() {
         log.retry();
-        rewriter.startIfDue();
-        saver.saveIfDue();
+        if (maySave()) {
+            rewriter.startIfDue();
+            saver.saveIfDue();
+        }
     }
 
     private void syncIfEverySecond() {
@@ -225,8 +242,12 @@ final class Storage {
     }
 
     private void close() {
-        log.settle();
-        log.detach();
+        if (engine.hasFailed()) {
+            log.abandonFile();
+        } else {
+            log.settle();
+            log.detach();
+        }
         try {
             if (startup != null) {
                 startup.replay().close();

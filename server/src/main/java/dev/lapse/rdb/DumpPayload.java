@@ -2,6 +2,7 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,17 +56,20 @@ public final class DumpPayload {
     }
 
     /** The value, which is never an empty collection. No string in it is longer than {@code maxStringBytes}. */
-    public static Value value(Bytes payload, long maxStringBytes) throws RdbFormatException {
-        return open(payload, maxStringBytes, input -> {
-            Value value = new ValueReader(input, version(payload)).read(input.unsignedByte());
+    public static Value value(Bytes payload, long maxStringBytes, ChunkPool pool) throws RdbFormatException {
+        return open(payload, maxStringBytes, pool.guard(), input -> {
+            ValueReader reader = new ValueReader(input, version(payload), pool);
+            Value value = reader.begin(input.unsignedByte());
+            reader.steps.finish();
             input.require(!value.isExhausted(), "a collection is empty");
             return value;
         });
     }
 
     /** The source of each library. */
-    public static List<Bytes> functions(Bytes payload, long maxStringBytes) throws RdbFormatException {
-        return open(payload, maxStringBytes, input -> {
+    public static List<Bytes> functions(Bytes payload, long maxStringBytes, ChunkPool.Guard guard)
+            throws RdbFormatException {
+        return open(payload, maxStringBytes, guard, input -> {
             List<Bytes> sources = new ArrayList<>();
             while (input.offset() < payload.length() - SEAL_BYTES) {
                 input.require(input.unsignedByte() == Format.FUNCTION, "given type is not a function");
@@ -75,12 +79,13 @@ public final class DumpPayload {
         });
     }
 
-    private static <T> T open(Bytes payload, long maxStringBytes, Contents<T> contents) throws RdbFormatException {
+    private static <T> T open(Bytes payload, long maxStringBytes, ChunkPool.Guard guard, Contents<T> contents)
+            throws RdbFormatException {
         if (!isSealed(payload)) {
             throw new RdbFormatException("the version or checksum is wrong", payload.length());
         }
         try {
-            return contents.read(new RdbInput(payload.slice(0, payload.length() - SEAL_BYTES), maxStringBytes));
+            return contents.read(new RdbInput(payload.slice(0, payload.length() - SEAL_BYTES), maxStringBytes, guard));
         } catch (RdbFormatException damaged) {
             throw damaged;
         } catch (IOException impossibleInMemory) {

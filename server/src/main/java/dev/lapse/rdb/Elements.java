@@ -11,6 +11,17 @@ interface Elements {
     /** The result is valid until the call after next, so a field and its value can be held together. */
     Bytes next() throws IOException;
 
+    /** Adds a loop that goes on until the action has taken them all. */
+    default void drain(Steps<IOException> steps, Steps.Action<IOException> takeSome) {
+        steps.loop(() -> {
+            boolean more = hasNext();
+            if (more) {
+                takeSome.run();
+            }
+            return more;
+        });
+    }
+
     /** So many plain strings, straight from the input. */
     static Elements plain(RdbInput input, long count) {
         return new Elements() {

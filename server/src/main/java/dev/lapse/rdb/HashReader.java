@@ -1,11 +1,11 @@
 package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.value.HashValue;
 import dev.lapse.value.Perishable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
@@ -13,40 +13,53 @@ import java.util.Map;
 final class HashReader {
     private static final long MAX_DEADLINE = (1L << 48) - 1;
 
+    interface Sink {
+        void accept(Bytes field, Bytes value, long deadline) throws RdbFormatException;
+    }
+
     private final RdbInput input;
+    private final Steps<IOException> steps;
     private final boolean valkey;
 
     /** Redis 8 can write the field names that many hashes share once, ahead of the keys. */
     private final Map<Long, List<Bytes>> templates = new HashMap<>();
 
-    HashReader(RdbInput input, boolean valkey) {
+    HashReader(RdbInput input, Steps<IOException> steps, boolean valkey) {
+        this.steps = steps;
         this.input = input;
         this.valkey = valkey;
     }
 
-    HashValue read(int type) throws IOException {
-        return switch (type) {
-            case Format.HASH -> pairs(Elements.plain(input, 2L * input.count()));
-            case Format.HASH_ZIPMAP -> pairs(PackedElements.zipmap(input));
-            case Format.HASH_ZIPLIST -> pairs(PackedElements.ziplist(input));
-            case Format.HASH_LISTPACK -> pairs(PackedElements.listpack(input));
-            case Format.HASH_ABSOLUTE_DEADLINES -> valkey ? deadlinesLast() : deadlinesFirst(0);
-            case Format.HASH_RELATIVE_DEADLINES -> deadlinesFirst(input.littleEndian(8) - 1);
-            case Format.HASH_LISTPACK_DEADLINES_DRAFT -> triples();
+    /** Adds the steps that pass each field to the sink. */
+    void begin(int type, Sink sink) throws IOException {
+        switch (type) {
+            case Format.HASH -> pairs(plainPairs(), sink);
+            case Format.HASH_ZIPMAP -> pairs(PackedElements.zipmap(input), sink);
+            case Format.HASH_ZIPLIST -> pairs(PackedElements.ziplist(input), sink);
+            case Format.HASH_LISTPACK -> pairs(PackedElements.listpack(input), sink);
+            case Format.HASH_ABSOLUTE_DEADLINES -> {
+                if (valkey) {
+                    deadlinesLast(sink);
+                } else {
+                    deadlinesFirst(0, sink);
+                }
+            }
+            case Format.HASH_RELATIVE_DEADLINES -> deadlinesFirst(input.littleEndian(8) - 1, sink);
+            case Format.HASH_LISTPACK_DEADLINES_DRAFT -> triples(sink);
             case Format.HASH_LISTPACK_DEADLINES -> {
                 input.skip(8);
-                yield triples();
+                triples(sink);
             }
             case Format.HASH_TEMPLATE_ID_LISTPACK -> {
                 PackedElements values = PackedElements.listpack(input);
-                yield fromTemplate(template(values.nextLong()), values);
+                fromTemplate(template(values.nextLong()), values, sink);
             }
             case Format.HASH_TEMPLATE_ID_ARRAY -> {
                 List<Bytes> fields = template(input.number());
-                yield fromTemplate(fields, Elements.plain(input, fields.size()));
+                fromTemplate(fields, Elements.plain(input, fields.size()), sink);
             }
             default -> throw input.fault("a hash with a template of its own (type " + type + ") is not supported");
-        };
+        }
     }
 
     void readTemplate() throws IOException {
@@ -65,49 +78,39 @@ final class HashReader {
         return fields;
     }
 
-    private HashValue fromTemplate(List<Bytes> fields, Elements values) throws IOException {
-        HashValue hash = new HashValue();
-        for (Bytes field : fields) {
-            put(hash, field, values.next(), Perishable.NEVER);
-        }
-        input.require(!values.hasNext(), "a hash has more values than its template has fields");
-        return hash;
+    private void fromTemplate(List<Bytes> fields, Elements values, Sink sink) {
+        Iterator<Bytes> names = fields.iterator();
+        steps.repeat(
+                fields.size(),
+                () -> sink.accept(names.next(), values.next(), Perishable.NEVER),
+                () -> input.require(!values.hasNext(), "a hash has more values than its template has fields"));
     }
 
-    private HashValue pairs(Elements elements) throws IOException {
-        HashValue hash = new HashValue();
-        while (elements.hasNext()) {
-            put(hash, elements.next(), elements.next(), Perishable.NEVER);
-        }
-        return hash;
+    private Elements plainPairs() throws IOException {
+        return Elements.plain(input, 2L * input.count());
     }
 
-    private HashValue triples() throws IOException {
-        HashValue hash = new HashValue();
+    private void pairs(Elements elements, Sink sink) {
+        elements.drain(steps, () -> sink.accept(elements.next(), elements.next(), Perishable.NEVER));
+    }
+
+    private void triples(Sink sink) throws IOException {
         PackedElements elements = PackedElements.listpack(input);
-        while (elements.hasNext()) {
-            put(hash, elements.next(), elements.next(), deadline(elements.nextLong(), 0));
-        }
-        return hash;
+        elements.drain(steps, () -> sink.accept(elements.next(), elements.next(), deadline(elements.nextLong(), 0)));
     }
 
-    private HashValue deadlinesFirst(long origin) throws IOException {
-        HashValue hash = new HashValue();
-        Elements elements = Elements.plain(input, 2L * input.count());
-        while (elements.hasNext()) {
+    private void deadlinesFirst(long origin, Sink sink) throws IOException {
+        Elements elements = plainPairs();
+        elements.drain(steps, () -> {
             long deadline = deadline(input.number(), origin);
-            put(hash, elements.next(), elements.next(), deadline);
-        }
-        return hash;
+            sink.accept(elements.next(), elements.next(), deadline);
+        });
     }
 
-    private HashValue deadlinesLast() throws IOException {
-        HashValue hash = new HashValue();
-        Elements elements = Elements.plain(input, 2L * input.count());
-        while (elements.hasNext()) {
-            put(hash, elements.next(), elements.next(), valkeyDeadline(input.littleEndian(8)));
-        }
-        return hash;
+    private void deadlinesLast(Sink sink) throws IOException {
+        Elements elements = plainPairs();
+        elements.drain(
+                steps, () -> sink.accept(elements.next(), elements.next(), valkeyDeadline(input.littleEndian(8))));
     }
 
     /** Valkey allows later deadlines than Redis's format can hold. The last that it can is in the year 10889. */
@@ -123,9 +126,5 @@ final class HashReader {
         long deadline = origin + stored;
         input.require(deadline >= 0 && deadline <= MAX_DEADLINE, "a hash field's deadline is out of range");
         return deadline;
-    }
-
-    private void put(HashValue hash, Bytes field, Bytes value, long deadline) throws RdbFormatException {
-        input.require(hash.put(field, value, deadline), "a hash has a field twice");
     }
 }

@@ -4,8 +4,11 @@ import com.ning.compress.lzf.LZFException;
 import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the format's numbers and strings, and keeps their checksum. No stated length is trusted: memory is taken only
@@ -21,6 +24,7 @@ final class RdbInput {
     private final InputStream source;
     private final int maxStringBytes;
     private final Buffer compressed = new Buffer(0);
+    private final IntConsumer beforeGrowth;
     private final byte[] window;
     private int position;
     private int limit;
@@ -29,14 +33,16 @@ final class RdbInput {
     private long savedByCompression;
     private long strings;
 
-    RdbInput(InputStream source) {
+    RdbInput(InputStream source, ChunkPool.Guard guard) {
+        this.beforeGrowth = guard::beforeUsing;
         this.source = source;
         this.maxStringBytes = Buffer.MAX_BYTES;
         this.window = new byte[WINDOW_BYTES];
     }
 
     /** Reads the bytes where they lie. */
-    RdbInput(Bytes all, long maxStringBytes) {
+    RdbInput(Bytes all, long maxStringBytes, ChunkPool.Guard guard) {
+        this.beforeGrowth = guard::beforeUsing;
         this.source = InputStream.nullInputStream();
         this.maxStringBytes = (int) Math.min(maxStringBytes, Buffer.MAX_BYTES);
         this.window = all.array();
@@ -125,16 +131,37 @@ final class RdbInput {
 
     /** The next string, which lives in {@code scratch} until that is used again. */
     Bytes string(Buffer scratch) throws IOException {
+        stringUpTo(Integer.MAX_VALUE, scratch);
+        return scratch.view();
+    }
+
+    /** Reads the next string into {@code scratch} and returns null or, if it is longer than this, returns its pieces. */
+    @Nullable
+    LongString stringUpTo(int maxBytes, Buffer scratch) throws IOException {
         scratch.clear(KEPT_SCRATCH_BYTES);
+        scratch.checkGrowthWith(beforeGrowth);
         strings++;
         int first = unsignedByte();
-        switch (first) {
-            case Format.STRING_INT_8, Format.STRING_INT_16, Format.STRING_INT_32 ->
-                scratch.putDecimal(littleEndian(1 << (first - Format.STRING_INT_8)));
-            case Format.STRING_LZF -> decompress(scratch);
-            default -> append(stringLength(number(first)), scratch);
+        if (first >= Format.STRING_INT_8 && first <= Format.STRING_INT_32) {
+            scratch.putDecimal(littleEndian(1 << (first - Format.STRING_INT_8)));
+            return null;
         }
-        return scratch.view();
+        boolean isCompressed = first == Format.STRING_LZF;
+        int storedBytes = stringLength(isCompressed ? number() : number(first));
+        int length = isCompressed ? stringLength(number()) : storedBytes;
+        require(
+                !isCompressed || (length > 0 && length <= (long) storedBytes * MAX_LZF_RATIO),
+                "a compressed string is damaged");
+        savedByCompression += length - storedBytes;
+        if (length > maxBytes) {
+            return new LongString(this, length, storedBytes, isCompressed);
+        }
+        if (isCompressed) {
+            decompress(storedBytes, length, scratch);
+        } else {
+            append(length, scratch);
+        }
+        return null;
     }
 
     /** The next string, for the caller to keep. */
@@ -201,11 +228,8 @@ final class RdbInput {
         return (int) length;
     }
 
-    private void decompress(Buffer target) throws IOException {
-        int packedLength = stringLength(number());
-        int length = stringLength(number());
-        require(length > 0 && length <= (long) packedLength * MAX_LZF_RATIO, "a compressed string is damaged");
-        savedByCompression += length - packedLength;
+    private void decompress(int packedLength, int length, Buffer target) throws IOException {
+        compressed.checkGrowthWith(beforeGrowth);
         compressed.clear(KEPT_SCRATCH_BYTES);
         append(packedLength, compressed);
         target.extend(length);

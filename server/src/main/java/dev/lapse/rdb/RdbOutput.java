@@ -12,19 +12,18 @@ final class RdbOutput {
     private static final int MIN_COMPRESSED_BYTES = 128;
 
     /** Compression runs on the thread that serves clients, so a longer string would hold them up. */
-    private static final int MAX_COMPRESSED_BYTES = 1 << 20;
+    static final int MAX_COMPRESSED_BYTES = 1 << 20;
 
     private final Buffer buffer;
     private final boolean compressing;
-    private final Runnable afterString;
+
     private @Nullable Compressor compressor;
 
     RdbOutput(Buffer buffer) {
-        this(buffer, false, () -> {});
+        this(buffer, false);
     }
 
-    RdbOutput(Buffer buffer, boolean compressing, Runnable afterString) {
-        this.afterString = afterString;
+    RdbOutput(Buffer buffer, boolean compressing) {
         this.buffer = buffer;
         this.compressing = compressing;
     }
@@ -70,7 +69,6 @@ final class RdbOutput {
             number(length);
             buffer.put(text);
         }
-        afterString.run();
     }
 
     private boolean putCompressed(Bytes text) {

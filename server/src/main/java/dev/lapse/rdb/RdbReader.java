@@ -1,15 +1,19 @@
 package dev.lapse.rdb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.Perishable;
+import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a snapshot one record at a time, in memory that only the largest value bounds. What the accessors return holds
+ * Reads a snapshot one record at a time, and can rest within a large value. What the accessors return holds
  * until the next call of {@link #next()}. The checksum comes last, so nothing is certain before {@link Kind#END}.
  *
  * <p>Bad input throws {@link RdbFormatException}, and a failing stream its own exception. The reader buffers for itself,
@@ -26,6 +30,8 @@ public final class RdbReader {
         AUX,
         /** A function library, whose source is {@link #string()}. */
         FUNCTION,
+        /** The start of a key, whose {@link #value()} the next call goes on to fill. */
+        PART,
         END
     }
 
@@ -39,25 +45,28 @@ public final class RdbReader {
     private long deadline;
     private long idleSeconds;
     private int frequency;
-    private boolean holdsString;
     private Bytes key = Bytes.EMPTY;
     private Bytes string = Bytes.EMPTY;
     private @Nullable Value value;
+    private int type;
+    private long lastFieldDeadline;
+    private boolean filling;
 
-    private RdbReader(InputStream source, boolean building) throws IOException {
-        this.input = new RdbInput(source);
+    private RdbReader(InputStream source, boolean building, ChunkPool pool, ChunkPool.Guard guard) throws IOException {
+        this.input = new RdbInput(source, guard);
         this.building = building;
         this.version = readHeader(input);
-        this.values = new ValueReader(input, version);
+        this.values = new ValueReader(input, version, pool);
     }
 
-    public static RdbReader open(InputStream source) throws IOException {
-        return new RdbReader(source, true);
+    /** Large values are built in the pool. The guard hears of each large buffer that a single element needs. */
+    public static RdbReader open(InputStream source, ChunkPool pool, ChunkPool.Guard guard) throws IOException {
+        return new RdbReader(source, true, pool, guard);
     }
 
-    /** A faster reader that gives no key a {@link #string()}, and a {@link #value()} only where fields may expire. */
+    /** A faster reader that gives no key a {@link #string()} or a {@link #value()}. Any thread may have one. */
     public static RdbReader openWithoutValues(InputStream source) throws IOException {
-        return new RdbReader(source, false);
+        return new RdbReader(source, false, ChunkPool.onHeap(), bytes -> {});
     }
 
     /** Whether a file that starts like this is a snapshot. Five bytes tell. */
@@ -77,11 +86,21 @@ public final class RdbReader {
     }
 
     public Kind next() throws IOException {
-        Kind kind;
-        forgetKey();
-        do {
-            kind = step(input.unsignedByte());
-        } while (kind == null);
+        return next(Integer.MAX_VALUE);
+    }
+
+    /** As {@link #next()}, with {@link Kind#PART} after so many elements, or pieces of a string, of one value. */
+    public Kind next(int maxSteps) throws IOException {
+        Kind kind = null;
+        while (kind == null) {
+            if (!filling) {
+                forgetKey();
+                while (kind == null && !filling) {
+                    kind = step(input.unsignedByte());
+                }
+            }
+            kind = filling ? fill(maxSteps) : kind;
+        }
         return kind;
     }
 
@@ -91,6 +110,7 @@ public final class RdbReader {
         frequency = UNKNOWN;
         string = Bytes.EMPTY;
         value = null;
+        lastFieldDeadline = Perishable.NEVER;
     }
 
     /** Null for what is not a whole record. */
@@ -129,22 +149,32 @@ public final class RdbReader {
         return null;
     }
 
-    private @Nullable Kind readKey(int type) throws IOException {
+    /** Null if it has begun a value. */
+    private @Nullable Kind readKey(int code) throws IOException {
+        type = code;
         key = input.string(keyScratch);
-        holdsString = type == Format.STRING;
         if (!building) {
-            value = values.skip(type);
+            lastFieldDeadline = values.skip(type);
         } else if (type == Format.STRING) {
-            string = input.string(stringScratch);
+            LongString pieces = input.stringUpTo(StringValue.MAX_INLINE_BYTES, stringScratch);
+            string = stringScratch.view();
+            value = pieces == null ? null : values.begin(pieces);
         } else {
-            value = values.read(type);
+            value = values.begin(type);
         }
-        // Old servers could save an empty collection, and newer ones pass over it.
-        if (value != null && value.isExhausted()) {
-            forgetKey();
-            return null;
+        filling = value != null;
+        return filling ? null : Kind.KEY;
+    }
+
+    /** Null for an empty collection, which old servers could save and newer ones pass over. */
+    private @Nullable Kind fill(int maxSteps) throws IOException {
+        for (int left = maxSteps; left > 0 && filling; left--) {
+            filling = values.steps.advance();
         }
-        return Kind.KEY;
+        if (filling) {
+            return Kind.PART;
+        }
+        return requireNonNull(value).isExhausted() ? null : Kind.KEY;
     }
 
     private void verifyChecksum() throws IOException {
@@ -173,7 +203,7 @@ public final class RdbReader {
 
     /** Whether the key is of the type string, which a reader without values has no other way to tell. */
     public boolean holdsString() {
-        return holdsString;
+        return type == Format.STRING;
     }
 
     public int db() {
@@ -189,6 +219,16 @@ public final class RdbReader {
         return deadline;
     }
 
+    /** For a reader without values: the earlier of the key's deadline and that of its last field. */
+    public long effectiveDeadline() {
+        return Math.min(deadline, lastFieldDeadline);
+    }
+
+    /** As {@code TYPE} would give it. */
+    public String typeName() throws IOException {
+        return values.typeName(type);
+    }
+
     public long idleSeconds() {
         return idleSeconds;
     }
@@ -197,7 +237,7 @@ public final class RdbReader {
         return frequency;
     }
 
-    /** The key's collection, for the caller to keep, or null if it holds a {@link #string()}. */
+    /** The key's collection or long string, for the caller to keep, or null if it holds a {@link #string()}. */
     public @Nullable Value value() {
         return value;
     }

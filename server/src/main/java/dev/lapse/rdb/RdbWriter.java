@@ -10,10 +10,11 @@ import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.StreamValue;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.Walk;
 import java.util.Locale;
 
 /**
- * Appends a snapshot to a buffer, which the caller may empty between records. It writes the plain encodings, which
+ * Appends a snapshot to a buffer, which the caller may empty between any two calls. It writes the plain encodings, which
  * every server packs to its own taste as it loads them.
  *
  * <p>The order is {@link #header}, any records, {@link #end} and then the {@link #checksum} of all that, which is kept
@@ -22,16 +23,12 @@ import java.util.Locale;
 public final class RdbWriter {
     private final RdbOutput output;
     private final int version;
+    private final Steps<RuntimeException> steps = new Steps<>();
     private int selectedDb = -1;
 
     /** Without {@code fieldDeadlines} the snapshot is one that Redis 7.0 loads, and no hash in it may have any. */
     public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing) {
-        this(buffer, fieldDeadlines, compressing, () -> {});
-    }
-
-    /** Runs {@code drain} after each string. It may empty the buffer, which then never has to hold a whole collection. */
-    public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing, Runnable drain) {
-        this.output = new RdbOutput(buffer, compressing, drain);
+        this.output = new RdbOutput(buffer, compressing);
         this.version = fieldDeadlines ? Format.FIELD_DEADLINES_VERSION : Format.PORTABLE_VERSION;
     }
 
@@ -92,9 +89,20 @@ public final class RdbWriter {
 
     /** Hidden hash fields are written too. */
     public void key(Bytes key, Value value) {
+        beginKey(key, value);
+        steps.finish();
+    }
+
+    /** As {@link #key}, leaving the contents to {@link #advance()}. The value must not change until they are written. */
+    public void beginKey(Bytes key, Value value) {
         output.unsignedByte(typeOf(value));
         output.string(key);
-        contents(value);
+        beginContents(value);
+    }
+
+    /** Writes a little of the key that was begun, and returns whether more of it is left. */
+    public boolean advance() {
+        return steps.advance();
     }
 
     public void end() {
@@ -133,25 +141,40 @@ public final class RdbWriter {
     }
 
     void contents(Value value) {
+        beginContents(value);
+        steps.finish();
+    }
+
+    private void beginContents(Value value) {
         if (value instanceof HashValue hash) {
             hash(hash);
         } else if (value instanceof StreamValue stream) {
-            new StreamWriter(output, typeOf(stream) == Format.STREAM_WITH_ACTIVE_TIMES).write(stream);
+            new StreamWriter(output, steps, typeOf(stream) == Format.STREAM_WITH_ACTIVE_TIMES).begin(stream);
         } else if (value instanceof ListValue list) {
-            output.number(list.size());
-            list.from(ListValue.End.LEFT).forEachRemaining(output::string);
+            elements(list.size(), list.walk(), (element, none, empty) -> output.string(element));
         } else if (value instanceof SetValue set) {
-            output.number(set.size());
-            set.forEach(output::string);
+            elements(set.size(), set.walk(), (member, none, empty) -> output.string(member));
         } else if (value instanceof SortedSetValue set) {
-            output.number(set.size());
-            set.forEach((member, score) -> {
+            elements(set.size(), set.walk(), (member, score, empty) -> {
                 output.string(member);
-                output.littleEndian(Double.doubleToRawLongBits(score), 8);
+                output.littleEndian(score, 8);
             });
         } else {
-            output.string(((StringValue) value).view());
+            string((StringValue) value);
         }
+    }
+
+    private void string(StringValue string) {
+        if (string.length() <= RdbOutput.MAX_COMPRESSED_BYTES) {
+            output.string(string.read());
+        } else {
+            elements(string.length(), string.walk(), (piece, none, empty) -> output.raw(piece));
+        }
+    }
+
+    private void elements(long count, Walk walk, Walk.Visitor writer) {
+        output.number(count);
+        steps.loop(() -> walk.step(writer));
     }
 
     private void hash(HashValue hash) {
@@ -159,8 +182,7 @@ public final class RdbWriter {
         if (first != Perishable.NEVER) {
             output.littleEndian(first, 8);
         }
-        output.number(hash.storedSize());
-        hash.forEachStored((field, value, deadline) -> {
+        elements(hash.storedSize(), hash.walk(), (field, deadline, value) -> {
             if (first != Perishable.NEVER) {
                 output.number(deadline == Perishable.NEVER ? 0 : deadline - first + 1);
             }

@@ -10,8 +10,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Reads one stream. Its entries come in nodes: a listpack that names some fields once, followed by entries whose ids
@@ -28,33 +26,52 @@ final class StreamReader {
     /** Shared field names may be copied into each entry, so a crafted node could otherwise take any amount. */
     private static final int MAX_NODE_GROWTH = 256;
 
-    private record Delivery(long timeMillis, long count) {}
+    private static final int RAW_PENDING_BYTES = ID_BYTES + Long.BYTES;
 
     private final RdbInput input;
+    private final Steps<IOException> steps;
     private final int type;
-    private final StreamValue stream = new StreamValue();
 
-    StreamReader(RdbInput input, int type) {
+    StreamReader(RdbInput input, Steps<IOException> steps, int type) {
         this.input = input;
+        this.steps = steps;
         this.type = type;
     }
 
-    StreamValue read() throws IOException {
-        for (int nodes = input.count(); nodes > 0; nodes--) {
-            readNode();
-        }
-        input.require(input.number() == stream.length(), "a stream's length does not match its entries");
-        readCountersAndGroups();
+    /** Adds the steps that fill an empty stream, and returns that. */
+    StreamValue begin(StreamValue stream) throws IOException {
+        steps.repeat(input.count(), () -> readNode(stream), () -> {
+            input.require(input.number() == stream.length(), "a stream's length does not match its entries");
+            readCounters(stream);
+            steps.repeat(input.count(), () -> beginGroup(stream), this::skipProducers);
+        });
         return stream;
     }
 
     void skip() throws IOException {
         input.skipStrings(2L * input.count());
-        input.skipNumbers(1);
-        readCountersAndGroups();
+        boolean withCounters = type >= Format.STREAM_WITH_COUNTERS;
+        input.skipNumbers(withCounters ? 8 : 3);
+        for (int groups = input.count(); groups > 0; groups--) {
+            input.skipStrings(1);
+            input.skipNumbers(withCounters ? 3 : 2);
+            for (int pending = input.count(); pending > 0; pending--) {
+                input.skip(RAW_PENDING_BYTES);
+                input.skipNumbers(1);
+            }
+            for (int consumers = input.count(); consumers > 0; consumers--) {
+                input.skipStrings(1);
+                input.skip(type >= Format.STREAM_WITH_ACTIVE_TIMES ? 2 * Long.BYTES : Long.BYTES);
+                for (int pending = input.count(); pending > 0; pending--) {
+                    input.skip(ID_BYTES);
+                }
+            }
+            refuseReleases();
+        }
+        skipProducers();
     }
 
-    private void readNode() throws IOException {
+    private void readNode(StreamValue stream) throws IOException {
         Bytes rawBase = input.string();
         input.require(rawBase.length() == ID_BYTES, "a stream node has no id");
         ByteBuffer halves = ByteBuffer.wrap(rawBase.toArray());
@@ -73,14 +90,15 @@ final class StreamReader {
                     (flags & SHARES_FIELDS) != 0 ? pair(sharedFields, node) : strings(node, 2 * node.nextLong());
             node.nextLong();
             if ((flags & DELETED) == 0) {
-                append(id, entry, stream.length() == lengthBefore ? NEW_BLOCK : SAME_BLOCK);
+                append(stream, id, entry, stream.length() == lengthBefore ? NEW_BLOCK : SAME_BLOCK);
                 input.require(stream.memoryBytes() <= maxMemoryBytes, "a stream node unpacks to too much");
             }
         }
         node.require(stream.length() - lengthBefore == liveEntries);
     }
 
-    private void append(StreamId id, List<Bytes> entry, BlockLimits limits) throws RdbFormatException {
+    private void append(StreamValue stream, StreamId id, List<Bytes> entry, BlockLimits limits)
+            throws RdbFormatException {
         input.require(id.isAfter(stream.lastId()), "a stream's entries are out of order");
         input.require(StreamValue.entryBytes(entry) <= StreamValue.MAX_ENTRY_BYTES, "a stream entry is too long");
         stream.append(id, entry, limits);
@@ -104,7 +122,7 @@ final class StreamReader {
         return entry;
     }
 
-    private void readCountersAndGroups() throws IOException {
+    private void readCounters(StreamValue stream) throws IOException {
         StreamId lastId = id();
         input.require(!lastId.isBefore(stream.lastId()), "a stream has an entry after its last id");
         stream.setLastId(lastId);
@@ -114,53 +132,57 @@ final class StreamReader {
             stream.setEntriesAdded(input.number());
             input.require(stream.entriesAdded() >= stream.length(), "a stream has more entries than were added");
         }
-        for (int groups = input.count(); groups > 0; groups--) {
-            readGroup();
-        }
-        if (type >= Format.STREAM_WITH_PRODUCERS) {
-            skipProducers();
-        }
     }
 
-    private void readGroup() throws IOException {
+    private void beginGroup(StreamValue stream) throws IOException {
         Bytes name = input.string();
         input.require(stream.group(name) == null, "a stream has a consumer group twice");
         StreamId lastDelivered = id();
         ConsumerGroup group = stream.createGroup(name, lastDelivered, ConsumerGroup.UNKNOWN);
         long entriesRead = type >= Format.STREAM_WITH_COUNTERS ? input.number() : group.entriesAddedUpTo(lastDelivered);
         group.moveTo(lastDelivered, entriesRead);
-        Map<StreamId, Delivery> unowned = new TreeMap<>();
-        for (int pending = input.count(); pending > 0; pending--) {
-            Delivery repeated = unowned.put(rawId(), new Delivery(input.littleEndian(8), input.number()));
-            input.require(repeated == null, "a consumer group has a pending entry twice");
-        }
-        for (int consumers = input.count(); consumers > 0; consumers--) {
-            readConsumer(group, unowned);
-        }
+        steps.repeat(
+                input.count(),
+                () -> readPending(group),
+                () -> steps.repeat(input.count(), () -> beginConsumer(group), () -> endGroup(group)));
+    }
+
+    private void readPending(ConsumerGroup group) throws IOException {
+        boolean isNew = group.addUnowned(rawId(), input.littleEndian(8), input.number());
+        input.require(isNew, "a consumer group has a pending entry twice");
+    }
+
+    private void endGroup(ConsumerGroup group) throws IOException {
+        refuseReleases();
+        long owned = group.consumers().stream()
+                .mapToLong(consumer -> consumer.pending().size())
+                .sum();
+        input.require(owned == group.pending().size(), "a pending stream entry has no consumer");
+    }
+
+    private void refuseReleases() throws IOException {
         if (type >= Format.STREAM_WITH_RELEASES) {
             input.require(input.count() == 0, "stream entries released by XNACK are not supported");
         }
-        input.require(unowned.isEmpty(), "a pending stream entry has no consumer");
     }
 
-    private void readConsumer(ConsumerGroup group, Map<StreamId, Delivery> unowned) throws IOException {
+    private void beginConsumer(ConsumerGroup group) throws IOException {
         Bytes name = input.string();
         input.require(group.consumer(name) == null, "a consumer group has a consumer twice");
         StreamConsumer consumer = group.createConsumer(name, input.littleEndian(8));
         consumer.setActiveTimeMillis(
                 type >= Format.STREAM_WITH_ACTIVE_TIMES ? input.littleEndian(8) : consumer.seenTimeMillis());
-        for (int pending = input.count(); pending > 0; pending--) {
-            StreamId id = rawId();
-            Delivery delivery = unowned.remove(id);
-            if (delivery == null) {
-                throw input.fault("a consumer holds an entry that is not pending for it");
-            }
-            group.assign(id, consumer, delivery.timeMillis, delivery.count);
-        }
+        steps.repeat(
+                input.count(),
+                () -> input.require(
+                        group.adopt(rawId(), consumer), "a consumer holds an entry that is not pending for it"));
     }
 
     /** Redis 8 remembers recent message ids for {@code XADD IDMP}, which Lapse does not have. */
     private void skipProducers() throws IOException {
+        if (type < Format.STREAM_WITH_PRODUCERS) {
+            return;
+        }
         input.skipNumbers(2);
         for (int producers = input.count(); producers > 0; producers--) {
             input.skipStrings(1);

@@ -2,58 +2,49 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.PendingEntries;
 import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamEntry;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.PrimitiveIterator;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** Writes one stream in the layout that {@link StreamReader} describes. */
 final class StreamWriter {
-    private static final int NODE_ENTRIES = 100;
-    private static final int NODE_BYTES = 1 << 16;
-
     private final RdbOutput output;
+    private final Steps<RuntimeException> steps;
     private final boolean withActiveTimes;
 
-    StreamWriter(RdbOutput output, boolean withActiveTimes) {
+    StreamWriter(RdbOutput output, Steps<RuntimeException> steps, boolean withActiveTimes) {
         this.output = output;
+        this.steps = steps;
         this.withActiveTimes = withActiveTimes;
     }
 
-    void write(StreamValue stream) {
-        output.number(forEachNode(stream, entries -> {}));
-        forEachNode(stream, this::writeNode);
-        output.number(stream.length());
-        id(stream.lastId());
-        id(stream.firstId());
-        id(stream.maxDeletedId());
-        output.number(stream.entriesAdded());
-        output.number(stream.groups().size());
-        stream.groups().forEach(this::writeGroup);
+    /** Each block becomes a node. */
+    void begin(StreamValue stream) {
+        StreamId firstId = stream.firstId();
+        counted(stream.blockCount(), rank -> writeNode(stream.passBlock(rank)), () -> {
+            output.number(stream.length());
+            id(stream.lastId());
+            id(firstId);
+            id(stream.maxDeletedId());
+            output.number(stream.entriesAdded());
+            Iterator<ConsumerGroup> groups = stream.groups().iterator();
+            counted(stream.groups().size(), index -> beginGroup(groups.next()), () -> {});
+        });
     }
 
-    /** Returns how many nodes there are. */
-    private static int forEachNode(StreamValue stream, Consumer<List<StreamEntry>> visitor) {
-        int nodes = 0;
-        List<StreamEntry> page = stream.range(StreamId.MIN, StreamId.MAX, NODE_ENTRIES);
-        while (!page.isEmpty()) {
-            int from = 0;
-            long bytes = 0;
-            for (int to = 1; to <= page.size(); to++) {
-                bytes += StreamValue.entryBytes(page.get(to - 1).fieldsAndValues());
-                if (bytes >= NODE_BYTES || to == page.size()) {
-                    visitor.accept(page.subList(from, to));
-                    nodes++;
-                    from = to;
-                    bytes = 0;
-                }
-            }
-            page = stream.after(page.get(page.size() - 1).id(), NODE_ENTRIES);
-        }
-        return nodes;
+    /** Writes the count, and then an item in each step. */
+    private void counted(int count, IntConsumer writeItem, Steps.Action<RuntimeException> after) {
+        output.number(count);
+        PrimitiveIterator.OfInt indexes = IntStream.range(0, count).iterator();
+        steps.repeat(count, () -> writeItem.accept(indexes.nextInt()), after);
     }
 
     private void writeNode(List<StreamEntry> entries) {
@@ -97,26 +88,32 @@ final class StreamWriter {
         return same;
     }
 
-    private void writeGroup(ConsumerGroup group) {
+    private void beginGroup(ConsumerGroup group) {
         output.string(group.name());
         id(group.lastDeliveredId());
         output.number(group.entriesRead());
-        output.number(group.pending().size());
-        for (PendingEntry entry : group.pending().values()) {
-            rawId(entry.id());
-            output.littleEndian(entry.deliveryTimeMillis(), 8);
-            output.number(entry.deliveryCount());
+        PendingEntries pending = group.pending();
+        Iterator<StreamConsumer> consumers = group.consumers().iterator();
+        counted(
+                pending.size(),
+                rank -> writePending(pending.at(rank)),
+                () -> counted(group.consumers().size(), index -> beginConsumer(consumers.next()), () -> {}));
+    }
+
+    private void writePending(PendingEntry entry) {
+        rawId(entry.id());
+        output.littleEndian(entry.deliveryTimeMillis(), 8);
+        output.number(entry.deliveryCount());
+    }
+
+    private void beginConsumer(StreamConsumer consumer) {
+        output.string(consumer.name());
+        output.littleEndian(consumer.seenTimeMillis(), 8);
+        if (withActiveTimes) {
+            output.littleEndian(consumer.activeTimeMillis(), 8);
         }
-        output.number(group.consumers().size());
-        for (StreamConsumer consumer : group.consumers()) {
-            output.string(consumer.name());
-            output.littleEndian(consumer.seenTimeMillis(), 8);
-            if (withActiveTimes) {
-                output.littleEndian(consumer.activeTimeMillis(), 8);
-            }
-            output.number(consumer.pending().size());
-            consumer.pending().keySet().forEach(this::rawId);
-        }
+        PendingEntries pending = consumer.pending();
+        counted(pending.size(), rank -> rawId(pending.idAt(rank)), () -> {});
     }
 
     private void id(StreamId id) {

@@ -1,16 +1,21 @@
 package dev.lapse.rdb;
 
+import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.value.HashValue;
 import dev.lapse.value.ListValue;
+import dev.lapse.value.Perishable;
 import dev.lapse.value.SetValue;
 import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.StreamValue;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.util.LongSummaryStatistics;
 
-/** Builds a value from any of its encodings, or steps over it. */
+/** Builds a value from any of its encodings, in {@link #steps}, or skips it. */
 final class ValueReader {
     private static final int PLAIN_NODE = 1;
     private static final int LISTPACK_NODE = 2;
@@ -19,14 +24,18 @@ final class ValueReader {
     private static final int LOWEST_SCORE = 255;
     private static final String MODULE_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
+    final Steps<IOException> steps = new Steps<>();
+
     private final RdbInput input;
+    private final ChunkPool pool;
     private final boolean valkey;
     private final HashReader hashes;
 
-    ValueReader(RdbInput input, int version) {
+    ValueReader(RdbInput input, int version, ChunkPool pool) {
+        this.pool = pool;
         this.input = input;
         this.valkey = Format.isValkey(version);
-        this.hashes = new HashReader(input, valkey);
+        this.hashes = new HashReader(input, steps, valkey);
     }
 
     HashReader hashes() {
@@ -34,7 +43,7 @@ final class ValueReader {
     }
 
     /** The name that {@code TYPE} gives. This is where a type that Lapse cannot hold is refused. */
-    private String typeName(int type) throws IOException {
+    String typeName(int type) throws IOException {
         if (valkey && type > Format.HASH_ABSOLUTE_DEADLINES) {
             throw input.fault("Valkey's type " + type + " is not supported");
         }
@@ -75,21 +84,33 @@ final class ValueReader {
         return input.fault("data of the module type '" + name + "' is not supported");
     }
 
-    /** A collection may turn out to be empty. */
-    Value read(int type) throws IOException {
+    /** Returns the value that the steps will fill. A collection may turn out to be empty. */
+    Value begin(int type) throws IOException {
         return switch (typeName(type)) {
-            case "string" -> StringValue.unpack(input.string().toArray());
+            case "string" -> {
+                Buffer content = new Buffer(0);
+                LongString pieces = input.stringUpTo(StringValue.MAX_INLINE_BYTES, content);
+                yield pieces == null ? StringValue.of(pool, content.view()) : begin(pieces);
+            }
             case "list" -> list(type);
             case "set" -> set(elements(type));
             case "zset" -> sortedSet(type);
-            case "hash" -> hashes.read(type);
-            default -> new StreamReader(input, type).read();
+            case "hash" -> hash(type);
+            default -> new StreamReader(input, steps, type).begin(new StreamValue(pool));
         };
     }
 
-    /** Builds and returns only a hash that may have field deadlines, since they decide whether its key is alive. */
-    @Nullable
-    Value skip(int type) throws IOException {
+    StringValue begin(LongString pieces) {
+        StringValue string = new StringValue(pool);
+        steps.loop(() -> {
+            string.write(string.length(), pieces.next());
+            return pieces.hasNext();
+        });
+        return string;
+    }
+
+    /** Returns the deadline of its last field, which decides whether a hash is alive, or {@link Perishable#NEVER}. */
+    long skip(int type) throws IOException {
         switch (type) {
             case Format.LIST, Format.SET, Format.LIST_OF_ZIPLISTS -> input.skipStrings(input.count());
             case Format.HASH -> input.skipStrings(2L * input.count());
@@ -109,14 +130,30 @@ final class ValueReader {
             default -> {
                 switch (typeName(type)) {
                     case "hash" -> {
-                        return hashes.read(type);
+                        return lastFieldDeadline(type);
                     }
-                    case "stream" -> new StreamReader(input, type).skip();
+                    case "stream" -> new StreamReader(input, steps, type).skip();
                     default -> input.skipStrings(1);
                 }
             }
         }
-        return null;
+        return Perishable.NEVER;
+    }
+
+    private long lastFieldDeadline(int type) throws IOException {
+        LongSummaryStatistics deadlines = new LongSummaryStatistics();
+        hashes.begin(type, (field, value, deadline) -> deadlines.accept(deadline));
+        steps.finish();
+        return deadlines.getCount() == 0 ? Perishable.NEVER : deadlines.getMax();
+    }
+
+    private HashValue hash(int type) throws IOException {
+        HashValue hash = new HashValue(pool);
+        hashes.begin(
+                type,
+                (field, value, deadline) ->
+                        input.require(hash.put(field, value, deadline), "a hash has a field twice"));
+        return hash;
     }
 
     private Elements elements(int type) throws IOException {
@@ -134,35 +171,31 @@ final class ValueReader {
     }
 
     private ListValue list(int type) throws IOException {
-        ListValue list = new ListValue();
+        ListValue list = new ListValue(pool);
         boolean inNodes = type == Format.LIST_OF_ZIPLISTS || type == Format.LIST_OF_LISTPACKS;
-        for (int nodes = inNodes ? input.count() : 1; nodes > 0; nodes--) {
+        steps.repeat(inNodes ? input.count() : 1, () -> {
             Elements elements = elements(type);
-            while (elements.hasNext()) {
-                list.push(ListValue.End.RIGHT, elements.next());
-            }
-        }
+            elements.drain(steps, () -> list.push(ListValue.End.RIGHT, elements.next()));
+        });
         return list;
     }
 
-    private SetValue set(Elements members) throws IOException {
-        SetValue set = new SetValue();
-        while (members.hasNext()) {
-            input.require(set.add(members.next()), "a set has a member twice");
-        }
+    private SetValue set(Elements members) {
+        SetValue set = new SetValue(pool);
+        members.drain(steps, () -> input.require(set.add(members.next()), "a set has a member twice"));
         return set;
     }
 
     private SortedSetValue sortedSet(int type) throws IOException {
-        SortedSetValue set = new SortedSetValue();
+        SortedSetValue set = new SortedSetValue(pool);
         boolean packed = type == Format.ZSET_ZIPLIST || type == Format.ZSET_LISTPACK;
         Elements elements = elements(type);
-        while (elements.hasNext()) {
+        elements.drain(steps, () -> {
             Bytes member = elements.next();
             double score = packed ? Numbers.parseDouble(elements.next()) : plainScore(type);
             input.require(!Double.isNaN(score), "a score is not a number");
             input.require(set.put(member, score), "a sorted set has a member twice");
-        }
+        });
         return set;
     }
 

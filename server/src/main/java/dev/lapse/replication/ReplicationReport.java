@@ -34,7 +34,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
         engine.info().add(Info.Section.EXPIRY, this::describeClock);
         engine.info().add(Info.Section.MEMORY, this::describeMemory);
         engine.info().add(Info.Section.STATS, this::describeStats);
-        engine.memoryGuard().countBuffers(context.history().backlog()::memoryBytes);
+        engine.budget().countBuffers(context.history().backlog()::memoryBytes);
         engine.stats().onReset(context.stats()::reset);
     }
 
@@ -116,7 +116,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
         addIfAny(fields, "replica_stale_cause", upstream.staleCause());
         String stopCause = upstream.stopCause();
         addIfAny(fields, "replica_stop_cause", stopCause);
-        fields.add("slave_priority", stopCause == null ? context.setting(ReplicationSettings.REPLICA_PRIORITY) : 0)
+        fields.add("slave_priority", upstream.isFitToLead() ? context.setting(ReplicationSettings.REPLICA_PRIORITY) : 0)
                 .add("slave_read_only", context.setting(ReplicationSettings.REPLICA_READ_ONLY))
                 .add("replica_announced", context.setting(ReplicationSettings.REPLICA_ANNOUNCED));
     }

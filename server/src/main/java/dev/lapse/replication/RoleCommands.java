@@ -27,6 +27,10 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
             throw new ErrorReply("ERR REPLICAOF not allowed while failing over.");
         }
         if (call.arg(1).is("NO") && call.arg(2).is("ONE")) {
+            if (context.persistence().isDataDropped()) {
+                throw new ErrorReply(
+                        "ERR This replica has dropped its data for a snapshot that it could not load, so it would lead with none. Restart it to get the data in its files back.");
+            }
             if (upstream.address() != null) {
                 replication.promote();
             }
@@ -61,7 +65,8 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
         if (upstream.address() == null) {
             throw new ErrorReply("ERR PSYNC FAILOVER can't be sent to a master.");
         }
-        if (!streamId.equalsIgnoreCase(context.history().id())) {
+        if (!streamId.equalsIgnoreCase(context.history().id())
+                || context.persistence().isDataDropped()) {
             throw new ErrorReply("ERR PSYNC FAILOVER replid must match my replid.");
         }
         replication.promote();

@@ -149,7 +149,10 @@ final class FunctionCommands {
             throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
         }
         try {
-            return DumpPayload.functions(call.arg(2), call.maxStringBytes());
+            return DumpPayload.functions(
+                    call.arg(2),
+                    call.maxStringBytes(),
+                    call.keyspace().memory().chunks().guard());
         } catch (RdbFormatException damaged) {
             throw new ErrorReply("ERR " + damaged.getMessage());
         }

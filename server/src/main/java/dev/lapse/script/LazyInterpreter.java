@@ -1,5 +1,7 @@
 package dev.lapse.script;
 
+import dev.lapse.engine.Engine;
+import dev.lapse.engine.MemoryBudget;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.script.lua.Interpreter;
 import java.util.random.RandomGenerator;
@@ -10,16 +12,19 @@ final class LazyInterpreter {
     private static final long MEMORY_LIMIT_BYTES = 256L << 20;
 
     private final RandomGenerator random;
+    private final MemoryBudget.Account account;
+
     private @Nullable Interpreter interpreter;
 
-    LazyInterpreter(RandomGenerator random) {
-        this.random = random;
+    LazyInterpreter(Engine engine) {
+        this.random = engine.host().random();
+        this.account = engine.budget().openAccount();
     }
 
     Interpreter get() {
         if (interpreter == null) {
             try {
-                interpreter = new Interpreter(MEMORY_LIMIT_BYTES, random);
+                interpreter = new Interpreter(MEMORY_LIMIT_BYTES, account::tryToHold, random);
             } catch (LinkageError e) {
                 throw new ErrorReply("ERR Lua's native library could not be loaded: " + e);
             }
@@ -35,6 +40,7 @@ final class LazyInterpreter {
     void discard() {
         if (interpreter != null) {
             interpreter.close();
+            account.tryToHold(0);
             interpreter = null;
         }
     }

@@ -1,5 +1,6 @@
 package dev.lapse.script;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Client;
 import dev.lapse.engine.Command;
@@ -8,6 +9,7 @@ import dev.lapse.engine.Flag;
 import dev.lapse.engine.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
+import dev.lapse.script.lua.Interpreter;
 import dev.lapse.script.lua.ScriptFailure;
 import dev.lapse.script.lua.ScriptFlag;
 import java.util.Set;
@@ -37,7 +39,7 @@ final class ScriptRunner {
         Command reading = family.reads(name + "_ro" + syntax, -3, summary + ", and lets it only read.", handler)
                 .countedKeys(2, KeyUse.READ);
         for (Command command : new Command[] {writing, reading}) {
-            command.with(Flag.NOSCRIPT, Flag.STALE, Flag.SKIP_MONITOR)
+            command.with(Flag.NOSCRIPT, Flag.STALE, Flag.SKIP_MONITOR, Flag.COMPOUND)
                     .flagsBy(request -> ScriptRules.commandFlags(command.flags(), flagsOf.apply(request)));
         }
     }
@@ -82,6 +84,9 @@ final class ScriptRunner {
 
     /** An {@code ErrorReply} would not do: the text need not be UTF-8, and a command may have counted it already. */
     private static void fail(Call call, ScriptFailure failure) {
+        if (failure.text().startsWith(Bytes.of(Interpreter.OUT_OF_MEMORY))) {
+            call.engine().wholeUnits().noteRefusal();
+        }
         failure.writeTo(call.reply());
         call.markFailed();
         if (!failure.counted()) {

@@ -10,8 +10,8 @@ public final class Scripting {
     private Scripting() {}
 
     public static void install(Engine engine) {
-        ScriptCache cache = new ScriptCache(new LazyInterpreter(engine.host().random()));
-        Libraries libraries = new Libraries(new LazyInterpreter(engine.host().random()));
+        ScriptCache cache = new ScriptCache(new LazyInterpreter(engine));
+        Libraries libraries = new Libraries(new LazyInterpreter(engine));
         ScriptRunner runner = new ScriptRunner();
         Family family = engine.commands().family(Group.SCRIPTING);
         new ScriptCommands(cache, runner).declare(family);

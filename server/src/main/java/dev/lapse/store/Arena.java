@@ -24,7 +24,7 @@ final class Arena {
     private static final int FINE_CLASS_BYTES = 128;
     private static final int CLASSES = classOf(MAX_SHARED_SLOT_BYTES) + 1;
 
-    private final Memory memory;
+    private final Pages source;
     private final BitSet pageIds = new BitSet();
     private final @Nullable Page[] roomy = new Page[CLASSES];
     private final long[] slotsByClass = new long[CLASSES];
@@ -40,8 +40,8 @@ final class Arena {
     /** The page that compaction is emptying. It takes no new records. */
     private @Nullable Page draining;
 
-    Arena(Memory memory) {
-        this.memory = memory;
+    Arena(Pages source) {
+        this.source = source;
     }
 
     /** Sizes go up by 8 bytes to 128, then by an eighth, which bounds the waste in a slot. */
@@ -59,6 +59,10 @@ final class Arena {
         }
         int doublings = Integer.numberOfLeadingZeros(FINE_CLASS_BYTES) - Integer.numberOfLeadingZeros(slotBytes - 1);
         return 8 + 8 * doublings + (slotBytes >> (4 + doublings));
+    }
+
+    static int pageOf(int ref) {
+        return ref >>> SLOT_BITS;
     }
 
     ByteBuffer bytes(int ref) {
@@ -88,7 +92,7 @@ final class Arena {
         int slotBytes = slotBytesFor(size);
         Page page = slotBytes > MAX_SHARED_SLOT_BYTES ? addPage(slotBytes, 1) : pageWithRoom(slotBytes);
         int slot = page.take();
-        memory.addSlack(-slotBytes);
+        source.addSlack(-slotBytes);
         if (isShared(page)) {
             usedByClass[classOf(slotBytes)]++;
             if (page.isFull()) {
@@ -98,11 +102,16 @@ final class Arena {
         return page.id << SLOT_BITS | slot;
     }
 
+    /** Copies a slot to another of its size. */
+    void copy(int from, int to) {
+        bytes(to).put(offset(to), bytes(from), offset(from), slotBytes(from));
+    }
+
     void free(int ref) {
         Page page = Objects.requireNonNull(pages[ref >>> SLOT_BITS]);
         boolean wasFull = page.isFull();
         page.give(ref & (MAX_SLOTS - 1));
-        memory.addSlack(page.slotBytes);
+        source.addSlack(page.slotBytes);
         if (!isShared(page)) {
             dropPage(page);
             return;
@@ -114,10 +123,26 @@ final class Arena {
         }
         // The only page with room stays, or one key that comes and goes would allocate a page each time.
         if (page.used == 0 && (page.equals(draining) || page.previous != null || page.next != null)) {
-            unlist(page);
-            slotsByClass[sizeClass] -= page.slots;
-            dropPage(page);
+            dropShared(page);
         }
+    }
+
+    /** Gives back the empty pages that are otherwise kept for the next record. Returns whether there was one. */
+    boolean releaseEmptyPages() {
+        boolean any = false;
+        for (Page page : roomy) {
+            if (page != null && page.used == 0) {
+                dropShared(page);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    /** For a page that has one. */
+    int firstRecordOf(int page) {
+        int first = page << SLOT_BITS;
+        return isTaken(first) ? first : nextRecord(first);
     }
 
     /** The first record after {@code ref} in memory order, which is the fastest order to read them all in. */
@@ -135,9 +160,9 @@ final class Arena {
     }
 
     /** A record that should move so that its sparse page can be given back, or {@link #NONE}. */
-    int nextToMove(int lastMoved) {
+    int nextToMove(int lastMoved, boolean urgent) {
         if (draining == null) {
-            draining = sparsePage();
+            draining = sparsePage(urgent);
             if (draining == null) {
                 return NONE;
             }
@@ -145,16 +170,18 @@ final class Arena {
         } else if (lastMoved >>> SLOT_BITS == draining.id) {
             return nextRecord(lastMoved);
         }
-        int first = draining.id << SLOT_BITS;
-        return draining.isTaken(0) ? first : nextRecord(first);
+        return firstRecordOf(draining.id);
     }
 
-    /** Looks at a few pages of a class that wastes over an eighth of its slots and two whole pages. */
-    private @Nullable Page sparsePage() {
+    /** Looks at a few pages of a class that wastes an eighth of its slots and two pages or, if urgent, one page. */
+    private @Nullable Page sparsePage(boolean urgent) {
         for (int sizeClass = 0; sizeClass < CLASSES; sizeClass++) {
             Page page = roomy[sizeClass];
             long free = slotsByClass[sizeClass] - usedByClass[sizeClass];
-            if (page == null || free < slotsByClass[sizeClass] / 8 || free * page.slotBytes < 2L * MAX_PAGE_BYTES) {
+            if (page == null || free < page.slots) {
+                continue;
+            }
+            if (!urgent && (free < slotsByClass[sizeClass] / 8 || free * page.slotBytes < 2L * MAX_PAGE_BYTES)) {
                 continue;
             }
             Page sparsest = null;
@@ -163,11 +190,19 @@ final class Arena {
                     sparsest = page;
                 }
             }
-            if (sparsest != null) {
+            if (sparsest != null && free >= sparsest.slots) {
                 return sparsest;
             }
         }
         return null;
+    }
+
+    /** The bytes of the slots that are taken. */
+    long usedBytes() {
+        return Arrays.stream(pages)
+                .filter(Objects::nonNull)
+                .mapToLong(page -> (long) page.used * page.slotBytes)
+                .sum();
     }
 
     void release() {
@@ -197,7 +232,7 @@ final class Arena {
     private Page addPage(int slotBytes, int slots) {
         int id = pageIds.nextClearBit(1);
         if (id > MAX_PAGES) {
-            throw new OutOfMemoryError("a database holds at most " + MAX_PAGES + " pages");
+            throw new OutOfMemoryError("an arena holds at most " + MAX_PAGES + " pages");
         }
         if (id == pages.length) {
             buffers = Arrays.copyOf(buffers, 2 * id);
@@ -205,14 +240,20 @@ final class Arena {
             addresses = Arrays.copyOf(addresses, 2 * id);
             pages = Arrays.copyOf(pages, 2 * id);
         }
-        Page page = new Page(id, memory.allocate(slotBytes * slots), slotBytes);
+        Page page = new Page(id, source.allocate(slotBytes * slots), slotBytes);
         pageIds.set(id);
         pages[id] = page;
         buffers[id] = page.bytes;
         slotSizes[id] = slotBytes;
         addresses[id] = page.block.address();
-        memory.addSlack((long) slotBytes * slots);
+        source.addSlack((long) slotBytes * slots);
         return page;
+    }
+
+    private void dropShared(Page page) {
+        unlist(page);
+        slotsByClass[classOf(page.slotBytes)] -= page.slots;
+        dropPage(page);
     }
 
     private void dropPage(Page page) {
@@ -222,8 +263,8 @@ final class Arena {
         pages[page.id] = null;
         buffers[page.id] = null;
         pageIds.clear(page.id);
-        memory.addSlack(-(long) page.slotBytes * (page.slots - page.used));
-        memory.release(page.block);
+        source.addSlack(-(long) page.slotBytes * (page.slots - page.used));
+        source.release(page.block);
     }
 
     private void list(Page page) {

@@ -25,14 +25,16 @@ public final class Census {
     private final Table table;
     private final Renewals replicated;
     private final Renewals local;
+    private final UntimedRecords untimed;
     private final Scratch keyScratch = new Scratch();
     private Bytes[] prefixes = {};
     private long[] storedByPrefix = {};
     private long countedBelow = Store.END;
 
-    Census(Memory memory, Records records, Table table, Prefetcher prefetcher, IntToLongFunction weights) {
+    Census(Memory memory, Arena arena, Records records, Table table, Prefetcher prefetcher, IntToLongFunction weights) {
         this.records = records;
         this.table = table;
+        this.untimed = new UntimedRecords(arena, records);
         DeadlineIndex.Measures measures = new DeadlineIndex.Measures() {
             @Override
             public long weight(int ref) {
@@ -132,6 +134,23 @@ public final class Census {
         return (pickLocal ? local : replicated).settled().random(random);
     }
 
+    /** A record that is not due, however few such there are, or {@link Store#NONE}. */
+    public int randomLive(long now, RandomGenerator random) {
+        long live = stored() - dueBefore(now);
+        if (live == 0) {
+            return NONE;
+        }
+        long rank = random.nextLong(live);
+        for (DeadlineIndex index : List.of(replicated.settled(), local.settled())) {
+            long due = index.countBefore(now);
+            if (rank < index.size() - due) {
+                return index.near(due + rank, true);
+            }
+            rank -= index.size() - due;
+        }
+        return untimed.at(rank);
+    }
+
     public void countPrefixes(List<Bytes> wanted) {
         replicated.settled().forgetGroups(FIRST_PREFIX_GROUP);
         local.settled().forgetGroups(FIRST_PREFIX_GROUP);
@@ -157,9 +176,9 @@ public final class Census {
 
     void index(int ref) {
         if (isTimed(ref)) {
-            // Should memory run out, its links must not be whatever the slot held before.
-            records.markUnlisted(ref);
             indexOf(ref).add(ref);
+        } else {
+            untimed.count(ref, 1);
         }
     }
 
@@ -171,6 +190,8 @@ public final class Census {
     void unindex(int ref) {
         if (isTimed(ref)) {
             indexOf(ref).remove(ref);
+        } else {
+            untimed.count(ref, -1);
         }
     }
 

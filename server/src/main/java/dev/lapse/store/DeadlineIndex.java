@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Orders timed records by deadline, and counts those that are due at any instant without visiting them.
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Unlike a timer wheel it has no hand, so nothing cascades as time passes, and a clock that steps either way needs
  * no care: every answer is a function of the records and the instant asked about.
  *
- * <p>Whatever needs memory comes before any change, so running out of it leaves the index as it was.
  */
 final class DeadlineIndex {
     private static final int SPLIT_ABOVE = 128;
@@ -88,9 +86,7 @@ final class DeadlineIndex {
         while (!covers(deadline)) {
             growRoot();
         }
-        for (DeadlineNode node = root; groups != 0 && node != null; node = node.child(node.bucketOf(deadline))) {
-            node.makeRoomFor(groups);
-        }
+
         size += to - from;
         deadlineSum += (double) deadline * (to - from);
         earliestBound = Math.min(earliestBound, deadline);
@@ -151,23 +147,30 @@ final class DeadlineIndex {
 
     /** Uniform over deadlines. Among very many records of one millisecond it favours the newest. */
     int random(RandomGenerator random) {
-        long rank = size == 0 ? 0 : random.nextLong(size);
-        for (DeadlineNode node = root; size > 0; ) {
+        return size == 0 ? NONE : near(random.nextLong(size), false);
+    }
+
+    /** A record from the bucket that holds this rank. If {@code exactly}, it has the deadline of that rank. */
+    int near(long rank, boolean exactly) {
+        long left = rank;
+        for (DeadlineNode node = root; ; ) {
             int bucket = 0;
-            while (rank >= node.count(bucket)) {
-                rank -= node.count(bucket++);
+            while (left >= node.count(bucket)) {
+                left -= node.count(bucket++);
             }
             DeadlineNode child = node.child(bucket);
             if (child == null) {
+                if (exactly && node.shift > 0) {
+                    sort(node, bucket);
+                }
                 int ref = node.head(bucket);
-                for (long steps = rank % SPLIT_ABOVE; steps > 0; steps--) {
+                for (long steps = left % (SPLIT_ABOVE + 1); steps > 0; steps--) {
                     ref = records.next(ref);
                 }
                 return ref;
             }
             node = child;
         }
-        return NONE;
     }
 
     long countBefore(long instant) {
@@ -287,32 +290,21 @@ final class DeadlineIndex {
     }
 
     private void splitIfCrowded(DeadlineNode node, int bucket) {
-        DeadlineNode finer = node.shift > 0 && node.count(bucket) > SPLIT_ABOVE ? countFiner(node, bucket) : null;
-        if (finer == null) {
+        if (node.shift == 0 || node.count(bucket) <= SPLIT_ABOVE) {
             return;
         }
+        DeadlineNode finer = new DeadlineNode(node.shift - BITS);
         for (int ref = node.head(bucket), next; ref != NONE; ref = next) {
             next = records.next(ref);
-            link(finer, finer.bucketOf(records.deadline(ref)), ref);
+            int part = finer.bucketOf(records.deadline(ref));
+            finer.add(part, 1, measures.weight(ref), measures.groups(ref));
+            link(finer, part, ref);
         }
         node.setHead(bucket, NONE);
         node.setChild(bucket, finer);
         countNodes(1);
         for (int part = 0; part < BUCKETS; part++) {
             splitIfCrowded(finer, part);
-        }
-    }
-
-    /** A node with the totals of a bucket's list, or null for want of memory: a long list is slow, but right. */
-    private @Nullable DeadlineNode countFiner(DeadlineNode node, int bucket) {
-        try {
-            DeadlineNode finer = new DeadlineNode(node.shift - BITS);
-            for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref)) {
-                finer.add(finer.bucketOf(records.deadline(ref)), 1, measures.weight(ref), measures.groups(ref));
-            }
-            return finer;
-        } catch (OutOfMemoryError e) {
-            return null;
         }
     }
 
@@ -401,6 +393,6 @@ final class DeadlineIndex {
 
     private void countNodes(long change) {
         nodes += change;
-        memory.addHeap(change * DeadlineNode.HEAP_BYTES);
+        memory.addIndexBytes(change * DeadlineNode.HEAP_BYTES);
     }
 }

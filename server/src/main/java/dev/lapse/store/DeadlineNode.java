@@ -79,7 +79,7 @@ final class DeadlineNode {
     }
 
     /** Returns the counts, which then have a place for each of these groups. */
-    int[] makeRoomFor(long groups) {
+    private int[] makeRoomFor(long groups) {
         int needed = (Long.SIZE - Long.numberOfLeadingZeros(groups)) * BUCKETS;
         if (groupCounts == null || groupCounts.length < needed) {
             groupCounts = groupCounts == null ? new int[needed] : Arrays.copyOf(groupCounts, needed);

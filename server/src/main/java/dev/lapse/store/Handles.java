@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers the values that live on the heap, so that a record can name one, and remembers what each weighs. */
-final class Handles<V> {
+/** Numbers the large values of a store, so that a record can name one, and remembers what each weighs. */
+final class Handles<V extends Chunked> {
     private static final int NO_HANDLE = -1;
 
     private final Memory memory;
@@ -16,36 +16,45 @@ final class Handles<V> {
 
     private int firstFree = NO_HANDLE;
     private int firstUntouched;
+    private int size;
     private long totalWeight;
 
     Handles(Memory memory) {
         this.memory = memory;
     }
 
-    /** The handle that the next {@link #add} takes. */
-    int peek() {
-        if (firstFree == NO_HANDLE && firstUntouched == values.length) {
-            weights = Arrays.copyOf(weights, 2 * firstUntouched);
-            values = Arrays.copyOf(values, 2 * firstUntouched);
-        }
-        return firstFree == NO_HANDLE ? firstUntouched : firstFree;
+    int size() {
+        return size;
     }
 
-    void add(V value, long weight) {
-        int handle = peek();
-        if (handle == firstFree) {
+    long totalWeight() {
+        return totalWeight;
+    }
+
+    int add(V value, long weight) {
+        int handle = firstFree;
+        if (handle != NO_HANDLE) {
             firstFree = (int) weights[handle];
         } else {
-            firstUntouched++;
+            handle = firstUntouched++;
+            if (handle == values.length) {
+                weights = Arrays.copyOf(weights, 2 * handle);
+                values = Arrays.copyOf(values, 2 * handle);
+            }
         }
+        size++;
+        values[handle] = value;
         weights[handle] = 0;
-        set(handle, value, weight);
+        reweigh(handle, weight);
+        value.forEachChunks(chunks -> chunks.handTo(Chunks.Keeper.STORE));
+        return handle;
     }
 
-    void set(int handle, @Nullable V value, long weight) {
-        values[handle] = value;
-        account(weight - weights[handle]);
+    void reweigh(int handle, long weight) {
+        long change = weight - weights[handle];
         weights[handle] = weight;
+        totalWeight += change;
+        memory.addValueBytes(change);
     }
 
     @SuppressWarnings("unchecked") // Only a V is ever stored.
@@ -58,17 +67,24 @@ final class Handles<V> {
     }
 
     void remove(int handle) {
-        set(handle, null, 0);
+        get(handle).forEachChunks(Chunks::release);
+        reweigh(handle, 0);
+        size--;
+        values[handle] = null;
         weights[handle] = firstFree;
         firstFree = handle;
     }
 
-    void release() {
-        account(-totalWeight);
-    }
-
-    private void account(long change) {
-        totalWeight += change;
-        memory.addHeap(change);
+    /** For a store that has been flushed. Returns whether none is left. */
+    boolean removeSome(int limit) {
+        long before = totalWeight;
+        for (int left = limit; left > 0 && size > 0; ) {
+            if (values[--firstUntouched] != null) {
+                remove(firstUntouched);
+                left--;
+            }
+        }
+        memory.addFlushedBytes(totalWeight - before);
+        return size == 0;
     }
 }

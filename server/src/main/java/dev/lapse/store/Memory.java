@@ -1,59 +1,63 @@
 package dev.lapse.store;
 
-import dev.lapse.store.PageSource.Block;
-import java.nio.ByteOrder;
-
-/** The source of a server's pages, and the account of what its stores hold. */
+/** The account of all that a server's data holds: the pages of records, the chunks of large values, and some heap. */
 public final class Memory {
-    private final PageSource source;
-    private long pageBytes;
-    private long slackBytes;
-    private long heapBytes;
+    /** A ref has 20 bits for its page. The numbers that are left over are for commands that have already begun. */
+    private static final int MAX_PAGES = 1_000_000;
+
+    final Pages pages;
+
+    private final ChunkPool chunks;
+    private long indexBytes;
+    private long valueBytes;
+    private long flushedBytes;
 
     public Memory(PageSource source) {
-        this.source = source;
+        pages = new Pages(source);
+        chunks = new ChunkPool(new Pages(source));
     }
 
-    /** What data and indexes occupy. Free slots are left out, so that removing a key always lowers it. */
+    public ChunkPool chunks() {
+        return chunks;
+    }
+
+    /** What keys, values and indexes occupy. Removing a key lowers it at once, though its memory may be freed later. */
     public long usedBytes() {
-        return pageBytes - slackBytes + heapBytes;
+        return pages.usedBytes() + indexBytes + valueBytes - flushedBytes;
     }
 
     public long pageBytes() {
-        return pageBytes;
+        return pages.bytes() + chunks.pages.bytes();
     }
 
     /** The free slots within the pages. */
     public long slackBytes() {
-        return slackBytes;
+        return pages.slackBytes() + chunks.pages.slackBytes();
     }
 
-    /** The large values and the deadline index. */
+    /** The directories of large values, and the deadline index. */
     public long heapBytes() {
-        return heapBytes;
+        return indexBytes + valueBytes - chunks.storedBytes();
     }
 
-    Block allocate(int size) {
-        Block block = source.allocate(size);
-        block.bytes().order(ByteOrder.LITTLE_ENDIAN);
-        pageBytes += size;
-        return block;
+    /** What is no longer, or not yet, part of the data: kept for a snapshot, waiting to be freed, or being built. */
+    public long transientBytes() {
+        return chunks.pages.usedBytes() - chunks.storedBytes() + flushedBytes;
     }
 
-    void release(Block block) {
-        pageBytes -= block.bytes().capacity();
-        block.release().run();
+    public boolean hasRunOutOfPages() {
+        return pages.count() + chunks.pages.count() > MAX_PAGES;
     }
 
-    void prefetch(long[] addresses, int count) {
-        source.prefetch(addresses, count);
+    void addIndexBytes(long bytes) {
+        indexBytes += bytes;
     }
 
-    void addSlack(long bytes) {
-        slackBytes += bytes;
+    void addValueBytes(long bytes) {
+        valueBytes += bytes;
     }
 
-    void addHeap(long bytes) {
-        heapBytes += bytes;
+    void addFlushedBytes(long bytes) {
+        flushedBytes += bytes;
     }
 }

@@ -8,15 +8,15 @@ import static dev.lapse.store.Arena.NONE;
  * first works out all its addresses, and then has them read in a loop that does nothing else.
  */
 final class Prefetcher {
-    private final Memory memory;
+    private final Pages pages;
     private final Table table;
     private final Records records;
     private final Scratch keyScratch = new Scratch();
     private long[] addresses = {};
     private int wanted;
 
-    Prefetcher(Memory memory, Table table, Records records) {
-        this.memory = memory;
+    Prefetcher(Pages pages, Table table, Records records) {
+        this.pages = pages;
         this.table = table;
         this.records = records;
     }
@@ -72,7 +72,7 @@ final class Prefetcher {
     }
 
     private void read() {
-        memory.prefetch(addresses, wanted);
+        pages.prefetch(addresses, wanted);
         wanted = 0;
     }
 }

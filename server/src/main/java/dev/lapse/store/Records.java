@@ -64,8 +64,8 @@ final class Records {
             bytes.putInt(at + headerBytes(flags), key.length());
         }
         int keyAt = at + keyStart(flags, key.length());
-        copyIn(bytes, keyAt, key);
-        copyIn(bytes, keyAt + key.length(), payload);
+        key.copyTo(bytes, keyAt);
+        payload.copyTo(bytes, keyAt + key.length());
     }
 
     /** Replaces the payload of a record whose key, flags and slot stay the same. */
@@ -74,11 +74,7 @@ final class Records {
         int at = arena.offset(ref);
         bytes.putInt(at, recency << Byte.SIZE | flags);
         bytes.putChar(at + PAYLOAD_LENGTH_AT, (char) payload.length());
-        copyIn(bytes, at + size(flags, keyLength, 0), payload);
-    }
-
-    void copy(int from, int to) {
-        arena.bytes(to).put(arena.offset(to), arena.bytes(from), arena.offset(from), arena.slotBytes(from));
+        payload.copyTo(bytes, at + size(flags, keyLength, 0));
     }
 
     int slotBytes(int ref) {
@@ -217,30 +213,7 @@ final class Records {
         if (length < start.length() || length > maxLength) {
             return false;
         }
-        return holds(bytes, at + keyStart(bytes.get(at), length), start);
-    }
-
-    /** The last word overlaps the one before it, so the usual key needs no loop. */
-    private static boolean holds(ByteBuffer bytes, int at, Bytes text) {
-        int last = text.length() - Long.BYTES;
-        if (last < 0) {
-            for (int i = 0; i < text.length(); i++) {
-                if (bytes.get(at + i) != text.at(i)) {
-                    return false;
-                }
-            }
-            return true;
-        }
-        for (int i = Long.BYTES; i < last; i += Long.BYTES) {
-            if (bytes.getLong(at + i) != text.wordAt(i)) {
-                return false;
-            }
-        }
-        return bytes.getLong(at) == text.wordAt(0) && bytes.getLong(at + last) == text.wordAt(last);
-    }
-
-    private static void copyIn(ByteBuffer bytes, int at, Bytes source) {
-        bytes.put(at, source.array(), source.offset(), source.length());
+        return start.isAt(bytes, at + keyStart(bytes.get(at), length));
     }
 
     private static void copyOut(ByteBuffer bytes, int at, int length, byte[] target, int targetOffset) {

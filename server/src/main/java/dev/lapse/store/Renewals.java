@@ -5,7 +5,7 @@ package dev.lapse.store;
  * of cache misses, where those of many overlap, and records that were renewed together mostly go to one bucket.
  *
  * <p>A record has its new deadline at once. No one sees the index lag, since {@link #settled()} is the only way to it.
- * If memory runs out on the way, the records that are left stay here for the next try.
+ *
  */
 final class Renewals {
     private static final int CAPACITY = 32;
@@ -19,9 +19,6 @@ final class Renewals {
     private long[] groups = {};
     private int count;
 
-    /** How many records, from the first on, have left their old buckets. */
-    private int takenOut;
-
     private long earliest = Store.NEVER;
 
     Renewals(DeadlineIndex index, Records records, Prefetcher prefetcher) {
@@ -30,7 +27,7 @@ final class Renewals {
         this.prefetcher = prefetcher;
     }
 
-    /** Gives a record that is in the index another deadline, or fails and leaves it as it was. */
+    /** Gives a record that is in the index another deadline. */
     void renew(int ref, long deadline, long weight, long groupsOfRecord) {
         if (count == refs.length) {
             makeRoom();
@@ -83,7 +80,8 @@ final class Renewals {
 
     /** A record that was renewed twice is out after the first time, and is kept once. */
     private void takeOut() {
-        for (int i = takenOut; i < count; i++) {
+        int takenOut = 0;
+        for (int i = 0; i < count; i++) {
             if (index.remove(refs[i], oldDeadlines[i], weights[i], groups[i])) {
                 refs[takenOut] = refs[i];
                 weights[takenOut] = weights[i];
@@ -102,6 +100,5 @@ final class Renewals {
         }
         index.addAll(refs, first, count, weight, groups[first]);
         count = first;
-        takenOut = first;
     }
 }

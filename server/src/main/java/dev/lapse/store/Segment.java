@@ -21,8 +21,8 @@ final class Segment {
     private final long address;
     private final int homeShift;
 
-    Segment(Memory memory, int depth, int capacity) {
-        this.block = memory.allocate(capacity * Long.BYTES);
+    Segment(Pages pages, int depth, int capacity) {
+        this.block = pages.allocate(capacity * Long.BYTES);
         this.slots = block.bytes();
         this.address = block.address();
         this.depth = depth;

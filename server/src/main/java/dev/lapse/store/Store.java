@@ -10,10 +10,9 @@ import java.util.random.RandomGenerator;
  * The keys of one database. It stores what it is told to and reads no clock: what a deadline means is decided above.
  *
  * <p>A record is known by its <em>ref</em>, which holds until that record is written or removed, or the store is
- * compacted. Its payload is either bytes or a handle to a {@code V} on the heap. A write that fails for want of memory
- * changes nothing.
+ * compacted. Its payload is either bytes or a handle to a large value, which the store then keeps from being freed.
  */
-public final class Store<V> {
+public final class Store<V extends Chunked> {
     public static final int NONE = Arena.NONE;
     public static final long NEVER = Long.MAX_VALUE;
 
@@ -28,6 +27,7 @@ public final class Store<V> {
 
     private static final int KINDS = Records.TYPE | LOCAL | IMPLIED;
 
+    private final Memory memory;
     private final Arena arena;
     private final Records records;
     private final Table table;
@@ -40,14 +40,16 @@ public final class Store<V> {
     private final Bytes handlePayload = Bytes.wrap(handleScratch.array());
     private int currentStamp;
     private int lastMoved;
+    private long flushedPageBytes;
 
     public Store(Memory memory) {
-        arena = new Arena(memory);
+        this.memory = memory;
+        arena = new Arena(memory.pages);
         records = new Records(arena);
-        table = new Table(memory, records);
+        table = new Table(memory.pages, records);
         handles = new Handles<>(memory);
-        prefetcher = new Prefetcher(memory, table, records);
-        census = new Census(memory, records, table, prefetcher, this::weight);
+        prefetcher = new Prefetcher(memory.pages, table, records);
+        census = new Census(memory, arena, records, table, prefetcher, this::weight);
     }
 
     public Census census() {
@@ -90,9 +92,9 @@ public final class Store<V> {
         records.setRecency(ref, recency);
     }
 
-    /** The bytes that the key holds: its record, and its value if that is on the heap. */
+    /** The bytes that the key holds: its record, and its value if that is large. */
     public long weight(int ref) {
-        return records.slotBytes(ref) + (isOnHeap(ref) ? handles.weight(records.payloadAsInt(ref)) : 0);
+        return records.slotBytes(ref) + (isLarge(ref) ? handles.weight(records.payloadAsInt(ref)) : 0);
     }
 
     /** Borrowed until the next call. */
@@ -123,11 +125,11 @@ public final class Store<V> {
         records.copyPayload(ref, target, offset);
     }
 
-    public boolean isOnHeap(int ref) {
+    public boolean isLarge(int ref) {
         return (records.flags(ref) & Records.HANDLE) != 0;
     }
 
-    public V heapValue(int ref) {
+    public V largeValue(int ref) {
         return handles.get(records.payloadAsInt(ref));
     }
 
@@ -142,33 +144,27 @@ public final class Store<V> {
             records.rewrite(old, flags, recency, key.length(), payload);
             return old;
         }
-        int ref = prepare(old, key, size);
+        int ref = slotFor(old, size);
         if (old != NONE) {
             census.unindex(old);
-            dropHeapValue(old);
+            dropLargeValue(old);
         }
         return commit(old, ref, key, flags, recency, deadline, payload);
     }
 
-    /** As {@link #put}, for a value that stays on the heap. */
-    public int putOnHeap(int old, Bytes key, int kind, int recency, long deadline, V value, long weight) {
+    /** As {@link #put}, for a value that is too large for its record. */
+    public int putLarge(int old, Bytes key, int kind, int recency, long deadline, V value, long weight) {
         int flags = flagsFor(kind, deadline) | Records.HANDLE;
-        boolean hasHandle = old != NONE && isOnHeap(old);
-        int handle = hasHandle ? records.payloadAsInt(old) : handles.peek();
-        int ref = prepare(old, key, Records.size(flags, key.length(), Integer.BYTES));
+        int ref = slotFor(old, Records.size(flags, key.length(), Integer.BYTES));
         if (old != NONE) {
             census.unindex(old);
+            dropLargeValue(old);
         }
-        if (hasHandle) {
-            handles.set(handle, value, weight);
-        } else {
-            handles.add(value, weight);
-        }
-        handleScratch.putInt(0, handle);
+        handleScratch.putInt(0, handles.add(value, weight));
         return commit(old, ref, key, flags, recency, deadline, handlePayload);
     }
 
-    /** Notes the new weight of a value on the heap. Returns false, and does nothing, unless the record holds it. */
+    /** Notes the new weight of a large value. Returns false, and does nothing, unless the record holds it. */
     public boolean reweigh(int ref, V value, long weight) {
         int flags = records.flags(ref);
         int handle = (flags & Records.HANDLE) == 0 ? -1 : records.payloadAsInt(ref);
@@ -179,7 +175,7 @@ public final class Store<V> {
         if (indexed) {
             census.unindex(ref);
         }
-        handles.set(handle, value, weight);
+        handles.reweigh(handle, weight);
         if (indexed) {
             census.index(ref);
         }
@@ -189,7 +185,7 @@ public final class Store<V> {
     public void remove(int ref, Bytes key) {
         census.unindex(ref);
         census.countKey(ref, -1);
-        dropHeapValue(ref);
+        dropLargeValue(ref);
         int hash = key.hashCode();
         arena.free(ref);
         table.remove(hash, ref);
@@ -229,17 +225,22 @@ public final class Store<V> {
         return true;
     }
 
-    /** Moves up to {@code limit} records out of sparse pages, and returns whether there may be more to move. */
-    public boolean compact(int limit) {
+    /**
+     * Moves up to {@code limit} records out of sparse pages, and returns whether there may be more to move.
+     *
+     * @param urgent whether every page counts that can be freed, since memory is short
+     */
+    public boolean compact(int limit, boolean urgent, IntConsumer beforeMove) {
         for (int moved = 0; moved < limit; moved++) {
-            int from = arena.nextToMove(lastMoved);
+            int from = arena.nextToMove(lastMoved, urgent);
             lastMoved = from;
             if (from == NONE) {
-                return false;
+                return urgent && arena.releaseEmptyPages();
             }
+            beforeMove.accept(from);
             int to = arena.allocate(records.slotBytes(from));
             census.unindex(from);
-            records.copy(from, to);
+            arena.copy(from, to);
             table.replace(key(to).hashCode(), from, to);
             census.index(to);
             arena.free(from);
@@ -247,26 +248,29 @@ public final class Store<V> {
         return true;
     }
 
-    /** Gives all memory back. The store must not be used afterwards. */
+    /** Takes its keys out of {@link Memory#usedBytes()}. Until {@link #release()} they can be read, but not changed. */
+    public void flush() {
+        flushedPageBytes = arena.usedBytes() + table.bytes();
+        memory.addFlushedBytes(flushedPageBytes + handles.totalWeight());
+        census.release();
+    }
+
+    /** Gives back the memory of a store that has been flushed: its records at once, and its large values in slices. */
     public void release() {
         arena.release();
         table.release();
-        handles.release();
-        census.release();
+        memory.addFlushedBytes(-flushedPageBytes);
+        if (handles.size() > 0) {
+            memory.chunks().freeLater(handles);
+        }
     }
 
     private int flagsFor(int kind, long deadline) {
         return kind | currentStamp | (deadline == NEVER ? 0 : Records.TIMED);
     }
 
-    /** Does everything that can run out of memory, and returns the slot to write. */
-    private int prepare(int old, Bytes key, int size) {
-        if (old == NONE) {
-            table.makeRoom(key.hashCode());
-        } else if (records.slotBytes(old) == Arena.slotBytesFor(size)) {
-            return old;
-        }
-        return arena.allocate(size);
+    private int slotFor(int old, int size) {
+        return old != NONE && records.slotBytes(old) == Arena.slotBytesFor(size) ? old : arena.allocate(size);
     }
 
     private int commit(int old, int ref, Bytes key, int flags, int recency, long deadline, Bytes payload) {
@@ -282,8 +286,8 @@ public final class Store<V> {
         return ref;
     }
 
-    private void dropHeapValue(int ref) {
-        if (isOnHeap(ref)) {
+    private void dropLargeValue(int ref) {
+        if (isLarge(ref)) {
             handles.remove(records.payloadAsInt(ref));
         }
     }

@@ -22,7 +22,7 @@ final class Table {
     private static final int FULL_SLOTS = 8192;
     private static final int SLOTS_PER_RECENT = 16;
 
-    private final Memory memory;
+    private final Pages pages;
     private final Records records;
 
     /** Entries that were found a moment ago, by the end of their hash. A command often looks its key up again. */
@@ -32,10 +32,10 @@ final class Table {
     private int depth;
     private long size;
 
-    Table(Memory memory, Records records) {
-        this.memory = memory;
+    Table(Pages pages, Records records) {
+        this.pages = pages;
         this.records = records;
-        this.directory = new Segment[] {new Segment(memory, 0, MIN_SLOTS)};
+        this.directory = new Segment[] {new Segment(pages, 0, MIN_SLOTS)};
     }
 
     long size() {
@@ -64,21 +64,21 @@ final class Table {
         return Segment.refOf(entry);
     }
 
-    /** Grows if it has to, so that the {@link #add} which follows cannot fail for want of memory. */
-    void makeRoom(int hash) {
+    private void makeRoom(int hash) {
         Segment segment = segmentOf(hash);
         if (segment.size * 5 < segment.capacity * 4) {
             return;
         }
         if (segment.capacity < FULL_SLOTS) {
             recent = new long[segment.capacity * 2 / SLOTS_PER_RECENT];
-            rebuild(hash, new Segment(memory, 0, segment.capacity * 2), segment);
+            rebuild(hash, new Segment(pages, 0, segment.capacity * 2), segment);
         } else {
             split(segment, hash);
         }
     }
 
     void add(int hash, int ref) {
+        makeRoom(hash);
         segmentOf(hash).add(Segment.entry(hash, ref));
         size++;
     }
@@ -95,11 +95,7 @@ final class Table {
         recent[placeInRecent(hash)] = EMPTY;
         size--;
         if (segment.size * 8 < segment.capacity) {
-            try {
-                shrink(segment, hash);
-            } catch (OutOfMemoryError e) {
-                // The table is right as it is, and a removal has to work when memory is short.
-            }
+            shrink(segment, hash);
         }
     }
 
@@ -140,9 +136,17 @@ final class Table {
         return NONE;
     }
 
+    long bytes() {
+        long slots = 0;
+        for (int index = 0; index < directory.length; index += 1 << (depth - directory[index].depth)) {
+            slots += directory[index].capacity;
+        }
+        return slots * Long.BYTES;
+    }
+
     void release() {
         for (int index = 0; index < directory.length; index += 1 << (depth - directory[index].depth)) {
-            memory.release(directory[index].block);
+            pages.release(directory[index].block);
         }
     }
 
@@ -174,8 +178,8 @@ final class Table {
     }
 
     private void split(Segment full, int hash) {
-        Segment near = new Segment(memory, full.depth + 1, FULL_SLOTS);
-        Segment far = new Segment(memory, full.depth + 1, FULL_SLOTS);
+        Segment near = new Segment(pages, full.depth + 1, FULL_SLOTS);
+        Segment far = new Segment(pages, full.depth + 1, FULL_SLOTS);
         if (full.depth == depth) {
             Segment[] halved = directory;
             Segment[] doubled = new Segment[2 * halved.length];
@@ -190,13 +194,13 @@ final class Table {
     private void shrink(Segment sparse, int hash) {
         if (sparse.depth == 0) {
             if (sparse.capacity > MIN_SLOTS) {
-                rebuild(hash, new Segment(memory, 0, sparse.capacity / 2), sparse);
+                rebuild(hash, new Segment(pages, 0, sparse.capacity / 2), sparse);
             }
             return;
         }
         Segment buddy = segmentOf(hash ^ (Integer.MIN_VALUE >>> (sparse.depth - 1)));
         if (buddy.depth == sparse.depth && (sparse.size + buddy.size) * 2 < FULL_SLOTS) {
-            rebuild(hash, new Segment(memory, sparse.depth - 1, FULL_SLOTS), sparse, buddy);
+            rebuild(hash, new Segment(pages, sparse.depth - 1, FULL_SLOTS), sparse, buddy);
         }
     }
 
@@ -210,7 +214,7 @@ final class Table {
                     segmentOf(Segment.hashOf(entry)).add(entry);
                 }
             }
-            memory.release(old.block);
+            pages.release(old.block);
         }
     }
 

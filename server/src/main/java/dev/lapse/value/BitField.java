@@ -1,6 +1,5 @@
 package dev.lapse.value;
 
-import dev.lapse.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** An integer at any bit of a string, highest bit first: up to 64 bits wide if signed, and 63 if not. */
@@ -16,7 +15,7 @@ public record BitField(boolean signed, int width, long offset) {
         return offset + width - 1;
     }
 
-    public long read(Bytes string) {
+    public long read(StringValue string) {
         long bits = 0;
         for (long at = offset; at <= lastBit(); at++) {
             bits = bits << 1 | (Bits.get(string, at) ? 1 : 0);

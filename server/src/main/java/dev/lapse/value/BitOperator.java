@@ -39,14 +39,23 @@ public enum BitOperator {
         }
     };
 
-    /** The result is as long as the longest source, and shorter ones count as padded with zeros. */
-    public byte[] apply(List<Bytes> sources) {
-        byte[] result = new byte[sources.stream().mapToInt(Bytes::length).max().orElse(0)];
-        if (this == AND || this == NOT) {
-            Arrays.fill(result, (byte) -1);
+    private static final int WINDOW_BYTES = 32 * 1024;
+
+    /** Fills an empty result. It gets as long as the longest source, and shorter ones count as padded with zeros. */
+    public void apply(List<StringValue> sources, StringValue result) {
+        int length = sources.stream().mapToInt(StringValue::length).max().orElse(0);
+        for (int from = 0; from < length; from += WINDOW_BYTES) {
+            byte[] window = new byte[Math.min(WINDOW_BYTES, length - from)];
+            if (this == AND || this == NOT) {
+                Arrays.fill(window, (byte) -1);
+            }
+            for (StringValue source : sources) {
+                Bytes part =
+                        source.read(Math.min(from, source.length()), Math.min(from + window.length, source.length()));
+                fold(window, part.array(), part.offset(), part.length());
+            }
+            result.write(from, Bytes.wrap(window));
         }
-        sources.forEach(source -> fold(result, source.array(), source.offset(), source.length()));
-        return result;
     }
 
     abstract void fold(byte[] result, byte[] source, int offset, int length);

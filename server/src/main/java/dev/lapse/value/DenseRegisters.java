@@ -3,6 +3,8 @@ package dev.lapse.value;
 import static dev.lapse.value.HyperLogLog.HEADER_BYTES;
 import static dev.lapse.value.HyperLogLog.REGISTERS;
 
+import dev.lapse.bytes.Bytes;
+
 /** HyperLogLog registers of six bits each: every three bytes are a little-endian number that holds four. */
 final class DenseRegisters {
     static final int STRING_BYTES = HEADER_BYTES + REGISTERS / 4 * 3;
@@ -12,8 +14,21 @@ final class DenseRegisters {
 
     private DenseRegisters() {}
 
-    static boolean raise(byte[] string, int index, int rank) {
+    static boolean raise(StringValue string, int index, int rank) {
         int at = HEADER_BYTES + index / 4 * 3;
+        byte[] four = string.read(at, at + 3).toArray();
+        boolean raised = raiseAt(four, 0, index, rank);
+        if (raised) {
+            string.write(at, Bytes.wrap(four));
+        }
+        return raised;
+    }
+
+    static boolean raise(byte[] string, int index, int rank) {
+        return raiseAt(string, HEADER_BYTES + index / 4 * 3, index, rank);
+    }
+
+    private static boolean raiseAt(byte[] string, int at, int index, int rank) {
         int shift = index % 4 * BITS;
         int four = fourAt(string, at);
         if ((four >> shift & MASK) >= rank) {

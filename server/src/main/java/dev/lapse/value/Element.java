@@ -4,27 +4,10 @@ import dev.lapse.bytes.Bytes;
 
 /**
  * The layout of a collection's element: its length, seven bits a byte, then its bytes.
- *
- * <p>A {@link PackedList} holds elements end to end. An {@link ElementTable} gives each an array of its own, in which
- * the element is the key, and whatever its owner stores with it follows as the payload.
+ * <p>A {@link PackedList} holds elements end to end, and so does a stream entry.
  */
 final class Element {
     private Element() {}
-
-    /** An array that holds the key, and then room for a payload. */
-    static byte[] create(Bytes key, int payloadBytes) {
-        byte[] entry = new byte[encodedBytes(key.length()) + payloadBytes];
-        write(key, entry, 0);
-        return entry;
-    }
-
-    static Bytes key(byte[] entry) {
-        return read(entry, 0);
-    }
-
-    static int payloadStart(byte[] entry) {
-        return end(entry, 0);
-    }
 
     static int encodedBytes(int length) {
         return prefixBytes(length) + length;

@@ -1,73 +1,144 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
 
 /**
- * Leads from a key's hash to the index of its entry in an {@link ElementTable}.
+ * Leads from a key's hash to the id of its entry in {@link Entries}.
  *
- * <p>A slot holds a hash and an index, so a search reads one cache line and no entry but the right one. The low bits of
- * the hash choose a segment, by linear hashing: as the size changes, one segment at a time is split or merged. The high
- * bits choose a place in the segment, which is probed linearly and resizes by itself. No step moves more than a few
- * thousand slots.
+ * <p>A slot holds a hash and an id, so a search reads one cache line and no entry but the right one. The low bits of
+ * the hash choose a segment, which is the chunk of that number, by linear hashing: as the size changes, one segment at
+ * a time is split or merged. The high bits choose a place in the segment, which is probed linearly and resizes by
+ * itself. No step moves more than about a thousand slots.
  */
 final class ElementIndex {
-    private static final int ENTRIES_PER_SEGMENT = 1024;
-    private static final int MIN_SLOTS = 4;
-    private static final int OBJECT_BYTES = 80;
-    private static final int SEGMENT_BYTES = 24;
+    private static final int ENTRIES_PER_SEGMENT = 256;
+    private static final int MIN_SLOTS = 5;
+    private static final int OBJECT_BYTES = 56;
     private static final long FREE = 0;
 
-    private long[][] segments = {new long[MIN_SLOTS]};
-    private int[] used = {0};
-    private int segmentCount = 1;
-    private long slotCount = MIN_SLOTS;
-    private int size;
-
-    int find(Bytes key, ElementTable table) {
-        int hash = key.hashCode();
-        long[] slots = segments[segmentOf(hash)];
-        for (int at = home(hash, slots); slots[at] != FREE; at = after(at, slots)) {
-            if (hashOf(slots[at]) == hash && Element.matches(table.get(indexOf(slots[at])), 0, key)) {
-                return indexOf(slots[at]);
-            }
+    /** A segment's slots, until the next change. */
+    private record Slots(ByteBuffer page, int start, int length) {
+        long get(int at) {
+            return page.getLong(start + at * Long.BYTES);
         }
-        return ElementTable.ABSENT;
+
+        void set(int at, long slot) {
+            page.putLong(start + at * Long.BYTES, slot);
+        }
+
+        int home(int hash) {
+            return (int) ((Integer.toUnsignedLong(hash) * length) >>> Integer.SIZE);
+        }
+
+        int after(int at) {
+            return at + 1 == length ? 0 : at + 1;
+        }
+
+        int distance(int from, int to) {
+            return to >= from ? to - from : to - from + length;
+        }
     }
 
-    long homeSlot(int hash) {
-        long[] slots = segments[segmentOf(hash)];
-        return slots[home(hash, slots)];
+    final Chunks chunks;
+
+    private int[] used = {0};
+    private int segmentCount = 1;
+    private int longestSegment;
+    private int size;
+
+    ElementIndex(ChunkPool pool) {
+        chunks = new Chunks(pool);
+        clear(chunks.add(bytesFor(0)));
+    }
+
+    private ElementIndex(ElementIndex original, Chunks chunks) {
+        this.chunks = chunks;
+        used = original.used.clone();
+        segmentCount = original.segmentCount;
+        longestSegment = original.longestSegment;
+        size = original.size;
+    }
+
+    /** An id with its key's hash, which is all that a removal needs. */
+    static long slot(int hash, int id) {
+        return (long) hash << Integer.SIZE | (id + 1);
+    }
+
+    static int idOf(long slot) {
+        return (int) slot - 1;
+    }
+
+    int find(Bytes key, Entries entries) {
+        int hash = key.hashCode();
+        Slots slots = read(segmentOf(hash));
+        for (int at = slots.home(hash); ; at = slots.after(at)) {
+            long slot = slots.get(at);
+            if (slot == FREE || (hashOf(slot) == hash && entries.hasKey(idOf(slot), key))) {
+                return idOf(slot);
+            }
+        }
+    }
+
+    void wantHomeOf(int hash) {
+        int segment = segmentOf(hash);
+        chunks.want(segment, read(segment).home(hash) * Long.BYTES);
     }
 
     /** The first entry with this hash, without a look at its key. */
     int candidate(int hash) {
-        long[] slots = segments[segmentOf(hash)];
-        int at = home(hash, slots);
-        while (slots[at] != FREE && hashOf(slots[at]) != hash) {
-            at = after(at, slots);
+        Slots slots = read(segmentOf(hash));
+        int at = slots.home(hash);
+        while (slots.get(at) != FREE && hashOf(slots.get(at)) != hash) {
+            at = slots.after(at);
         }
-        return indexOf(slots[at]);
+        return idOf(slots.get(at));
     }
 
-    void add(int hash, int index) {
+    /** Each with the same chance, from an index that is not empty. */
+    long randomSlot(RandomGenerator random) {
+        while (true) {
+            Slots slots = read(random.nextInt(segmentCount));
+            int at = random.nextInt(segmentCount == 1 ? slots.length : longestSegment);
+            if (at < slots.length && slots.get(at) != FREE) {
+                return slots.get(at);
+            }
+        }
+    }
+
+    void add(long slot) {
         if (++size > (long) segmentCount * ENTRIES_PER_SEGMENT) {
             split();
         }
-        insert(slot(hash, index));
+        int segment = segmentOf(hashOf(slot));
+        if (4 * (used[segment] + 1) > 3 * read(segment).length) {
+            renew(segment, used[segment] + 1);
+        }
+        insert(slot);
     }
 
-    void move(int hash, int oldIndex, int newIndex) {
-        long[] slots = segments[segmentOf(hash)];
-        slots[placeOf(slot(hash, oldIndex), slots)] = slot(hash, newIndex);
-    }
-
-    void remove(int hash, int index) {
-        int segment = segmentOf(hash);
-        long[] slots = segments[segment];
-        vacate(placeOf(slot(hash, index), slots), slots);
-        if (--used[segment] < slots.length / 8 || (used[segment] == 0 && slots.length > MIN_SLOTS)) {
-            insertAll(renew(segment, used[segment]));
+    void remove(long slot) {
+        int segment = segmentOf(hashOf(slot));
+        Slots slots = edit(segment);
+        int gap = slots.home(hashOf(slot));
+        while (slots.get(gap) != slot) {
+            gap = slots.after(gap);
+        }
+        // Later slots move back if their search would otherwise stop at the gap.
+        for (int at = slots.after(gap); slots.get(at) != FREE; at = slots.after(at)) {
+            if (slots.distance(slots.home(hashOf(slots.get(at))), at) >= slots.distance(gap, at)) {
+                slots.set(gap, slots.get(at));
+                gap = at;
+            }
+        }
+        slots.set(gap, FREE);
+        if (--used[segment] < slots.length / 8) {
+            renew(segment, used[segment]);
         }
         // Merging at half the size that splits keeps a size which hovers from doing both again and again.
         if (--size < (segmentCount - 1) * (ENTRIES_PER_SEGMENT / 2)) {
@@ -76,73 +147,75 @@ final class ElementIndex {
     }
 
     long memoryBytes() {
-        return OBJECT_BYTES + (long) segmentCount * SEGMENT_BYTES + slotCount * Long.BYTES;
+        return OBJECT_BYTES + (long) Integer.BYTES * used.length + chunks.memoryBytes();
+    }
+
+    ElementIndex copy(UnaryOperator<Chunks> copier) {
+        return new ElementIndex(this, copier.apply(chunks));
+    }
+
+    static int hashOf(long slot) {
+        return (int) (slot >>> Integer.SIZE);
     }
 
     private void split() {
-        if (segmentCount == segments.length) {
-            segments = Arrays.copyOf(segments, 2 * segmentCount);
+        if (segmentCount == used.length) {
             used = Arrays.copyOf(used, 2 * segmentCount);
         }
         int added = segmentCount++;
         int parent = added - Integer.highestOneBit(added);
-        int half = used[parent] / 2;
-        long[] shared = renew(parent, half);
-        segments[added] = new long[0];
-        renew(added, half);
-        insertAll(shared);
+        Slots shared = read(parent);
+        int leaving = 0;
+        for (int at = 0; at < shared.length; at++) {
+            leaving += shared.get(at) != FREE && segmentOf(hashOf(shared.get(at))) == added ? 1 : 0;
+        }
+        clear(chunks.add(bytesFor(leaving)));
+        renew(parent, used[parent] - leaving);
     }
 
     private void merge() {
         int dropped = --segmentCount;
         int parent = dropped - Integer.highestOneBit(dropped);
-        insertAll(renew(parent, used[parent] + used[dropped]));
-        insertAll(segments[dropped]);
-        slotCount -= segments[dropped].length;
-        segments[dropped] = new long[0];
+        renew(parent, used[parent] + used[dropped]);
+        insertAll(read(dropped));
+        chunks.remove(dropped);
     }
 
-    /** Gives the segment free slots that so many entries would half fill, and returns its old ones. */
-    private long[] renew(int segment, int entries) {
-        long[] old = segments[segment];
-        segments[segment] = new long[Math.max(MIN_SLOTS, 2 * entries)];
+    /** Gives the segment slots that so many entries would half fill, and puts its own entries where they belong. */
+    private void renew(int segment, int entries) {
+        Slots old = read(segment);
+        chunks.replace(segment, bytesFor(entries), () -> {
+            clear(segment);
+            insertAll(old);
+        });
+    }
+
+    private void clear(int segment) {
+        Slots slots = read(segment);
+        for (int at = 0; at < slots.length; at++) {
+            slots.set(at, FREE);
+        }
         used[segment] = 0;
-        slotCount += segments[segment].length - old.length;
-        return old;
+        longestSegment = Math.max(longestSegment, slots.length);
     }
 
-    private void insertAll(long[] slots) {
-        for (long slot : slots) {
-            if (slot != FREE) {
-                insert(slot);
+    private void insertAll(Slots slots) {
+        for (int at = 0; at < slots.length; at++) {
+            if (slots.get(at) != FREE) {
+                insert(slots.get(at));
             }
         }
     }
 
     private void insert(long slot) {
         int segment = segmentOf(hashOf(slot));
-        if (4 * (used[segment] + 1) > 3 * segments[segment].length) {
-            insertAll(renew(segment, used[segment] + 1));
+        Slots slots = edit(segment);
+        int at = slots.home(hashOf(slot));
+        while (slots.get(at) != FREE) {
+            at = slots.after(at);
         }
-        long[] slots = segments[segment];
-        int at = home(hashOf(slot), slots);
-        while (slots[at] != FREE) {
-            at = after(at, slots);
-        }
-        slots[at] = slot;
+        slots.set(at, slot);
         used[segment]++;
-    }
-
-    /** Frees a slot, and moves back those after it whose search would otherwise stop at the gap. */
-    private static void vacate(int place, long[] slots) {
-        int gap = place;
-        for (int at = after(gap, slots); slots[at] != FREE; at = after(at, slots)) {
-            if (distance(home(hashOf(slots[at]), slots), at, slots) >= distance(gap, at, slots)) {
-                slots[gap] = slots[at];
-                gap = at;
-            }
-        }
-        slots[gap] = FREE;
     }
 
     private int segmentOf(int hash) {
@@ -151,35 +224,16 @@ final class ElementIndex {
         return segment < segmentCount ? segment : segment & (mask >>> 1);
     }
 
-    private static int placeOf(long slot, long[] slots) {
-        int at = home(hashOf(slot), slots);
-        while (slots[at] != slot) {
-            at = after(at, slots);
-        }
-        return at;
+    private Slots read(int segment) {
+        return new Slots(chunks.page(segment), chunks.start(segment), chunks.capacity(segment) / Long.BYTES);
     }
 
-    private static int home(int hash, long[] slots) {
-        return (int) ((Integer.toUnsignedLong(hash) * slots.length) >>> Integer.SIZE);
+    private Slots edit(int segment) {
+        chunks.edit(segment);
+        return read(segment);
     }
 
-    private static int after(int at, long[] slots) {
-        return at + 1 == slots.length ? 0 : at + 1;
-    }
-
-    private static int distance(int from, int to, long[] slots) {
-        return to >= from ? to - from : to - from + slots.length;
-    }
-
-    private static long slot(int hash, int index) {
-        return (long) hash << Integer.SIZE | (index + 1);
-    }
-
-    private static int hashOf(long slot) {
-        return (int) (slot >>> Integer.SIZE);
-    }
-
-    private static int indexOf(long slot) {
-        return (int) slot - 1;
+    private static int bytesFor(int entries) {
+        return Math.max(MIN_SLOTS, 2 * entries) * Long.BYTES;
     }
 }

@@ -1,27 +1,49 @@
 package dev.lapse.value;
 
-import static dev.lapse.value.Perishable.NEVER;
-
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A hash that is large or has field deadlines, as {@link FieldEntry entries}. Hidden fields count as absent. */
+/**
+ * A hash that is large or has field deadlines. An entry's number is its deadline, and a tree orders the ids by that.
+ * Hidden fields count as absent. The tree counts them for any horizon, so time may move either way.
+ */
 final class FieldTable {
-    private static final int OBJECT_BYTES = 48;
+    private static final int OBJECT_BYTES = 40 + RowTree.OBJECT_BYTES;
+
+    /** While one field in this many shows, drawing again after a hidden one is the quickest way to a visible one. */
+    private static final int MAX_DRAWS = 64;
 
     private final ElementTable table;
-    private final FieldDeadlines deadlines = new FieldDeadlines();
+    private final Entries entries;
+    private final Chunks treeChunks;
+    private final RowTree byDeadline;
+    private final IdSet timed;
     private long horizon = Perishable.SHOW_ALL;
 
-    FieldTable(ElementTable table) {
-        this.table = table;
-        forEachStored(this::track);
+    FieldTable(ChunkPool pool) {
+        table = new ElementTable(pool);
+        entries = table.entries;
+        treeChunks = new Chunks(pool);
+        byDeadline = new RowTree(treeChunks, 2);
+        timed = new IdSet();
+    }
+
+    FieldTable(FieldTable original, UnaryOperator<Chunks> copier) {
+        table = original.table.copy(copier);
+        entries = table.entries;
+        treeChunks = copier.apply(original.treeChunks);
+        byDeadline = original.byDeadline.copyIn(treeChunks);
+        timed = original.timed.copy();
+        horizon = original.horizon;
     }
 
     void hideBefore(long horizon) {
@@ -29,58 +51,56 @@ final class FieldTable {
     }
 
     int size() {
-        return table.size() - deadlines.countBefore(horizon);
-    }
-
-    void prefetch(int[] fieldHashes, int count) {
-        table.prefetch(fieldHashes, count);
+        return table.size() - hiddenCount();
     }
 
     int storedSize() {
         return table.size();
     }
 
-    byte @Nullable [] get(Bytes field) {
-        int index = indexOfVisible(field);
-        return index == ElementTable.ABSENT ? null : table.get(index);
+    void prefetch(int[] fieldHashes, int count) {
+        table.prefetch(fieldHashes, count);
+    }
+
+    @Nullable
+    Bytes get(Bytes field) {
+        int id = findVisible(field);
+        return id == ElementTable.ABSENT ? null : entries.value(id);
+    }
+
+    long deadline(Bytes field) {
+        int id = findVisible(field);
+        return id == ElementTable.ABSENT ? HashValue.NO_FIELD : deadlineOf(id);
     }
 
     /** Returns whether the field is new, as it is when it takes the place of a hidden one. */
     boolean put(Bytes field, Bytes value, long deadline) {
-        int index = table.find(field);
-        if (index == ElementTable.ABSENT) {
-            byte[] entry = FieldEntry.create(field, value, deadline);
-            table.add(field, entry);
-            track(entry);
+        int id = table.find(field);
+        if (id == ElementTable.ABSENT) {
+            track(table.add(field, deadline, value), deadline);
             return true;
         }
-        byte[] entry = table.get(index);
-        boolean wasHidden = !isVisible(entry);
-        untrack(entry);
-        if (FieldEntry.fitsExactly(entry, value, deadline)) {
-            FieldEntry.overwrite(entry, value, deadline);
-        } else {
-            entry = FieldEntry.create(field, value, deadline);
-            table.replace(index, entry);
-        }
-        track(entry);
+        boolean wasHidden = !isVisible(id);
+        untrack(id);
+        entries.set(id, field, deadline, value);
+        track(id, deadline);
         return wasHidden;
     }
 
     boolean remove(Bytes field) {
-        int index = indexOfVisible(field);
-        if (index == ElementTable.ABSENT) {
-            return false;
+        int id = findVisible(field);
+        if (id != ElementTable.ABSENT) {
+            remove(id, field);
         }
-        untrack(table.remove(index));
-        return true;
+        return id != ElementTable.ABSENT;
     }
 
     List<Bytes> removeBefore(long now, int limit) {
         List<Bytes> removed = new ArrayList<>();
         while (removed.size() < limit && firstDeadline() < now) {
-            Bytes field = Element.key(deadlines.first());
-            untrack(table.remove(table.find(field)));
+            int id = idAt(0);
+            Bytes field = entries.key(id);
+            remove(id, field);
             removed.add(field);
         }
         return removed;
@@ -89,9 +109,9 @@ final class FieldTable {
     List<Bytes> removeBefore(long now, List<Bytes> fields) {
         List<Bytes> removed = new ArrayList<>();
         for (Bytes field : fields) {
-            int index = table.find(field);
-            if (index != ElementTable.ABSENT && FieldEntry.deadline(table.get(index)) < now) {
-                untrack(table.remove(index));
+            int id = table.find(field);
+            if (id != ElementTable.ABSENT && deadlineOf(id) < now) {
+                remove(id, field);
                 removed.add(field);
             }
         }
@@ -99,85 +119,109 @@ final class FieldTable {
     }
 
     long firstDeadline() {
-        return deadlines.size() == 0 ? NEVER : FieldEntry.deadline(deadlines.first());
+        return byDeadline.size() == 0 ? Perishable.NEVER : byDeadline.row(0).get(0);
     }
 
     long lastDeadline() {
-        boolean allHaveOne = table.size() > 0 && deadlines.size() == table.size();
-        return allHaveOne ? FieldEntry.deadline(deadlines.last()) : NEVER;
+        boolean allHaveOne = table.size() > 0 && byDeadline.size() == table.size();
+        return allHaveOne ? byDeadline.row(table.size() - 1).get(0) : Perishable.NEVER;
     }
 
-    void forEachStored(Consumer<byte[]> visitor) {
-        for (int index = 0; index < table.size(); index++) {
-            visitor.accept(table.get(index));
-        }
-    }
-
-    void forEach(Consumer<byte[]> visitor) {
-        forEachStored(ifVisible(visitor));
-    }
-
-    long scan(long cursor, long count, Consumer<byte[]> visitor) {
-        return table.scan(cursor, count, ifVisible(visitor));
-    }
-
-    void sample(long count, RandomGenerator random, Consumer<byte[]> visitor) {
-        int visible = size();
-        // Drawing again after each hidden field costs less than listing the visible ones, up to this many draws.
-        boolean listVisible = -count > visible && visible < table.size();
-        IntSupplier indexes = listVisible ? visibleIndexes(random) : Sample.indexes(count, table.size(), random);
-        for (long left = Sample.length(count, visible); left > 0; ) {
-            byte[] entry = table.get(indexes.getAsInt());
-            if (isVisible(entry)) {
-                visitor.accept(entry);
-                left--;
+    long scan(long cursor, long count, BiConsumer<Bytes, Bytes> visitor) {
+        return table.scan(cursor, count, id -> {
+            if (isVisible(id)) {
+                visit(id, visitor);
             }
+        });
+    }
+
+    void sample(long count, RandomGenerator random, BiConsumer<Bytes, Bytes> visitor) {
+        int visible = size();
+        if (visible >= table.size() / MAX_DRAWS) {
+            Sample.forEachId(
+                    count,
+                    visible,
+                    random,
+                    () -> randomVisible(random),
+                    () -> table.ids().filter(this::isVisible).toArray(),
+                    id -> visit(id, visitor));
+            return;
         }
+        IntStream.Builder ids = IntStream.builder();
+        entries.ids().forEachNotIn(timed, ids);
+        int[] untimed = ids.build().toArray();
+        int firstRank = hiddenCount() - untimed.length;
+        Sample.forEachIndex(
+                count,
+                visible,
+                random,
+                index -> visit(index < untimed.length ? untimed[index] : idAt(firstRank + index), visitor));
+    }
+
+    Walk walk() {
+        treeChunks.passAll();
+        return table.walk();
+    }
+
+    void forEachChunks(Consumer<Chunks> visitor) {
+        table.forEachChunks(visitor);
+        visitor.accept(treeChunks);
     }
 
     long memoryBytes() {
-        return OBJECT_BYTES + table.memoryBytes() + deadlines.memoryBytes();
+        return OBJECT_BYTES + table.memoryBytes() + treeChunks.memoryBytes() + timed.memoryBytes();
     }
 
-    FieldTable copy() {
-        FieldTable copy = new FieldTable(table.copy());
-        copy.horizon = horizon;
-        return copy;
+    private int hiddenCount() {
+        return byDeadline.countBefore(horizon, id -> false);
     }
 
-    private IntSupplier visibleIndexes(RandomGenerator random) {
-        int[] indexes = IntStream.range(0, table.size())
-                .filter(index -> isVisible(table.get(index)))
-                .toArray();
-        return () -> indexes[random.nextInt(indexes.length)];
+    private int randomVisible(RandomGenerator random) {
+        int id;
+        do {
+            id = table.randomId(random);
+        } while (!isVisible(id));
+        return id;
     }
 
-    private int indexOfVisible(Bytes field) {
-        int index = table.find(field);
-        return index != ElementTable.ABSENT && isVisible(table.get(index)) ? index : ElementTable.ABSENT;
+    private int idAt(int rank) {
+        return (int) byDeadline.row(rank).get(1);
     }
 
-    private Consumer<byte[]> ifVisible(Consumer<byte[]> visitor) {
-        return entry -> {
-            if (isVisible(entry)) {
-                visitor.accept(entry);
-            }
-        };
+    private int findVisible(Bytes field) {
+        int id = table.find(field);
+        return id != ElementTable.ABSENT && isVisible(id) ? id : ElementTable.ABSENT;
     }
 
-    private boolean isVisible(byte[] entry) {
-        return FieldEntry.deadline(entry) >= horizon;
+    private void visit(int id, BiConsumer<Bytes, Bytes> visitor) {
+        entries.visit(id, (field, deadline, value) -> visitor.accept(field, value));
     }
 
-    private void track(byte[] entry) {
-        if (FieldEntry.deadline(entry) != NEVER) {
-            deadlines.add(entry);
+    private boolean isVisible(int id) {
+        return deadlineOf(id) >= horizon;
+    }
+
+    private long deadlineOf(int id) {
+        return byDeadline.size() == 0 ? Perishable.NEVER : entries.number(id);
+    }
+
+    private void remove(int id, Bytes field) {
+        untrack(id);
+        table.remove(id, field.hashCode());
+    }
+
+    private void track(int id, long deadline) {
+        if (deadline != Perishable.NEVER) {
+            byDeadline.insert(other -> other < id, deadline, id);
+            timed.add(id);
         }
     }
 
-    private void untrack(byte[] entry) {
-        if (FieldEntry.deadline(entry) != NEVER) {
-            deadlines.remove(entry);
+    private void untrack(int id) {
+        long deadline = deadlineOf(id);
+        if (deadline != Perishable.NEVER) {
+            byDeadline.remove(byDeadline.countBefore(deadline, other -> other < id));
+            timed.remove(id);
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -17,29 +20,28 @@ public final class HashValue implements Perishable {
 
     private static final int OBJECT_BYTES = 24;
 
-    /** Empty once there is a table. */
+    private static final PackedList NO_PAIRS = new PackedList();
+
+    private final ChunkPool pool;
+
+    /** Empty, and never changed, once there is a table. */
     private PackedList pairs;
 
     private @Nullable FieldTable table;
 
-    /** Receives a field with its deadline, which may be {@link #NEVER}. */
-    @FunctionalInterface
-    public interface StoredFieldVisitor {
-        void visit(Bytes field, Bytes value, long deadline);
+    public HashValue(ChunkPool pool) {
+        this(pool, new PackedList(), null);
     }
 
-    public HashValue() {
-        this(new PackedList(), null);
-    }
-
-    private HashValue(PackedList pairs, @Nullable FieldTable table) {
+    private HashValue(ChunkPool pool, PackedList pairs, @Nullable FieldTable table) {
+        this.pool = pool;
         this.pairs = pairs;
         this.table = table;
     }
 
     /** Takes the array over. */
-    static HashValue unpack(byte[] packed) {
-        return new HashValue(new PackedList(packed), null);
+    static HashValue unpack(ChunkPool pool, byte[] packed) {
+        return new HashValue(pool, new PackedList(packed), null);
     }
 
     /** The fields that are not hidden. */
@@ -55,8 +57,7 @@ public final class HashValue implements Perishable {
 
     public @Nullable Bytes get(Bytes field) {
         if (table != null) {
-            byte[] entry = table.get(field);
-            return entry == null ? null : FieldEntry.value(entry);
+            return table.get(field);
         }
         int position = pairs.find(field, 2);
         return position == PackedList.ABSENT ? null : pairs.get(pairs.next(position));
@@ -67,8 +68,7 @@ public final class HashValue implements Perishable {
         if (table == null) {
             return get(field) == null ? NO_FIELD : NEVER;
         }
-        byte[] entry = table.get(field);
-        return entry == null ? NO_FIELD : FieldEntry.deadline(entry);
+        return table.deadline(field);
     }
 
     /** Sets a field that has no deadline from now on, and returns whether it is new. */
@@ -116,7 +116,7 @@ public final class HashValue implements Perishable {
     /** Visits each field that is not hidden, with its value. */
     public void forEach(BiConsumer<Bytes, Bytes> visitor) {
         if (table != null) {
-            table.forEach(asEntryVisitor(visitor));
+            table.scan(0, storedSize(), visitor);
             return;
         }
         for (int position = PackedList.FIRST; position < pairs.end(); position = pairs.skip(position, 2)) {
@@ -124,20 +124,21 @@ public final class HashValue implements Perishable {
         }
     }
 
-    /** Visits all {@link #storedSize()} fields, for a snapshot. */
-    public void forEachStored(StoredFieldVisitor visitor) {
-        if (table == null) {
-            forEach((field, value) -> visitor.visit(field, value, NEVER));
-        } else {
-            table.forEachStored(
-                    entry -> visitor.visit(Element.key(entry), FieldEntry.value(entry), FieldEntry.deadline(entry)));
+    /** Goes through all {@link #storedSize()} fields, with their deadlines. */
+    public Walk walk() {
+        if (table != null) {
+            return table.walk();
         }
+        return visitor -> {
+            forEach((field, value) -> visitor.visit(field, NEVER, value));
+            return false;
+        };
     }
 
     /** Visits about {@code count} fields and returns the next cursor, as {@code HSCAN} does. */
     public long scan(long cursor, long count, BiConsumer<Bytes, Bytes> visitor) {
         if (table != null) {
-            return table.scan(cursor, count, asEntryVisitor(visitor));
+            return table.scan(cursor, count, visitor);
         }
         forEach(visitor);
         return 0;
@@ -146,7 +147,7 @@ public final class HashValue implements Perishable {
     /** Visits {@link Sample#length} random fields of a hash whose {@link #size()} is not zero. */
     public void sample(long count, RandomGenerator random, BiConsumer<Bytes, Bytes> visitor) {
         if (table != null) {
-            table.sample(count, random, asEntryVisitor(visitor));
+            table.sample(count, random, visitor);
             return;
         }
         int[] positions = pairs.positions();
@@ -187,7 +188,7 @@ public final class HashValue implements Perishable {
 
     @Override
     public @Nullable Bytes packed() {
-        return table == null ? pairs.packed() : null;
+        return table == null ? pairs.bytes() : null;
     }
 
     @Override
@@ -199,7 +200,12 @@ public final class HashValue implements Perishable {
 
     @Override
     public long memoryBytes() {
-        return OBJECT_BYTES + pairs.memoryBytes() + (table == null ? 0 : table.memoryBytes());
+        return OBJECT_BYTES + (table == null ? pairs.memoryBytes() : table.memoryBytes());
+    }
+
+    @Override
+    public long elementCount() {
+        return storedSize();
     }
 
     @Override
@@ -208,8 +214,17 @@ public final class HashValue implements Perishable {
     }
 
     @Override
-    public HashValue copy() {
-        return new HashValue(pairs.copy(), table == null ? null : table.copy());
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        if (table != null) {
+            table.forEachChunks(visitor);
+        }
+    }
+
+    @Override
+    public HashValue copy(UnaryOperator<Chunks> copier) {
+        return table == null
+                ? new HashValue(pool, pairs.copy(), null)
+                : new HashValue(pool, NO_PAIRS, new FieldTable(table, copier));
     }
 
     private boolean tryAppend(Bytes field, Bytes value) {
@@ -232,19 +247,15 @@ public final class HashValue implements Perishable {
 
     private FieldTable asTable() {
         if (table == null) {
-            FieldTable fields = new FieldTable(new ElementTable());
+            FieldTable fields = new FieldTable(pool);
             forEach((field, value) -> fields.put(field, value, NEVER));
             table = fields;
-            pairs = new PackedList().copy();
+            pairs = NO_PAIRS;
         }
         return table;
     }
 
     private void visitPair(int position, BiConsumer<Bytes, Bytes> visitor) {
         visitor.accept(pairs.get(position), pairs.get(pairs.next(position)));
-    }
-
-    private static Consumer<byte[]> asEntryVisitor(BiConsumer<Bytes, Bytes> visitor) {
-        return entry -> visitor.accept(Element.key(entry), FieldEntry.value(entry));
     }
 }

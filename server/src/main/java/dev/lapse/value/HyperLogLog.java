@@ -3,6 +3,7 @@ package dev.lapse.value;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.ChunkPool;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -35,18 +36,18 @@ public final class HyperLogLog {
         this.string = string;
     }
 
-    public static HyperLogLog empty() {
+    public static HyperLogLog empty(ChunkPool pool) {
         Buffer bytes = new Buffer().put(MAGIC).put(SPARSE).put(new byte[HEADER_BYTES - ENCODING_AT - 1]);
         SparseRegisters.putRun(bytes, 0, REGISTERS);
-        return new HyperLogLog(StringValue.unpack(bytes.view().toArray()));
+        return new HyperLogLog(StringValue.of(pool, bytes.view()));
     }
 
     public static HyperLogLog of(StringValue string) {
-        Bytes bytes = string.view();
+        Bytes bytes = string.read(0, Math.min(string.length(), HEADER_BYTES));
         boolean valid = bytes.length() >= HEADER_BYTES
                 && bytes.startsWith(MAGIC)
                 && (bytes.at(ENCODING_AT) == SPARSE
-                        || (bytes.at(ENCODING_AT) == DENSE && bytes.length() == DenseRegisters.STRING_BYTES));
+                        || (bytes.at(ENCODING_AT) == DENSE && string.length() == DenseRegisters.STRING_BYTES));
         if (!valid) {
             throw new ErrorReply("WRONGTYPE Key is not a valid HyperLogLog string value.");
         }
@@ -58,7 +59,7 @@ public final class HyperLogLog {
     }
 
     public boolean isDense() {
-        return string.array()[ENCODING_AT] == DENSE;
+        return string.at(ENCODING_AT) == DENSE;
     }
 
     /** Returns whether any register changed. */
@@ -88,9 +89,9 @@ public final class HyperLogLog {
     /** Raises each of the given values, one to a byte, to at least this one's register. */
     public void mergeInto(byte[] registers) {
         if (isDense()) {
-            DenseRegisters.mergeInto(string.array(), registers);
+            DenseRegisters.mergeInto(string.read().toArray(), registers);
         } else {
-            SparseRegisters.mergeInto(string.view(), registers);
+            SparseRegisters.mergeInto(string.read(), registers);
         }
     }
 
@@ -110,36 +111,41 @@ public final class HyperLogLog {
 
     public long count() {
         if (hasCachedCount()) {
-            return header().getLong(COUNT_AT);
+            return cachedCount();
         }
-        return isDense() ? count(registers()) : HyperLogLogMath.estimate(SparseRegisters.histogram(string.view()));
+        return isDense() ? count(registers()) : HyperLogLogMath.estimate(SparseRegisters.histogram(string.read()));
     }
 
     public boolean hasCachedCount() {
-        return header().getLong(COUNT_AT) >= 0;
+        return cachedCount() >= 0;
     }
 
     public void cacheCount(long count) {
-        header().putLong(COUNT_AT, count);
+        string.write(
+                COUNT_AT,
+                Bytes.wrap(ByteBuffer.allocate(Long.BYTES)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .putLong(count)
+                        .array()));
     }
 
     public void forgetCount() {
-        header().putLong(COUNT_AT, header().getLong(COUNT_AT) | Long.MIN_VALUE);
+        cacheCount(cachedCount() | Long.MIN_VALUE);
     }
 
     public void makeDense() {
         if (!isDense()) {
-            string.replace(Bytes.wrap(toDense(string.view())));
+            string.replace(Bytes.wrap(toDense(string.read())));
         }
     }
 
     /** The runs of a sparse value, as {@code PFDEBUG DECODE} shows them. */
     public String describeRuns() {
-        return SparseRegisters.describe(string.view());
+        return SparseRegisters.describe(string.read());
     }
 
-    private ByteBuffer header() {
-        return ByteBuffer.wrap(string.array()).order(ByteOrder.LITTLE_ENDIAN);
+    private long cachedCount() {
+        return string.read(COUNT_AT, HEADER_BYTES).wordAt(0);
     }
 
     private static byte[] toDense(Bytes sparse) {
@@ -167,14 +173,17 @@ public final class HyperLogLog {
     private final class Editor {
         private final long maxSparseBytes;
         private final boolean wasDense = isDense();
-        private final Buffer draft = wasDense ? new Buffer(0) : new Buffer(string.length() + 8).put(string.view());
-        private byte[] dense = wasDense ? string.array() : new byte[0];
+        private final Buffer draft = wasDense ? new Buffer(0) : new Buffer(string.length() + 8).put(string.read());
+        private byte[] dense = {};
 
         Editor(long maxSparseBytes) {
             this.maxSparseBytes = maxSparseBytes;
         }
 
         boolean raise(int index, int rank) {
+            if (wasDense) {
+                return DenseRegisters.raise(string, index, rank);
+            }
             if (dense.length == 0) {
                 SparseRegisters.Outcome outcome = SparseRegisters.raise(draft, index, rank, maxSparseBytes);
                 if (outcome != SparseRegisters.Outcome.NEEDS_DENSE) {

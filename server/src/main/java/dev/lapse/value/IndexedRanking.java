@@ -1,29 +1,40 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.List;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A large sorted set: a table finds a member's score, and a tree keeps the order. Both hold the same entry, an array of
- * the member and then its score, which is a member's only object.
+ * A large sorted set: a table finds a member's score, and a tree keeps the order. A row of the tree is the score, and
+ * the member's {@linkplain ElementIndex#slot slot} in the table.
  */
 final class IndexedRanking implements Ranking {
-    private static final VarHandle DOUBLE =
-            MethodHandles.byteArrayViewVarHandle(double[].class, ByteOrder.nativeOrder());
+    /** How many members a run of pops prefetches at a time, once the set is too large to stay in the cache. */
+    private static final int LOOK_AHEAD = 16;
 
-    private final ElementTable table = new ElementTable();
-    private final ScoreTree tree = new ScoreTree();
+    private static final int CACHED_MEMBERS = 4096;
 
-    static IndexedRanking copyOf(Ranking source) {
-        IndexedRanking copy = new IndexedRanking();
-        source.forEach(0, source.size(), false, copy::put);
-        return copy;
+    private final ElementTable table;
+    private final Chunks treeChunks;
+    private final RowTree tree;
+
+    IndexedRanking(ChunkPool pool) {
+        table = new ElementTable(pool);
+        treeChunks = new Chunks(pool);
+        tree = new RowTree(treeChunks, 2);
+    }
+
+    private IndexedRanking(IndexedRanking original, UnaryOperator<Chunks> copier) {
+        table = original.table.copy(copier);
+        treeChunks = copier.apply(original.treeChunks);
+        tree = original.tree.copyIn(treeChunks);
     }
 
     @Override
@@ -33,14 +44,14 @@ final class IndexedRanking implements Ranking {
 
     @Override
     public double score(Bytes member) {
-        int index = table.find(member);
-        return index == ElementTable.ABSENT ? Double.NaN : scoreOf(table.get(index));
+        int id = table.find(member);
+        return id == ElementTable.ABSENT ? Double.NaN : scoreOf(id);
     }
 
     @Override
     public int rank(Bytes member) {
-        int index = table.find(member);
-        return index == ElementTable.ABSENT ? SortedSetValue.ABSENT : rankOf(table.get(index));
+        int id = table.find(member);
+        return id == ElementTable.ABSENT ? SortedSetValue.ABSENT : rankOf(id, member);
     }
 
     @Override
@@ -50,58 +61,63 @@ final class IndexedRanking implements Ranking {
 
     @Override
     public boolean put(Bytes member, double score) {
-        int index = table.find(member);
-        byte[] entry;
-        if (index == ElementTable.ABSENT) {
-            entry = Element.create(member, Double.BYTES);
-            table.add(member, entry);
+        int id = table.find(member);
+        boolean added = id == ElementTable.ABSENT;
+        if (added) {
+            id = table.add(member, Double.doubleToRawLongBits(score), Bytes.EMPTY);
         } else {
-            entry = table.get(index);
-            unrank(entry);
+            tree.remove(rankOf(id, member));
+            table.entries.set(id, member, Double.doubleToRawLongBits(score), Bytes.EMPTY);
         }
-        DOUBLE.set(entry, entry.length - Double.BYTES, score);
-        tree.insert(score, entry);
-        return index == ElementTable.ABSENT;
+        tree.insert(isBefore(member, id), ordered(score), ElementIndex.slot(member.hashCode(), id));
+        return added;
     }
 
     @Override
     public boolean remove(Bytes member) {
-        int index = table.find(member);
-        if (index != ElementTable.ABSENT) {
-            unrank(table.remove(index));
+        int id = table.find(member);
+        if (id != ElementTable.ABSENT) {
+            tree.remove(rankOf(id, member));
+            table.remove(id, member.hashCode());
         }
-        return index != ElementTable.ABSENT;
+        return id != ElementTable.ABSENT;
     }
 
     @Override
     public void removeRanks(int from, int to) {
-        tree.remove(from, to, entry -> table.remove(Element.key(entry)));
-        if (from == 0 && table.wantsLookAhead()) {
+        tree.remove(from, to, (score, slot) -> table.remove(ElementIndex.idOf(slot), ElementIndex.hashOf(slot)));
+        if (from == 0 && size() > CACHED_MEMBERS && size() % LOOK_AHEAD == 0) {
             // A queue is popped again and again, and its next members lie anywhere in memory.
-            List<byte[]> next = new ArrayList<>(ElementTable.LOOK_AHEAD);
-            tree.forEach(0, ElementTable.LOOK_AHEAD, false, (member, score) -> next.add(member.array()));
-            table.prefetch(next.toArray(byte[][]::new));
+            IntStream.Builder hashes = IntStream.builder();
+            tree.forEach(0, LOOK_AHEAD, false, (score, slot) -> hashes.add(ElementIndex.hashOf(slot)));
+            table.prefetch(hashes.build().toArray(), LOOK_AHEAD);
         }
     }
 
     @Override
-    public int countWhile(SortedSetValue.Prefix prefix) {
-        return tree.countWhile(prefix);
+    public int countBelow(double score, boolean inclusive) {
+        return tree.countBefore(ordered(score), slot -> inclusive);
+    }
+
+    @Override
+    public int countWhile(Predicate<Bytes> prefix) {
+        return tree.countWhile((score, slot) -> prefix.test(table.entries.key(ElementIndex.idOf(slot))));
     }
 
     @Override
     public void forEach(int from, int to, boolean descending, ObjDoubleConsumer<Bytes> visitor) {
-        tree.forEach(from, to, descending, visitor);
-    }
-
-    @Override
-    public void visitUnordered(int index, ObjDoubleConsumer<Bytes> visitor) {
-        visit(table.get(index), visitor);
+        tree.forEach(from, to, descending, (score, slot) -> visit(ElementIndex.idOf(slot), visitor));
     }
 
     @Override
     public long scan(long cursor, long count, ObjDoubleConsumer<Bytes> visitor) {
-        return table.scan(cursor, count, entry -> visit(entry, visitor));
+        return table.scan(cursor, count, id -> visit(id, visitor));
+    }
+
+    @Override
+    public Walk walk() {
+        treeChunks.passAll();
+        return table.walk();
     }
 
     @Override
@@ -116,28 +132,39 @@ final class IndexedRanking implements Ranking {
 
     @Override
     public long memoryBytes() {
-        return table.memoryBytes() + tree.memoryBytes();
+        return table.memoryBytes() + RowTree.OBJECT_BYTES + treeChunks.memoryBytes();
     }
 
     @Override
-    public IndexedRanking copy() {
-        return copyOf(this);
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        table.forEachChunks(visitor);
+        visitor.accept(treeChunks);
     }
 
-    private void unrank(byte[] entry) {
-        int rank = rankOf(entry);
-        tree.remove(rank, rank + 1, removed -> {});
+    @Override
+    public IndexedRanking copy(UnaryOperator<Chunks> copier) {
+        return new IndexedRanking(this, copier);
     }
 
-    private int rankOf(byte[] entry) {
-        return tree.rank(scoreOf(entry), entry);
+    private int rankOf(int id, Bytes member) {
+        return tree.countBefore(ordered(scoreOf(id)), isBefore(member, id));
     }
 
-    private static void visit(byte[] entry, ObjDoubleConsumer<Bytes> visitor) {
-        visitor.accept(Element.key(entry), scoreOf(entry));
+    private LongPredicate isBefore(Bytes member, int id) {
+        return slot -> ElementIndex.idOf(slot) != id && table.entries.hasKeyBefore(ElementIndex.idOf(slot), member);
     }
 
-    private static double scoreOf(byte[] entry) {
-        return (double) DOUBLE.get(entry, entry.length - Double.BYTES);
+    private void visit(int id, ObjDoubleConsumer<Bytes> visitor) {
+        visitor.accept(table.entries.key(id), scoreOf(id));
+    }
+
+    private double scoreOf(int id) {
+        return Double.longBitsToDouble(table.entries.number(id));
+    }
+
+    /** A whole number that compares as the score does. Adding zero makes the two zeros one. */
+    private static long ordered(double score) {
+        long bits = Double.doubleToRawLongBits(score + 0.0);
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
     }
 }

@@ -2,15 +2,16 @@ package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.store.Chunks;
 import java.util.Arrays;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /**
  * A set of integers, in ascending order and each as wide as the widest needs. The first byte is that width, which tells
  * these bytes from a set's {@link PackedList}, whose first byte is zero.
  */
-final class IntegerMembers implements Members {
+final class IntegerMembers implements Members.Small {
     private static final int MAX_MEMBERS = 512;
     private static final int OBJECT_BYTES = 24;
 
@@ -82,8 +83,8 @@ final class IntegerMembers implements Members {
     }
 
     @Override
-    public @Nullable Bytes packed() {
-        return start(size) <= Value.MAX_PACKED_BYTES ? Bytes.wrap(array, 0, start(size)) : null;
+    public Bytes packed() {
+        return Bytes.wrap(array, 0, start(size));
     }
 
     @Override
@@ -97,7 +98,7 @@ final class IntegerMembers implements Members {
     }
 
     @Override
-    public Members copy() {
+    public Members copy(UnaryOperator<Chunks> copier) {
         return new IntegerMembers(Arrays.copyOf(array, start(size)));
     }
 

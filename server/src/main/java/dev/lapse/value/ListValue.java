@@ -1,20 +1,18 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.value.ChunkIterators.Leftwards;
-import dev.lapse.value.ChunkIterators.Rightwards;
-import java.util.ArrayDeque;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.Iterator;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A list, as a deque of packed chunks. A small list is one chunk, and that chunk is its packed form.
- *
- * <p>No chunk is empty, and only a chunk of one element is ever over the limits. An edit in the middle lifts chunks off
- * one end until it reaches its place, and then puts them back. That costs no more than walking there, and putting back
- * is the one place where chunks are split and merged.
+ * A list: one {@link ListRun} while it is small, which is its packed form, and {@link ListChunks} beyond that. An edit
+ * in the middle copies a chunk out as a run, and writes it back.
  */
 public final class ListValue implements Value {
     /** An end of a list, or a side of an element. */
@@ -23,268 +21,324 @@ public final class ListValue implements Value {
         RIGHT
     }
 
-    /** A change at the left of a chunk moves the rest of it. */
-    private static final int MAX_CHUNK_BYTES = 4096;
+    private static final int OBJECT_BYTES = 112;
 
-    private static final int OBJECT_BYTES = 80;
-    private static final int SLOT_BYTES = 6;
+    private final ChunkPool pool;
 
-    private final ArrayDeque<PackedList> chunks = new ArrayDeque<>(2);
-    private @Nullable Trail trail;
-    private long size;
-    private long chunkBytes;
+    /** The elements, unless they are in chunks. */
+    private ListRun small;
 
-    public ListValue() {}
+    /** It stays, empty, when the list is packed again, since a stored value may gain no other chunks. */
+    private @Nullable ListChunks large;
+
+    public ListValue(ChunkPool pool) {
+        this(pool, new ListRun());
+    }
+
+    private ListValue(ChunkPool pool, ListRun small) {
+        this.pool = pool;
+        this.small = small;
+    }
 
     /** Takes the array over. */
-    static ListValue unpack(byte[] packed) {
-        ListValue list = new ListValue();
-        list.putBack(End.RIGHT, new PackedList(packed));
-        return list;
+    static ListValue unpack(ChunkPool pool, byte[] packed) {
+        return new ListValue(pool, new ListRun(packed));
     }
 
     public long size() {
-        return size;
+        ListChunks chunked = chunked();
+        return chunked == null ? small.size() : chunked.size();
     }
 
     public void push(End end, Bytes element) {
-        PackedList chunk = chunks.isEmpty() ? link(end, new PackedList()) : outermost(end);
-        if (!fits(chunk.size() + 1, (long) chunk.end() + Element.encodedBytes(element.length()))) {
-            chunk = openChunk(end);
+        ListChunks chunked = chunked();
+        if (chunked != null) {
+            chunked.push(end, element);
+        } else if (fits(small.size() + 1, (long) small.end() + ListRun.encodedBytes(element.length()))) {
+            small.insert(end == End.LEFT ? ListRun.FIRST : small.end(), element);
+        } else {
+            moveToChunks().push(end, element);
         }
-        chunkBytes -= chunk.memoryBytes();
-        chunk.insert(end == End.LEFT ? PackedList.FIRST : chunk.end(), element);
-        chunkBytes += chunk.memoryBytes();
-        size++;
     }
 
     /** Removes the element at one end of a list that is not empty. */
     public Bytes pop(End end) {
-        PackedList chunk = outermost(end);
-        int position = end == End.LEFT ? PackedList.FIRST : lastPosition(chunk);
-        if (chunk.size() == 1) {
-            return unlink(end).get(position);
+        ListChunks chunked = chunked();
+        if (chunked != null) {
+            Bytes element = chunked.pop(end);
+            packIfSmall(chunked);
+            return element;
         }
-        Bytes element = chunk.get(position).copy();
-        chunk.remove(position, 1);
-        size--;
+        int position = end == End.LEFT ? ListRun.FIRST : small.previous(small.end());
+        Bytes element = small.get(position).copy();
+        small.remove(position);
         return element;
     }
 
     /** Removes {@code count} elements, at most all of them, from one end. */
     public void drop(End end, long count) {
-        long kept = size - count;
-        while (size > kept && size - outermost(end).size() >= kept) {
-            unlink(end);
-        }
-        int rest = (int) (size - kept);
-        if (rest > 0) {
-            PackedList chunk = outermost(end);
-            chunk.remove(end == End.LEFT ? PackedList.FIRST : chunk.positionOf(chunk.size() - rest), rest);
-            size = kept;
-            forgetTrail();
+        ListChunks chunked = chunked();
+        if (chunked != null) {
+            chunked.drop(end, count);
+            packIfSmall(chunked);
+        } else if (end == End.LEFT) {
+            small.remove(ListRun.FIRST, small.positionOf((int) count), (int) count);
+        } else {
+            small.remove(small.positionOf(small.size() - (int) count), small.end(), (int) count);
         }
     }
 
     /** The elements in turn, starting at one end. */
     public Iterator<Bytes> from(End end) {
-        return end == End.LEFT ? new Rightwards(chunks.iterator(), 0) : new Leftwards(chunks.descendingIterator());
+        return end == End.LEFT ? from(0) : new Leftwards();
     }
 
     /** The elements from an index rightwards. The index is reached from the nearer end. */
     public Iterator<Bytes> from(long index) {
-        if (nearerEnd(index) == End.LEFT) {
-            return new Rightwards(chunks.iterator(), index);
+        return index < size() ? new Rightwards(locate(index)) : Collections.emptyIterator();
+    }
+
+    public Walk walk() {
+        if (size() == 0) {
+            return visitor -> false;
         }
-        Deque<PackedList> last = new ArrayDeque<>(2);
-        long start = size;
-        for (Iterator<PackedList> back = chunks.descendingIterator(); start > index; ) {
-            last.addFirst(back.next());
-            start -= last.getFirst().size();
-        }
-        return new Rightwards(last.iterator(), index - start);
+        Rightwards elements = new Rightwards(locate(0));
+        return visitor -> {
+            visitor.visit(elements.next(), Walk.NO_NUMBER, Bytes.EMPTY);
+            if (elements.position == elements.run.end() && large != null && large.places() > 0) {
+                large.pass(elements.place);
+            }
+            return elements.hasNext();
+        };
     }
 
     public void set(long index, Bytes element) {
-        End end = nearerEnd(index);
-        long inwards = end == End.LEFT ? index : size - 1 - index;
-        Deque<PackedList> lifted = new ArrayDeque<>();
-        while (inwards >= outermost(end).size()) {
-            inwards -= lift(end, lifted).size();
-        }
-        PackedList chunk = unlink(end);
-        chunk.replace(chunk.positionOf((int) (end == End.LEFT ? inwards : chunk.size() - 1 - inwards)), element);
-        // The copy lets go of the room that a long element took.
-        lifted.push(chunk.copy());
-        putBack(end, lifted);
+        Spot spot = locate(index);
+        spot.run.remove(spot.position);
+        spot.run.insert(spot.position, element);
+        write(spot.place, spot.run);
+        tidyAround(spot.place, spot.place + 1);
     }
 
     /** Inserts on one side of the leftmost element that equals the pivot, and tells whether there is one. */
     public boolean insertBeside(Bytes pivot, End side, Bytes element) {
-        Deque<PackedList> lifted = new ArrayDeque<>();
-        int position = PackedList.ABSENT;
-        while (position == PackedList.ABSENT && !chunks.isEmpty()) {
-            PackedList chunk = lift(End.LEFT, lifted);
-            position = chunk.find(pivot, 1);
-            if (position != PackedList.ABSENT) {
-                chunk.insert(side == End.LEFT ? position : chunk.next(position), element);
+        for (int place = 0; place < places(); place++) {
+            ListRun run = read(place);
+            for (int at = ListRun.FIRST; at < run.end(); at = run.next(at)) {
+                if (run.get(at).equals(pivot)) {
+                    run.insert(side == End.LEFT ? at : run.next(at), element);
+                    int placesBefore = places();
+                    write(place, run);
+                    tidyAround(place, place + 1 + places() - placesBefore);
+                    return true;
+                }
             }
         }
-        putBack(End.LEFT, lifted);
-        return position != PackedList.ABSENT;
+        return false;
     }
 
     /** Removes up to {@code limit} equal elements, those nearest to one end first, and returns how many. */
     public long remove(End end, Bytes element, long limit) {
-        Deque<PackedList> lifted = new ArrayDeque<>();
         long removed = 0;
-        while (removed < limit && !chunks.isEmpty()) {
-            PackedList chunk = lift(end, lifted);
-            int matches = count(chunk, element);
-            int doomed = (int) Math.min(matches, limit - removed);
-            removeMatches(chunk, element, end == End.LEFT ? 0 : matches - doomed, doomed);
-            removed += doomed;
+        int firstChanged = places();
+        int lastChanged = 0;
+        for (int left = places(); left > 0 && removed < limit; left--) {
+            int place = end == End.LEFT ? places() - left : left - 1;
+            ListRun run = read(place);
+            int matches = removeMatches(run, end, element, limit - removed);
+            if (matches > 0) {
+                write(place, run);
+                removed += matches;
+                firstChanged = Math.min(firstChanged, place);
+                lastChanged = Math.max(lastChanged, place);
+            }
         }
-        putBack(end, lifted);
+        tidyAround(firstChanged, lastChanged + 1);
         return removed;
     }
 
     @Override
     public boolean isExhausted() {
-        return size == 0;
+        return size() == 0;
     }
 
     @Override
     public @Nullable Bytes packed() {
-        return chunks.size() == 1 ? chunks.getFirst().packed() : null;
+        return chunked() == null ? small.bytes() : null;
     }
 
     @Override
     public long memoryBytes() {
-        return OBJECT_BYTES + (long) SLOT_BYTES * chunks.size() + chunkBytes + (trail == null ? 0 : Trail.BYTES);
+        return OBJECT_BYTES + small.end() + (large == null ? 0 : large.memoryBytes());
+    }
+
+    @Override
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        if (large != null) {
+            visitor.accept(large.chunks);
+        }
+    }
+
+    @Override
+    public long elementCount() {
+        return size();
     }
 
     @Override
     public String encoding() {
-        return chunks.size() > 1 || chunkBytes > 2 * MAX_CHUNK_BYTES ? "quicklist" : "listpack";
+        return chunked() == null ? "listpack" : "quicklist";
     }
 
     @Override
-    public ListValue copy() {
-        ListValue copy = new ListValue();
-        chunks.forEach(chunk -> copy.link(End.RIGHT, chunk.copy()));
+    public ListValue copy(UnaryOperator<Chunks> copier) {
+        ListValue copy = new ListValue(pool, small.copy());
+        ListChunks chunked = chunked();
+        copy.large = chunked == null ? null : chunked.copy(copier);
         return copy;
     }
 
-    private static boolean fits(int elements, long bytes) {
-        return elements == 1 || (elements <= PackedList.MAX_ENTRIES && bytes <= MAX_CHUNK_BYTES);
+    private static boolean fits(long elements, long bytes) {
+        return elements <= PackedList.MAX_ENTRIES && bytes <= MAX_PACKED_BYTES;
     }
 
-    /** Starts a chunk beyond a full one, which gives up its spare room. The new one is likely to grow as large. */
-    private PackedList openChunk(End end) {
-        PackedList full = outermost(end);
-        if (full.size() == 1) {
-            return link(end, new PackedList());
-        }
-        if (full.hasSpareRoom()) {
-            link(end, unlink(end).copy());
-        }
-        return link(end, new PackedList(Math.min(full.end(), MAX_PACKED_BYTES)));
-    }
-
-    private static int count(PackedList chunk, Bytes element) {
-        int matches = 0;
-        for (int at = PackedList.FIRST; at < chunk.end(); at = chunk.next(at)) {
-            matches += chunk.matches(at, element) ? 1 : 0;
-        }
-        return matches;
-    }
-
-    /** Passes over the first {@code spared} matches and removes the next {@code doomed}. */
-    private static void removeMatches(PackedList chunk, Bytes element, int spared, int doomed) {
-        int seen = 0;
-        for (int at = PackedList.FIRST; seen < spared + doomed; ) {
-            if (chunk.matches(at, element) && seen++ >= spared) {
-                chunk.remove(at, 1);
-            } else {
-                at = chunk.next(at);
+    private static int removeMatches(ListRun run, End end, Bytes element, long limit) {
+        int removed = 0;
+        int at = end == End.LEFT ? ListRun.FIRST : run.end();
+        for (int left = run.size(); left > 0 && removed < limit; left--) {
+            at = end == End.LEFT ? at : run.previous(at);
+            if (run.get(at).equals(element)) {
+                run.remove(at);
+                removed++;
+            } else if (end == End.LEFT) {
+                at = run.next(at);
             }
         }
+        return removed;
     }
 
-    /** A trail holds only for a chunk that nothing changes from the left, so not for a list's only one. */
-    private int lastPosition(PackedList rightmost) {
-        if (chunks.size() == 1) {
-            return rightmost.positionOf(rightmost.size() - 1);
+    private @Nullable ListChunks chunked() {
+        return large != null && large.places() > 0 ? large : null;
+    }
+
+    private ListChunks moveToChunks() {
+        if (large == null) {
+            large = new ListChunks(new Chunks(pool));
         }
-        if (trail == null) {
-            trail = new Trail();
-        }
-        return trail.lastPosition(rightmost);
+        large.insert(0, small);
+        small = new ListRun();
+        return large;
     }
 
-    private void forgetTrail() {
-        if (chunks.size() <= 1) {
-            trail = null;
-        } else if (trail != null) {
-            trail.forget();
-        }
-    }
-
-    private End nearerEnd(long index) {
-        return index <= size / 2 ? End.LEFT : End.RIGHT;
-    }
-
-    private PackedList outermost(End end) {
-        return end == End.LEFT ? chunks.getFirst() : chunks.getLast();
-    }
-
-    private PackedList link(End end, PackedList chunk) {
-        if (end == End.LEFT) {
-            chunks.addFirst(chunk);
-        } else {
-            chunks.addLast(chunk);
-        }
-        forgetTrail();
-        size += chunk.size();
-        chunkBytes += chunk.memoryBytes();
-        return chunk;
-    }
-
-    private PackedList unlink(End end) {
-        PackedList chunk = end == End.LEFT ? chunks.removeFirst() : chunks.removeLast();
-        forgetTrail();
-        size -= chunk.size();
-        chunkBytes -= chunk.memoryBytes();
-        return chunk;
-    }
-
-    private PackedList lift(End end, Deque<PackedList> lifted) {
-        lifted.push(unlink(end));
-        return lifted.getFirst();
-    }
-
-    private void putBack(End end, Deque<PackedList> lifted) {
-        lifted.forEach(chunk -> putBack(end, chunk));
-    }
-
-    /** Pushing a chunk's elements one by one splits it if it is too full, and merges it if its neighbour has room. */
-    private void putBack(End end, PackedList chunk) {
-        if (chunk.size() > 0 && fits(chunk.size(), chunk.end()) && !neighbourHasRoom(end, chunk)) {
-            link(end, chunk);
+    /** At half the limits, so that a size which hovers does not change the form again and again. */
+    private void packIfSmall(ListChunks chunked) {
+        if (chunked.size() > PackedList.MAX_ENTRIES / 2 || chunked.places() > 4) {
             return;
         }
-        Iterator<PackedList> only = Collections.singleton(chunk).iterator();
-        Iterator<Bytes> elements = end == End.LEFT ? new Leftwards(only) : new Rightwards(only, 0);
-        for (int left = chunk.size(); left > 0; left--) {
-            push(end, elements.next());
+        if (fits(
+                0,
+                2
+                        * IntStream.range(0, chunked.places())
+                                .mapToLong(chunked::bytesAt)
+                                .sum())) {
+            ListRun all = new ListRun();
+            from(End.LEFT).forEachRemaining(element -> all.insert(all.end(), element));
+            chunked.drop(End.LEFT, chunked.size());
+            small = all;
         }
     }
 
-    private boolean neighbourHasRoom(End end, PackedList chunk) {
-        return !chunks.isEmpty()
-                && fits(
-                        outermost(end).size() + chunk.size(),
-                        (long) outermost(end).end() + chunk.end());
+    private void tidyAround(int fromPlace, int toPlace) {
+        ListChunks chunked = chunked();
+        if (chunked != null) {
+            chunked.mergeAround(fromPlace, toPlace);
+            packIfSmall(chunked);
+        }
+    }
+
+    private int places() {
+        ListChunks chunked = chunked();
+        return chunked == null ? 1 : chunked.places();
+    }
+
+    private ListRun read(int place) {
+        ListChunks chunked = chunked();
+        return chunked == null ? small : chunked.read(place);
+    }
+
+    private void write(int place, ListRun run) {
+        ListChunks chunked = chunked();
+        if (chunked != null) {
+            chunked.write(place, run);
+        } else if (!fits(run.size(), run.end())) {
+            moveToChunks();
+        }
+    }
+
+    private record Spot(int place, ListRun run, int position) {}
+
+    private Spot locate(long index) {
+        ListChunks chunked = chunked();
+        int place = 0;
+        long first = 0;
+        if (chunked != null && index > chunked.size() / 2) {
+            for (place = chunked.places(), first = chunked.size(); first > index; ) {
+                first -= chunked.countAt(--place);
+            }
+        } else if (chunked != null) {
+            while (first + chunked.countAt(place) <= index) {
+                first += chunked.countAt(place++);
+            }
+        }
+        ListRun run = read(place);
+        return new Spot(place, run, run.positionOf((int) (index - first)));
+    }
+
+    private final class Rightwards implements Iterator<Bytes> {
+        int place;
+        ListRun run;
+        int position;
+
+        Rightwards(Spot start) {
+            place = start.place;
+            run = start.run;
+            position = start.position;
+        }
+
+        @Override
+        public boolean hasNext() {
+            return position < run.end() || place + 1 < places();
+        }
+
+        @Override
+        public Bytes next() {
+            if (position == run.end()) {
+                run = read(++place);
+                position = ListRun.FIRST;
+            }
+            Bytes element = run.get(position);
+            position += ListRun.encodedBytes(element.length());
+            return element;
+        }
+    }
+
+    private final class Leftwards implements Iterator<Bytes> {
+        private int place = places() - 1;
+        private ListRun run = read(place);
+        private int position = run.end();
+
+        @Override
+        public boolean hasNext() {
+            return position > ListRun.FIRST || place > 0;
+        }
+
+        @Override
+        public Bytes next() {
+            if (position == ListRun.FIRST) {
+                run = read(--place);
+                position = run.end();
+            }
+            position = run.previous(position);
+            return run.get(position);
+        }
     }
 }

@@ -1,12 +1,18 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunked;
+import dev.lapse.store.Chunks;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One of the forms that a set takes. {@link SetValue} moves on to a roomier one when a member does not fit. */
-interface Members {
+interface Members extends Chunked {
     int size();
 
     boolean contains(Bytes member);
@@ -18,33 +24,64 @@ interface Members {
 
     boolean remove(Bytes member);
 
-    Bytes removeAt(int index);
+    Bytes removeRandom(RandomGenerator random);
 
-    /** Finds members by index in constant time, until the next change. */
-    IntFunction<Bytes> indexed();
+    void sample(long count, RandomGenerator random, Consumer<Bytes> visitor);
 
-    default void forEach(Consumer<Bytes> visitor) {
-        IntFunction<Bytes> members = indexed();
-        for (int index = 0; index < size(); index++) {
-            visitor.accept(members.apply(index));
-        }
-    }
+    Stream<Bytes> stream();
 
-    /** The small forms are scanned in one call. */
-    default long scan(long cursor, long count, Consumer<Bytes> visitor) {
-        forEach(visitor);
-        return 0;
-    }
+    long scan(long cursor, long count, Consumer<Bytes> visitor);
+
+    Walk walk();
 
     @Nullable
     Bytes packed();
 
-    long memoryBytes();
-
     String encoding();
 
-    Members copy();
+    Members copy(UnaryOperator<Chunks> copier);
 
     /** See {@link Value#prefetch}. */
     default void prefetch(int[] elementHashes, int count) {}
+
+    /** A form that is packed, and so is scanned in one call and has its members at indexes. */
+    interface Small extends Members {
+        Bytes removeAt(int index);
+
+        /** Finds members by index in constant time, until the next change. */
+        IntFunction<Bytes> indexed();
+
+        @Override
+        default Bytes removeRandom(RandomGenerator random) {
+            return removeAt(random.nextInt(size()));
+        }
+
+        @Override
+        default void sample(long count, RandomGenerator random, Consumer<Bytes> visitor) {
+            IntFunction<Bytes> members = indexed();
+            Sample.forEachIndex(count, size(), random, index -> visitor.accept(members.apply(index)));
+        }
+
+        @Override
+        default Stream<Bytes> stream() {
+            return IntStream.range(0, size()).mapToObj(indexed());
+        }
+
+        @Override
+        default long scan(long cursor, long count, Consumer<Bytes> visitor) {
+            IntFunction<Bytes> members = indexed();
+            for (int index = 0; index < size(); index++) {
+                visitor.accept(members.apply(index));
+            }
+            return 0;
+        }
+
+        @Override
+        default Walk walk() {
+            return visitor -> scan(0, size(), member -> visitor.visit(member, Walk.NO_NUMBER, Bytes.EMPTY)) != 0;
+        }
+
+        @Override
+        default void forEachChunks(Consumer<Chunks> visitor) {}
+    }
 }

@@ -2,7 +2,6 @@ package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A short run of byte strings in one array: a big-endian count of two bytes, then each {@link Element}.
@@ -23,11 +22,7 @@ final class PackedList {
     private int end;
 
     PackedList() {
-        this(64);
-    }
-
-    PackedList(int capacity) {
-        array = new byte[capacity];
+        array = new byte[64];
         end = FIRST;
     }
 
@@ -120,18 +115,8 @@ final class PackedList {
         return Bytes.wrap(array, 0, end);
     }
 
-    /** The {@link #bytes()} if they fit in a record. */
-    @Nullable
-    Bytes packed() {
-        return hasRoomFor(0) ? bytes() : null;
-    }
-
     long memoryBytes() {
         return OBJECT_BYTES + Element.memoryBytes(array);
-    }
-
-    boolean hasSpareRoom() {
-        return end < array.length;
     }
 
     /** A copy with no spare room. */

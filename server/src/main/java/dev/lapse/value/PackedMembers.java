@@ -1,11 +1,12 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunks;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /** A small set, in the order of insertion. */
-final class PackedMembers implements Members {
+final class PackedMembers implements Members.Small {
     private final PackedList list;
 
     PackedMembers(PackedList list) {
@@ -61,8 +62,8 @@ final class PackedMembers implements Members {
     }
 
     @Override
-    public @Nullable Bytes packed() {
-        return list.packed();
+    public Bytes packed() {
+        return list.bytes();
     }
 
     @Override
@@ -76,7 +77,7 @@ final class PackedMembers implements Members {
     }
 
     @Override
-    public Members copy() {
+    public Members copy(UnaryOperator<Chunks> copier) {
         return new PackedMembers(list.copy());
     }
 }

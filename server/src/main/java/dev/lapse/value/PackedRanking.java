@@ -1,8 +1,12 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunks;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.ObjDoubleConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * A small sorted set: each member and then its score, in order.
@@ -75,14 +79,13 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
-    public int countWhile(SortedSetValue.Prefix prefix) {
-        int count = 0;
-        for (int at = PackedList.FIRST;
-                at < pairs.end() && prefix.includes(pairs.get(at), scoreOf(at));
-                at = pairs.skip(at, PAIR)) {
-            count++;
-        }
-        return count;
+    public int countBelow(double score, boolean inclusive) {
+        return countPairsWhile(at -> scoreOf(at) < score || (inclusive && scoreOf(at) == score));
+    }
+
+    @Override
+    public int countWhile(Predicate<Bytes> prefix) {
+        return countPairsWhile(at -> prefix.test(pairs.get(at)));
     }
 
     @Override
@@ -100,8 +103,15 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
-    public void visitUnordered(int index, ObjDoubleConsumer<Bytes> visitor) {
-        visit(pairs.positionOf(index * PAIR), visitor);
+    public Walk walk() {
+        return visitor -> {
+            forEach(
+                    0,
+                    size(),
+                    false,
+                    (member, score) -> visitor.visit(member, Double.doubleToRawLongBits(score), Bytes.EMPTY));
+            return false;
+        };
     }
 
     @Override
@@ -111,8 +121,8 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
-    public @Nullable Bytes packed() {
-        return pairs.packed();
+    public Bytes packed() {
+        return pairs.bytes();
     }
 
     @Override
@@ -121,8 +131,19 @@ final class PackedRanking implements Ranking {
     }
 
     @Override
-    public PackedRanking copy() {
+    public void forEachChunks(Consumer<Chunks> visitor) {}
+
+    @Override
+    public PackedRanking copy(UnaryOperator<Chunks> copier) {
         return new PackedRanking(pairs.copy());
+    }
+
+    private int countPairsWhile(IntPredicate holdsAt) {
+        int count = 0;
+        for (int at = PackedList.FIRST; at < pairs.end() && holdsAt.test(at); at = pairs.skip(at, PAIR)) {
+            count++;
+        }
+        return count;
     }
 
     private void visit(int position, ObjDoubleConsumer<Bytes> visitor) {

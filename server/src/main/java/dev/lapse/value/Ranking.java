@@ -1,11 +1,15 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunked;
+import dev.lapse.store.Chunks;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A representation of a sorted set. {@link SortedSetValue} documents the methods that it passes on. */
-sealed interface Ranking permits PackedRanking, IndexedRanking {
+sealed interface Ranking extends Chunked permits PackedRanking, IndexedRanking {
     int size();
 
     double score(Bytes member);
@@ -21,21 +25,20 @@ sealed interface Ranking permits PackedRanking, IndexedRanking {
 
     void removeRanks(int from, int to);
 
-    int countWhile(SortedSetValue.Prefix prefix);
+    int countBelow(double score, boolean inclusive);
+
+    int countWhile(Predicate<Bytes> prefix);
 
     void forEach(int from, int to, boolean descending, ObjDoubleConsumer<Bytes> visitor);
 
-    /** Visits the member with this index in some fixed order, which need not be that of rank. */
-    void visitUnordered(int index, ObjDoubleConsumer<Bytes> visitor);
+    Walk walk();
 
     long scan(long cursor, long count, ObjDoubleConsumer<Bytes> visitor);
 
     @Nullable
     Bytes packed();
 
-    long memoryBytes();
-
-    Ranking copy();
+    Ranking copy(UnaryOperator<Chunks> copier);
 
     /** See {@link Value#prefetch}. */
     default void prefetch(int[] elementHashes, int count) {}

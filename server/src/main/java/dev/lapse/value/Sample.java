@@ -1,9 +1,12 @@
 package dev.lapse.value;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** Random indexes for {@code SRANDMEMBER} and its kin, whose count is negative when an element may come up again. */
@@ -23,8 +26,29 @@ public final class Sample {
         }
     }
 
+    /**
+     * Visits {@link #length} ids of a collection that cannot be indexed. It draws again after a repeat while that is rare,
+     * and otherwise lists them all.
+     */
+    static void forEachId(
+            long count, int size, RandomGenerator random, IntSupplier draw, Supplier<int[]> list, IntConsumer visitor) {
+        if (count > size / 3 || -count > size) {
+            int[] ids = list.get();
+            forEachIndex(count, size, random, index -> visitor.accept(ids[index]));
+            return;
+        }
+        Set<Integer> seen = new HashSet<>();
+        for (long left = length(count, size); left > 0; ) {
+            int id = draw.getAsInt();
+            if (count < 0 || seen.add(id)) {
+                visitor.accept(id);
+                left--;
+            }
+        }
+    }
+
     /** Indexes below {@code size}. A count that covers the whole collection gets them in order, as in Redis. */
-    static IntSupplier indexes(long count, int size, RandomGenerator random) {
+    private static IntSupplier indexes(long count, int size, RandomGenerator random) {
         if (count < 0) {
             return () -> random.nextInt(size);
         }

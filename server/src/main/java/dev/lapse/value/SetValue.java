@@ -1,11 +1,12 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.Iterator;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,19 +14,22 @@ import org.jspecify.annotations.Nullable;
 public final class SetValue implements Value, Iterable<Bytes> {
     private static final int OBJECT_BYTES = 32;
 
+    private final ChunkPool pool;
     private Members members;
 
-    public SetValue() {
-        this(new IntegerMembers());
+    public SetValue(ChunkPool pool) {
+        this(pool, new IntegerMembers());
     }
 
-    private SetValue(Members members) {
+    private SetValue(ChunkPool pool, Members members) {
+        this.pool = pool;
         this.members = members;
     }
 
     /** Takes the array over. */
-    static SetValue unpack(byte[] packed) {
+    static SetValue unpack(ChunkPool pool, byte[] packed) {
         return new SetValue(
+                pool,
                 IntegerMembers.describes(packed)
                         ? new IntegerMembers(packed)
                         : new PackedMembers(new PackedList(packed)));
@@ -54,8 +58,8 @@ public final class SetValue implements Value, Iterable<Bytes> {
         Members old = members;
         members = old instanceof IntegerMembers
                 ? new PackedMembers(new PackedList())
-                : new TableMembers(new ElementTable());
-        old.forEach(this::add);
+                : new TableMembers(new ElementTable(pool));
+        old.stream().forEach(this::add);
     }
 
     public boolean remove(Bytes member) {
@@ -64,13 +68,12 @@ public final class SetValue implements Value, Iterable<Bytes> {
 
     /** Removes a member from a set that is not empty. */
     public Bytes removeRandom(RandomGenerator random) {
-        return members.removeAt(random.nextInt(size()));
+        return members.removeRandom(random);
     }
 
     /** Visits {@link Sample#length} random members of a set that is not empty. */
     public void sample(long count, RandomGenerator random, Consumer<Bytes> visitor) {
-        IntFunction<Bytes> indexed = members.indexed();
-        Sample.forEachIndex(count, size(), random, index -> visitor.accept(indexed.apply(index)));
+        members.sample(count, random, visitor);
     }
 
     /** Visits about {@code count} members and returns the next cursor, as {@code SSCAN} does. */
@@ -80,7 +83,7 @@ public final class SetValue implements Value, Iterable<Bytes> {
 
     @Override
     public void forEach(Consumer<? super Bytes> visitor) {
-        members.forEach(visitor::accept);
+        members.scan(0, size(), visitor::accept);
     }
 
     @Override
@@ -89,7 +92,11 @@ public final class SetValue implements Value, Iterable<Bytes> {
     }
 
     public Stream<Bytes> stream() {
-        return IntStream.range(0, size()).mapToObj(members.indexed());
+        return members.stream();
+    }
+
+    public Walk walk() {
+        return members.walk();
     }
 
     @Override
@@ -113,12 +120,22 @@ public final class SetValue implements Value, Iterable<Bytes> {
     }
 
     @Override
+    public long elementCount() {
+        return size();
+    }
+
+    @Override
     public String encoding() {
         return members.encoding();
     }
 
     @Override
-    public SetValue copy() {
-        return new SetValue(members.copy());
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        members.forEachChunks(visitor);
+    }
+
+    @Override
+    public SetValue copy(UnaryOperator<Chunks> copier) {
+        return new SetValue(pool, members.copy(copier));
     }
 }

@@ -1,15 +1,19 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
+import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Members ordered by score and then by their bytes. No score is NaN.
  *
- * <p>Every range is a range of ranks, from {@code from} up to but without {@code to}. {@link #countWhile} turns a bound
- * on scores or members into a rank.
+ * <p>Every range is a range of ranks, from {@code from} up to but without {@code to}. {@link #countBelow} and {@link #countWhile} turn a bound into a rank.
  */
 public final class SortedSetValue implements Value {
     /** The rank of what is not a member. */
@@ -17,25 +21,21 @@ public final class SortedSetValue implements Value {
 
     private static final int OBJECT_BYTES = 48;
 
-    /** A test that holds for the members up to some place in the order, and for none after it. */
-    @FunctionalInterface
-    public interface Prefix {
-        boolean includes(Bytes member, double score);
-    }
-
+    private final ChunkPool pool;
     private Ranking ranking;
 
-    public SortedSetValue() {
-        this(new PackedRanking(new PackedList()));
+    public SortedSetValue(ChunkPool pool) {
+        this(pool, new PackedRanking(new PackedList()));
     }
 
-    private SortedSetValue(Ranking ranking) {
+    private SortedSetValue(ChunkPool pool, Ranking ranking) {
+        this.pool = pool;
         this.ranking = ranking;
     }
 
     /** Takes the array over. */
-    static SortedSetValue unpack(byte[] packed) {
-        return new SortedSetValue(new PackedRanking(new PackedList(packed)));
+    static SortedSetValue unpack(ChunkPool pool, byte[] packed) {
+        return new SortedSetValue(pool, new PackedRanking(new PackedList(packed)));
     }
 
     public int size() {
@@ -61,7 +61,9 @@ public final class SortedSetValue implements Value {
     /** Adds the member, which must not look into this set, or changes its score. Tells whether it was added. */
     public boolean put(Bytes member, double score) {
         if (!ranking.hasRoomFor(member)) {
-            ranking = IndexedRanking.copyOf(ranking);
+            Ranking large = new IndexedRanking(pool);
+            forEach(large::put);
+            ranking = large;
         }
         return ranking.put(member, score);
     }
@@ -74,7 +76,13 @@ public final class SortedSetValue implements Value {
         ranking.removeRanks(from, to);
     }
 
-    public int countWhile(Prefix prefix) {
+    /** Counts the members with a lower score and, if inclusive, those with this one. */
+    public int countBelow(double score, boolean inclusive) {
+        return ranking.countBelow(score, inclusive);
+    }
+
+    /** Counts by a test that holds for the members up to some place in the order, and for none after it. */
+    public int countWhile(Predicate<Bytes> prefix) {
         return ranking.countWhile(prefix);
     }
 
@@ -93,7 +101,7 @@ public final class SortedSetValue implements Value {
             forEach(0, size(), true, visitor);
             return;
         }
-        Sample.forEachIndex(count, size(), random, index -> ranking.visitUnordered(index, visitor));
+        Sample.forEachIndex(count, size(), random, rank -> forEach(rank, rank + 1, false, visitor));
     }
 
     /** Visits about {@code count} members and returns the cursor to go on from. Zero is both the start and the end. */
@@ -122,12 +130,26 @@ public final class SortedSetValue implements Value {
     }
 
     @Override
+    public long elementCount() {
+        return size();
+    }
+
+    @Override
     public String encoding() {
         return ranking instanceof PackedRanking ? "listpack" : "skiplist";
     }
 
     @Override
-    public SortedSetValue copy() {
-        return new SortedSetValue(ranking.copy());
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        ranking.forEachChunks(visitor);
+    }
+
+    @Override
+    public SortedSetValue copy(UnaryOperator<Chunks> copier) {
+        return new SortedSetValue(pool, ranking.copy(copier));
+    }
+
+    public Walk walk() {
+        return ranking.walk();
     }
 }

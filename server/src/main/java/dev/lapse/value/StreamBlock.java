@@ -1,76 +1,62 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunks;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
- * A run of consecutive stream entries in one array.
+ * A run of consecutive stream entries in one chunk.
  *
  * <pre>
- * block: field count, names of the first entry's fields, gap left by trimming, entries
+ * block: start:4  end:4  size:4  added:4  field count, names of the first entry's fields, gap left by trimming, entries
  * entry: milliseconds after the base id, sequence, body length and a flag, body
  * body:  the values alone if the flag says that the fields are the block's, otherwise fields and values
  * </pre>
  *
- * Numbers are unsigned varints, and strings are {@link Element}s. Entries of one stream nearly always share their
- * fields, so an entry costs its values and about four bytes.
+ * Numbers after the header are unsigned varints, and strings are {@link Element}s. Entries of one stream nearly always
+ * share their fields, so an entry costs its values and about four bytes.
+ *
+ * @param base no entry of the block is before this id, and every entry of an earlier block is
  */
-final class StreamBlock {
-    /** The block, its array's header, its base id and its node in the stream's tree. */
-    private static final int OBJECT_BYTES = 128;
+record StreamBlock(Chunks chunks, int chunk, StreamId base) {
+    private static final int START_AT = 0;
+    private static final int END_AT = 4;
+    private static final int SIZE_AT = 8;
+    private static final int ADDED_AT = 12;
+    private static final int HEADER_BYTES = 16;
 
-    private final StreamId base;
-    private byte[] array = new byte[0];
-    private int start;
-    private int end;
-    private int size;
-    private int added;
+    /** The most that the three numbers before a body take. */
+    private static final int MAX_PREFIX_BYTES = 25;
 
     /** Starts a block for this entry, which the caller then appends. */
-    StreamBlock(StreamId base, List<Bytes> fieldsAndValues) {
-        this.base = base;
+    static StreamBlock create(Chunks chunks, StreamId base, List<Bytes> fieldsAndValues, int expectedBytes) {
         int fields = fieldsAndValues.size() / 2;
-        reserve(numberBytes(fields) + stringBytes(fieldsAndValues, 0, 2));
-        putNumber(fields);
-        putStrings(fieldsAndValues, 0, 2);
-        start = end;
-    }
-
-    private StreamBlock(StreamBlock original) {
-        base = original.base;
-        array = Arrays.copyOf(original.array, original.end);
-        start = original.start;
-        end = original.end;
-        size = original.size;
-        added = original.added;
-    }
-
-    StreamBlock copy() {
-        return new StreamBlock(this);
-    }
-
-    /** No entry of the block is before this id, and every entry of an earlier block is. */
-    StreamId base() {
-        return base;
+        int namesEnd = HEADER_BYTES + numberBytes(fields) + stringBytes(fieldsAndValues, 0, 2);
+        int needed = namesEnd + MAX_PREFIX_BYTES + stringBytes(fieldsAndValues, 1, 2);
+        StreamBlock block = new StreamBlock(chunks, chunks.add(Math.max(needed, HEADER_BYTES + expectedBytes)), base);
+        ByteBuffer page = chunks.page(block.chunk);
+        putStrings(page, putNumber(page, block.start() + HEADER_BYTES, fields), fieldsAndValues, 0, 2);
+        block.set(START_AT, namesEnd).set(END_AT, namesEnd).set(SIZE_AT, 0).set(ADDED_AT, 0);
+        return block;
     }
 
     int size() {
-        return size;
+        return get(SIZE_AT);
     }
 
     /** The entries ever appended, which decides when the block is full. */
     int added() {
-        return added;
+        return get(ADDED_AT);
     }
 
     int usedBytes() {
-        return end;
+        return get(END_AT) - HEADER_BYTES;
     }
 
-    long memoryBytes() {
-        return OBJECT_BYTES + (long) array.length;
+    int capacity() {
+        return chunks.capacity(chunk);
     }
 
     void append(StreamId id, List<Bytes> fieldsAndValues) {
@@ -78,19 +64,23 @@ final class StreamBlock {
         int bodyBytes = stringBytes(fieldsAndValues, shared, 1 + shared);
         long lengthAndFlag = (long) bodyBytes << 1 | shared;
         long elapsedMillis = id.ms() - base.ms();
-        reserve(numberBytes(elapsedMillis) + numberBytes(id.sequence()) + numberBytes(lengthAndFlag) + bodyBytes);
-        putNumber(elapsedMillis);
-        putNumber(id.sequence());
-        putNumber(lengthAndFlag);
-        putStrings(fieldsAndValues, shared, 1 + shared);
-        size++;
-        added++;
+        int end = get(END_AT);
+        int newEnd =
+                end + numberBytes(elapsedMillis) + numberBytes(id.sequence()) + numberBytes(lengthAndFlag) + bodyBytes;
+        if (newEnd > capacity()) {
+            chunks.resize(chunk, Math.max(newEnd, end + end / 2));
+        }
+        ByteBuffer page = chunks.edit(chunk);
+        int at = putNumber(page, start() + end, elapsedMillis);
+        at = putNumber(page, putNumber(page, at, id.sequence()), lengthAndFlag);
+        putStrings(page, at, fieldsAndValues, shared, 1 + shared);
+        set(END_AT, newEnd).set(SIZE_AT, size() + 1).set(ADDED_AT, added() + 1);
     }
 
     /** Gives back the spare room of a block that will take no more entries. */
     void seal() {
-        if (array.length > end) {
-            array = Arrays.copyOf(array, end);
+        if (Chunks.capacityFor(get(END_AT) + MAX_PREFIX_BYTES) < capacity()) {
+            chunks.resize(chunk, get(END_AT));
         }
     }
 
@@ -99,9 +89,13 @@ final class StreamBlock {
         if (!reader.advanceTo(id) || !reader.id().equals(id)) {
             return false;
         }
-        System.arraycopy(array, reader.entryEnd, array, reader.entryStart, end - reader.entryEnd);
-        end -= reader.entryEnd - reader.entryStart;
-        size--;
+        ByteBuffer page = chunks.edit(chunk);
+        int end = get(END_AT);
+        page.put(start() + reader.entryStart, page, start() + reader.entryEnd, end - reader.entryEnd);
+        set(END_AT, end - (reader.entryEnd - reader.entryStart)).set(SIZE_AT, size() - 1);
+        if (get(END_AT) < capacity() / 2) {
+            seal();
+        }
         return true;
     }
 
@@ -110,8 +104,7 @@ final class StreamBlock {
         for (int i = 0; i < count; i++) {
             reader.advance();
         }
-        start = reader.entryEnd;
-        size -= count;
+        set(START_AT, reader.entryEnd).set(SIZE_AT, size() - count);
     }
 
     int countBefore(StreamId id) {
@@ -122,42 +115,79 @@ final class StreamBlock {
         return count;
     }
 
-    Reader reader() {
-        return new Reader(start);
+    /** Adds the entries between two ids, both included, until the list has {@code limit}. */
+    void collect(StreamId from, StreamId to, long limit, List<StreamEntry> entries) {
+        Reader reader = reader();
+        for (boolean more = reader.advanceTo(from); more && !reader.id().isAfter(to); ) {
+            entries.add(reader.entry());
+            more = entries.size() < limit && reader.advance();
+        }
+    }
+
+    /** The same, newest first. Entries link only forwards, so a first pass notes where they start. */
+    void collectBackwards(StreamId from, StreamId to, long limit, List<StreamEntry> entries) {
+        int[] positions = new int[size()];
+        int count = 0;
+        Reader reader = reader();
+        for (boolean more = reader.advanceTo(from); more && !reader.id().isAfter(to); more = reader.advance()) {
+            positions[count++] = reader.entryStart;
+        }
+        while (count > 0 && entries.size() < limit) {
+            reader.moveTo(positions[--count]);
+            entries.add(reader.entry());
+        }
+    }
+
+    StreamId firstId() {
+        Reader reader = reader();
+        reader.advance();
+        return reader.id();
+    }
+
+    private Reader reader() {
+        return new Reader(get(START_AT));
     }
 
     private boolean hasBlockFields(List<Bytes> fieldsAndValues) {
-        Reader names = new Reader(0);
-        if (names.number() != fieldsAndValues.size() / 2) {
-            return false;
+        Reader names = new Reader(HEADER_BYTES);
+        boolean same = names.number() == fieldsAndValues.size() / 2;
+        for (int i = 0; same && i < fieldsAndValues.size(); i += 2) {
+            same = names.takeIfEqual(fieldsAndValues.get(i));
         }
-        for (int i = 0; i < fieldsAndValues.size(); i += 2) {
-            if (!names.string().equals(fieldsAndValues.get(i))) {
-                return false;
-            }
-        }
-        return true;
+        return same;
     }
 
-    private void reserve(int bytes) {
-        if (bytes > array.length - end) {
-            array = Arrays.copyOf(array, Math.max(end + bytes, end + end / 2));
-        }
+    private int start() {
+        return chunks.start(chunk);
     }
 
-    private void putNumber(long number) {
+    private int get(int field) {
+        return chunks.page(chunk).getInt(start() + field);
+    }
+
+    private StreamBlock set(int field, int value) {
+        chunks.edit(chunk).putInt(start() + field, value);
+        return this;
+    }
+
+    /** Returns the position after it. */
+    private static int putNumber(ByteBuffer page, int position, long number) {
+        int at = position;
         long rest = number;
         for (; rest >>> 7 != 0; rest >>>= 7) {
-            array[end++] = (byte) (rest | 0x80);
+            page.put(at++, (byte) (rest | 0x80));
         }
-        array[end++] = (byte) rest;
+        page.put(at, (byte) rest);
+        return at + 1;
     }
 
-    private void putStrings(List<Bytes> strings, int first, int step) {
+    private static void putStrings(ByteBuffer page, int position, List<Bytes> strings, int first, int step) {
+        int at = position;
         for (int i = first; i < strings.size(); i += step) {
             Bytes string = strings.get(i);
-            Element.write(string, array, end);
-            end += Element.encodedBytes(string.length());
+            at = putNumber(page, at, string.length());
+            string.copyTo(page, at);
+            at += string.length();
         }
     }
 
@@ -173,8 +203,12 @@ final class StreamBlock {
         return bytes;
     }
 
-    /** Steps forwards through the entries, and decodes a body only when asked. */
-    final class Reader {
+    /** Steps forwards through the entries, and copies a body only when asked. */
+    private final class Reader {
+        private final ByteBuffer page = chunks.page(chunk);
+        private final int origin = start();
+        private final int end = get(END_AT);
+        private List<Bytes> names = List.of();
         private int at;
         private int entryStart;
         private int entryEnd;
@@ -182,7 +216,7 @@ final class StreamBlock {
         private long sequence;
         private boolean sharesFields;
 
-        private Reader(int position) {
+        Reader(int position) {
             at = position;
             entryEnd = position;
         }
@@ -205,11 +239,6 @@ final class StreamBlock {
             return false;
         }
 
-        /** Where the current entry starts, for {@link #moveTo}. */
-        int position() {
-            return entryStart;
-        }
-
         void moveTo(int position) {
             entryStart = position;
             at = position;
@@ -224,21 +253,25 @@ final class StreamBlock {
             return new StreamId(ms, sequence);
         }
 
-        /** Decodes the current entry, once. */
         StreamEntry entry() {
-            Reader names = sharesFields ? new Reader(0) : this;
-            List<Bytes> fieldsAndValues = new ArrayList<>(sharesFields ? 2 * (int) names.number() : 8);
-            while (at < entryEnd) {
-                fieldsAndValues.add(names.string());
-                fieldsAndValues.add(string());
+            if (sharesFields && names.isEmpty()) {
+                names = new Reader(HEADER_BYTES).strings();
+            }
+            byte[] body = chunks.copyOut(page, origin + at, entryEnd - at).array();
+            List<Bytes> fieldsAndValues = new ArrayList<>(sharesFields ? 2 * names.size() : 8);
+            for (int position = 0; position < body.length; position = Element.end(body, position)) {
+                if (sharesFields) {
+                    fieldsAndValues.add(names.get(fieldsAndValues.size() / 2));
+                }
+                fieldsAndValues.add(Element.read(body, position));
             }
             return new StreamEntry(id(), fieldsAndValues);
         }
 
-        private long number() {
+        long number() {
             long number = 0;
             for (int shift = 0; ; shift += 7) {
-                byte part = array[at++];
+                byte part = page.get(origin + at++);
                 number |= (part & 0x7fL) << shift;
                 if (part >= 0) {
                     return number;
@@ -246,10 +279,20 @@ final class StreamBlock {
             }
         }
 
-        private Bytes string() {
-            Bytes string = Element.read(array, at);
-            at = string.offset() + string.length();
-            return string;
+        boolean takeIfEqual(Bytes string) {
+            boolean equal = number() == string.length() && string.isAt(page, origin + at);
+            at += string.length();
+            return equal;
+        }
+
+        private List<Bytes> strings() {
+            List<Bytes> strings = new ArrayList<>();
+            for (long left = number(); left > 0; left--) {
+                int length = (int) number();
+                strings.add(chunks.copyOut(page, origin + at, length));
+                at += length;
+            }
+            return strings;
         }
     }
 }

@@ -1,20 +1,25 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
-import java.util.Collections;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /** One reader in a {@link ConsumerGroup}. */
 public final class StreamConsumer {
     public static final long NEVER_ACTIVE = -1;
 
+    /** What stands for it in the group's pending entries. */
+    final long number;
+
+    final IdTree pendingIds;
+
+    private final ConsumerGroup group;
     private final Bytes name;
-    private final NavigableMap<StreamId, PendingEntry> pending = new TreeMap<>();
     private long seenTimeMillis;
     private long activeTimeMillis = NEVER_ACTIVE;
 
-    StreamConsumer(Bytes name, long seenTimeMillis) {
+    StreamConsumer(ConsumerGroup group, long number, Bytes name, IdTree pendingIds, long seenTimeMillis) {
+        this.group = group;
+        this.number = number;
+        this.pendingIds = pendingIds;
         this.name = name;
         this.seenTimeMillis = seenTimeMillis;
     }
@@ -41,16 +46,7 @@ public final class StreamConsumer {
         activeTimeMillis = timeMillis;
     }
 
-    /** A read-only view of its share of the group's pending entries. */
-    public NavigableMap<StreamId, PendingEntry> pending() {
-        return Collections.unmodifiableNavigableMap(pending);
-    }
-
-    void hold(PendingEntry entry) {
-        pending.put(entry.id(), entry);
-    }
-
-    void release(StreamId id) {
-        pending.remove(id);
+    public PendingEntries pending() {
+        return new PendingEntries(group, pendingIds, false);
     }
 }

@@ -3,5 +3,5 @@ package dev.lapse.value;
 import dev.lapse.bytes.Bytes;
 import java.util.List;
 
-/** An entry as it is read from a stream. Fields and values alternate, and are borrowed until the stream changes. */
+/** An entry as it is read from a stream. Fields and values alternate. */
 public record StreamEntry(StreamId id, List<Bytes> fieldsAndValues) {}

@@ -1,13 +1,17 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Entries are packed in {@link StreamBlock}s, which a tree finds by id. An approximate trim drops only whole blocks.
  *
  * <p>To restore a stream, {@link #append} its entries in order, then set the last id and the counters, then create the
- * groups. To write one out in bounded memory, read it in pages with {@link #range}.
+ * groups. To write one out, {@link #passBlock} each block.
  */
 public final class StreamValue implements Value {
     /** The most that one entry's fields and values may total, as in Redis. */
@@ -25,7 +29,7 @@ public final class StreamValue implements Value {
     /** For a count that does not limit. */
     public static final long NO_LIMIT = Long.MAX_VALUE;
 
-    private static final int OBJECT_BYTES = 184;
+    private static final int OBJECT_BYTES = 216;
 
     /** When a block is full: {@code stream-node-max-entries} and {@code stream-node-max-bytes}. Zero is no limit. */
     public record BlockLimits(long entries, long bytes) {
@@ -37,7 +41,11 @@ public final class StreamValue implements Value {
         }
     }
 
-    private final NavigableMap<StreamId, StreamBlock> blocks = new TreeMap<>();
+    final Chunks chunks;
+
+    /** The base id and the chunk of each block. */
+    private final IdTree blocks;
+
     private final NavigableMap<Bytes, ConsumerGroup> groups = new TreeMap<>();
     private long length;
     private StreamId lastId = StreamId.MIN;
@@ -46,7 +54,22 @@ public final class StreamValue implements Value {
     private long blockBytes;
     private long groupBytes;
 
-    public StreamValue() {}
+    public StreamValue(ChunkPool pool) {
+        chunks = new Chunks(pool);
+        blocks = new IdTree(chunks, 1);
+    }
+
+    private StreamValue(StreamValue original, Chunks copied) {
+        chunks = copied;
+        blocks = original.blocks.copyIn(copied);
+        length = original.length;
+        lastId = original.lastId;
+        maxDeletedId = original.maxDeletedId;
+        entriesAdded = original.entriesAdded;
+        blockBytes = original.blockBytes;
+        groupBytes = original.groupBytes;
+        original.groups.forEach((name, group) -> groups.put(name, group.copyIn(this)));
+    }
 
     public static long entryBytes(List<Bytes> fieldsAndValues) {
         long bytes = 0;
@@ -64,14 +87,14 @@ public final class StreamValue implements Value {
         return blocks.size();
     }
 
+    /** What its entries hold, without the groups. */
+    public long blockBytes() {
+        return blockBytes;
+    }
+
     /** The id of the oldest entry, or {@link StreamId#MIN} if there is none. */
     public StreamId firstId() {
-        if (blocks.isEmpty()) {
-            return StreamId.MIN;
-        }
-        StreamBlock.Reader reader = blocks.firstEntry().getValue().reader();
-        reader.advance();
-        return reader.id();
+        return length == 0 ? StreamId.MIN : blockAt(0).firstId();
     }
 
     /** The highest id given out so far. Its entry may be gone. */
@@ -113,51 +136,90 @@ public final class StreamValue implements Value {
             throw new IllegalArgumentException("stream id " + id + " is not after " + lastId);
         }
         StreamBlock block = blockWithRoom(id, fieldsAndValues, limits);
-        blockBytes -= block.memoryBytes();
+        blockBytes -= block.capacity();
         block.append(id, fieldsAndValues);
-        blockBytes += block.memoryBytes();
+        blockBytes += block.capacity();
         length++;
         entriesAdded++;
         lastId = id;
     }
 
     private StreamBlock blockWithRoom(StreamId id, List<Bytes> fieldsAndValues, BlockLimits limits) {
-        if (!blocks.isEmpty()) {
-            StreamBlock last = blocks.lastEntry().getValue();
+        int expectedBytes = 0;
+        if (blockCount() > 0) {
+            StreamBlock last = blockAt(blockCount() - 1);
             if (limits.admit(last, entryBytes(fieldsAndValues))) {
                 return last;
             }
-            blockBytes -= last.memoryBytes();
+            blockBytes -= last.capacity();
             last.seal();
-            blockBytes += last.memoryBytes();
+            blockBytes += last.capacity();
+            expectedBytes = (int) Math.min(last.usedBytes(), BlockLimits.DEFAULT.bytes());
         }
-        return adopt(new StreamBlock(id, fieldsAndValues));
-    }
-
-    private StreamBlock adopt(StreamBlock block) {
-        blocks.put(block.base(), block);
-        blockBytes += block.memoryBytes();
+        StreamBlock block = StreamBlock.create(chunks, id, fieldsAndValues, expectedBytes);
+        blocks.insert(id, block.chunk());
+        blockBytes += block.capacity();
         return block;
     }
 
-    private void drop(StreamBlock block) {
-        blocks.remove(block.base());
-        blockBytes -= block.memoryBytes();
+    private StreamBlock blockAt(int rank) {
+        RowTree.Row row = blocks.rows().row(rank);
+        return new StreamBlock(chunks, (int) row.get(IdTree.ID_COLUMNS), IdTree.idOf(row));
+    }
+
+    private void drop(int rank, StreamBlock block) {
+        blockBytes -= block.capacity();
+        chunks.remove(block.chunk());
+        blocks.rows().remove(rank);
+    }
+
+    /** The entries of one block. A {@linkplain Chunks#freeze frozen} stream then lets go of them. */
+    public List<StreamEntry> passBlock(int rank) {
+        List<StreamEntry> entries = new ArrayList<>();
+        StreamBlock block = blockAt(rank);
+        block.collect(StreamId.MIN, StreamId.MAX, NO_LIMIT, entries);
+        chunks.pass(block.chunk());
+        return entries;
     }
 
     /** Up to {@code limit} entries between two ids, both included, oldest first. */
     public List<StreamEntry> range(StreamId from, StreamId to, long limit) {
-        return StreamRange.read(blocks, from, to, limit, false);
+        List<StreamEntry> entries = new ArrayList<>();
+        for (int rank = Math.max(0, blocks.countUpTo(from) - 1);
+                rank < blockCount() && entries.size() < limit;
+                rank++) {
+            StreamBlock block = blockAt(rank);
+            if (block.base().isAfter(to)) {
+                break;
+            }
+            block.collect(from, to, limit, entries);
+        }
+        return entries;
     }
 
     /** Up to {@code limit} entries between two ids, both included, newest first. */
     public List<StreamEntry> reverseRange(StreamId from, StreamId to, long limit) {
-        return StreamRange.read(blocks, from, to, limit, true);
+        List<StreamEntry> entries = new ArrayList<>();
+        for (int rank = blocks.countUpTo(to) - 1; rank >= 0 && entries.size() < limit; rank--) {
+            StreamBlock block = blockAt(rank);
+            block.collectBackwards(from, to, limit, entries);
+            if (!block.base().isAfter(from)) {
+                break;
+            }
+        }
+        return entries;
     }
 
     /** Up to {@code limit} entries after the id, oldest first. */
     public List<StreamEntry> after(StreamId id, long limit) {
         return id.isBefore(lastId) ? range(id.next(), StreamId.MAX, limit) : List.of();
+    }
+
+    /** About how many entries follow the id, judging by the blocks that they lie in. */
+    public long estimateAfter(StreamId id) {
+        return id.isBefore(lastId) && length > 0
+                ? (blockCount() - blocks.countUpTo(id) + 1) * (length / blockCount() + 1)
+                : 0;
     }
 
     public @Nullable StreamEntry get(StreamId id) {
@@ -177,12 +239,18 @@ public final class StreamValue implements Value {
     }
 
     public boolean remove(StreamId id) {
-        Map.Entry<StreamId, StreamBlock> holder = blocks.floorEntry(id);
-        if (holder == null || !holder.getValue().remove(id)) {
+        int rank = blocks.countUpTo(id) - 1;
+        if (rank < 0) {
             return false;
         }
-        if (holder.getValue().size() == 0) {
-            drop(holder.getValue());
+        StreamBlock block = blockAt(rank);
+        int capacityBefore = block.capacity();
+        if (!block.remove(id)) {
+            return false;
+        }
+        blockBytes += block.capacity() - capacityBefore;
+        if (block.size() == 0) {
+            drop(rank, block);
         }
         length--;
         if (id.isAfter(maxDeletedId)) {
@@ -201,17 +269,28 @@ public final class StreamValue implements Value {
         return trim(block -> block.countBefore(minId), wholeBlocks, limit);
     }
 
-    /** Removes the oldest blocks, never the newest, until the entries fit in this memory. Returns how many went. */
-    public long trimToBytes(long maxBytes) {
-        return trim(block -> blockBytes > maxBytes && blocks.size() > 1 ? block.size() : 0, true, NO_LIMIT);
+    /** Whether the entries take more than this memory, and the oldest block is not the newest and lies before the id. */
+    public boolean canTrimToBytes(long maxBytes, StreamId keptId) {
+        return blockBytes > maxBytes
+                && blockCount() > 1
+                && blockAt(0).countBefore(keptId) == blockAt(0).size();
+    }
+
+    /** Removes blocks while it {@link #canTrimToBytes}, until about {@code limit} entries have gone. Returns how many. */
+    public long trimToBytes(long maxBytes, StreamId keptId, long limit) {
+        long before = length;
+        return trim(
+                block -> before - length < limit && canTrimToBytes(maxBytes, keptId) ? block.size() : 0,
+                true,
+                NO_LIMIT);
     }
 
     private long trim(ToIntFunction<StreamBlock> unwantedEntries, boolean wholeBlocks, long limit) {
         long before = length;
-        while (!blocks.isEmpty()) {
-            StreamBlock block = blocks.firstEntry().getValue();
+        while (blockCount() > 0) {
+            StreamBlock block = blockAt(0);
             int unwanted = unwantedEntries.applyAsInt(block);
-            if (before - length + block.size() > limit || (wholeBlocks && unwanted < block.size())) {
+            if (unwanted == 0 || before - length + block.size() > limit || (wholeBlocks && unwanted < block.size())) {
                 break;
             }
             length -= unwanted;
@@ -219,7 +298,7 @@ public final class StreamValue implements Value {
                 block.removeFirst(unwanted);
                 break;
             }
-            drop(block);
+            drop(0, block);
         }
         return before - length;
     }
@@ -239,14 +318,15 @@ public final class StreamValue implements Value {
         if (groups.putIfAbsent(group.name(), group) != null) {
             throw new IllegalArgumentException("consumer group " + name.quoted() + " exists");
         }
-        groupBytes += group.memoryBytes();
+        groupBytes += group.heapBytes();
         return group;
     }
 
     public boolean removeGroup(Bytes name) {
         ConsumerGroup group = groups.remove(name);
         if (group != null) {
-            groupBytes -= group.memoryBytes();
+            groupBytes -= group.heapBytes();
+            group.free();
         }
         return group != null;
     }
@@ -267,7 +347,12 @@ public final class StreamValue implements Value {
 
     @Override
     public long memoryBytes() {
-        return OBJECT_BYTES + blockBytes + groupBytes;
+        return OBJECT_BYTES + chunks.memoryBytes() + groupBytes;
+    }
+
+    @Override
+    public long elementCount() {
+        return length;
     }
 
     @Override
@@ -276,14 +361,12 @@ public final class StreamValue implements Value {
     }
 
     @Override
-    public StreamValue copy() {
-        StreamValue copy = new StreamValue();
-        blocks.values().forEach(block -> copy.adopt(block.copy()));
-        copy.length = length;
-        copy.lastId = lastId;
-        copy.maxDeletedId = maxDeletedId;
-        copy.entriesAdded = entriesAdded;
-        groups.values().forEach(group -> group.copyTo(copy));
-        return copy;
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        visitor.accept(chunks);
+    }
+
+    @Override
+    public StreamValue copy(UnaryOperator<Chunks> copier) {
+        return new StreamValue(this, copier.apply(chunks));
     }
 }

@@ -1,8 +1,11 @@
 package dev.lapse.value;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.Chunks;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A set of any size. */
@@ -33,33 +36,43 @@ final class TableMembers implements Members {
         if (contains(member)) {
             return false;
         }
-        table.add(member, Element.create(member, 0));
+        table.add(member, Walk.NO_NUMBER, Bytes.EMPTY);
         return true;
     }
 
     @Override
     public boolean remove(Bytes member) {
-        int index = table.find(member);
-        if (index == ElementTable.ABSENT) {
+        int id = table.find(member);
+        if (id == ElementTable.ABSENT) {
             return false;
         }
-        table.remove(index);
+        table.remove(id, member.hashCode());
         return true;
     }
 
     @Override
-    public Bytes removeAt(int index) {
-        return Element.key(table.remove(index));
+    public Bytes removeRandom(RandomGenerator random) {
+        return table.removeRandom(random);
     }
 
     @Override
-    public IntFunction<Bytes> indexed() {
-        return index -> Element.key(table.get(index));
+    public void sample(long count, RandomGenerator random, Consumer<Bytes> visitor) {
+        table.sample(count, random, id -> visitor.accept(table.entries.key(id)));
+    }
+
+    @Override
+    public Stream<Bytes> stream() {
+        return table.ids().mapToObj(table.entries::key);
     }
 
     @Override
     public long scan(long cursor, long count, Consumer<Bytes> visitor) {
-        return table.scan(cursor, count, entry -> visitor.accept(Element.key(entry)));
+        return table.scan(cursor, count, id -> visitor.accept(table.entries.key(id)));
+    }
+
+    @Override
+    public Walk walk() {
+        return table.walk();
     }
 
     @Override
@@ -78,12 +91,17 @@ final class TableMembers implements Members {
     }
 
     @Override
+    public void forEachChunks(Consumer<Chunks> visitor) {
+        table.forEachChunks(visitor);
+    }
+
+    @Override
     public String encoding() {
         return "hashtable";
     }
 
     @Override
-    public Members copy() {
-        return new TableMembers(table.copy());
+    public Members copy(UnaryOperator<Chunks> copier) {
+        return new TableMembers(table.copy(copier));
     }
 }

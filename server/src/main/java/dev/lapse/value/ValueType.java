@@ -1,8 +1,9 @@
 package dev.lapse.value;
 
+import dev.lapse.store.ChunkPool;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** One of Redis's six data types, and the class that holds it. */
 public final class ValueType<V extends Value> {
@@ -17,7 +18,7 @@ public final class ValueType<V extends Value> {
     public static final ValueType<HashValue> HASH =
             new ValueType<>(5, "hash", HashValue.class, HashValue::new, HashValue::unpack);
     public static final ValueType<StreamValue> STREAM =
-            new ValueType<>(6, "stream", StreamValue.class, StreamValue::new, packed -> {
+            new ValueType<>(6, "stream", StreamValue.class, StreamValue::new, (pool, packed) -> {
                 throw new IllegalStateException("a stream is never packed");
             });
 
@@ -26,10 +27,15 @@ public final class ValueType<V extends Value> {
     private final int code;
     private final String name;
     private final Class<V> holder;
-    private final Supplier<V> empty;
-    private final Function<byte[], V> unpacker;
+    private final Function<ChunkPool, V> empty;
+    private final BiFunction<ChunkPool, byte[], V> unpacker;
 
-    private ValueType(int code, String name, Class<V> holder, Supplier<V> empty, Function<byte[], V> unpacker) {
+    private ValueType(
+            int code,
+            String name,
+            Class<V> holder,
+            Function<ChunkPool, V> empty,
+            BiFunction<ChunkPool, byte[], V> unpacker) {
         this.code = code;
         this.name = name;
         this.holder = holder;
@@ -59,12 +65,12 @@ public final class ValueType<V extends Value> {
         return name;
     }
 
-    public V create() {
-        return empty.get();
+    public V create(ChunkPool pool) {
+        return empty.apply(pool);
     }
 
-    public V unpack(byte[] packed) {
-        return unpacker.apply(packed);
+    public V unpack(ChunkPool pool, byte[] packed) {
+        return unpacker.apply(pool, packed);
     }
 
     /** For a value that is known to be of this type. */

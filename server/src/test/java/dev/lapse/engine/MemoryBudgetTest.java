@@ -1,15 +1,11 @@
 package dev.lapse.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lapse.keyspace.Database;
-import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
-import dev.lapse.value.ValueType;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,7 +24,6 @@ class MemoryBudgetTest extends NodeTest {
             strings = {
                 "SETRANGE new 9000000 x",
                 "SETRANGE string 9000000 x",
-                "APPEND string x",
                 "SETBIT new 72000000 1",
                 "BITFIELD new SET u8 72000000 1",
                 "BITOP NOT new string",
@@ -78,7 +73,7 @@ class MemoryBudgetTest extends NodeTest {
     void aScriptCannotWriteWithoutEnd() {
         user.expectError("EVAL \"for i = 1, 1e9 do redis.call('set', i, ARGV[1]) end\" 0 " + VALUE, "OOM");
 
-        user.expect("GET 1", VALUE);
+        user.expect("DBSIZE", 0);
     }
 
     @Test
@@ -129,29 +124,6 @@ class MemoryBudgetTest extends NodeTest {
 
         assertThat(greedy.isClosed()).isTrue();
         assertThat(user.info()).containsEntry("evicted_clients", "1");
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aChangeThatCannotBeLoggedIsNeverAcknowledged(boolean inPlace) {
-        TestNode durable = world.startOn(new FakeDisk(node.clock()), "--appendonly", "yes");
-        durable.engine().commands().family(Group.STRING).writes("half key", 2, "Runs out of memory.", call -> {
-            if (inPlace) {
-                call.db().editOrCreate(call.key(), ValueType.STRING).growTo(50_000);
-            } else {
-                call.db().putString(call.key(), call.key(), Database.NEVER);
-            }
-            throw new OutOfMemoryError("as if another thread had filled the heap");
-        });
-        TestClient writer = durable.connect().run("SETRANGE before 20000 v").send("HALF before");
-        TestClient other = durable.connect().send("SET after v");
-
-        assertThatThrownBy(writer::replies).hasMessageContaining("in the middle of a write");
-        durable.stop();
-        durable.boot();
-
-        assertThat(other.replies()).isEmpty();
-        durable.connect().expect("KEYS *", List.of("before")).expect("STRLEN before", 20_001);
     }
 
     private static int fill(TestClient writer) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -63,5 +64,37 @@ class RequestsTest extends NodeTest {
         assertThat(client.replies()).hasSize(1);
 
         client.expect("GET k", "v");
+    }
+
+    @Test
+    void theWritesOfAClientThatNeverReadsAllRun() {
+        writer.wire().peer().hold(true);
+        writer.sendRaw("*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n".repeat(300_000).getBytes(StandardCharsets.UTF_8));
+
+        client.expect("PING", "PONG").expect("GET n", "300000");
+    }
+
+    @Test
+    void whatWaitsBehindLargeUnreadRepliesRunsWhenItsClientCloses() {
+        writer.wire().peer().hold(true);
+        for (int i = 0; i < 5000; i++) {
+            writer.send("GET large").send("INCR n");
+        }
+        world.settle();
+        assertThat(writer.wire().peer().pendingBytes()).isLessThan(3 << 20);
+
+        writer.wire().close();
+        world.settle();
+        assertThat(client.expect("GET n", "5000").info()).containsEntry("connected_clients", "1");
+    }
+
+    @Test
+    void whatAPauseHoldsRunsThoughItsClientHasGone() {
+        client.run("CLIENT PAUSE 100 WRITE");
+        writer.send("SET k v").replies();
+        writer.wire().close();
+
+        world.advance(101);
+        assertThat(client.expect("GET k", "v").info()).containsEntry("connected_clients", "1");
     }
 }

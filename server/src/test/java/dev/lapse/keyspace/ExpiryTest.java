@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.testing.NodeTest;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ExpiryTest extends NodeTest {
@@ -91,5 +92,15 @@ class ExpiryTest extends NodeTest {
 
         assertThat(effectsOf("MULTI", "CLIENT PAUSE 10 WRITE", "SUNIONSTORE both live dead", "EXEC"))
                 .containsExactly("MULTI", "DEL dead", "SUNIONSTORE both live dead", "EXEC");
+    }
+
+    @Test
+    void aRandomKeyIsAnyOfTheFewLiveOnesAmongGhosts() {
+        client.run("DEBUG SET-ACTIVE-EXPIRE 0", "SET lasting v", "SET later v PX 5000", "SET barely v PX 1001");
+        client.run("EVAL \"for i = 1, 30000 do redis.call('SET', i, 'v', 'PX', 1 + i % 1000) end\" 0");
+        world.advance(1001);
+
+        assertThat(Stream.generate(() -> client.call("RANDOMKEY")).limit(60).distinct())
+                .containsExactlyInAnyOrder("lasting", "later", "barely");
     }
 }

@@ -292,4 +292,19 @@ class GuardsTest extends SocketTest {
                 .hasSameElementsAs(((List<?>) admin.call("KEYS", "*"))
                         .stream().map(String::valueOf).toList());
     }
+
+    @Test
+    void shortRepliesThatAreNeverReadCostOnlyTheirBytes() throws IOException {
+        Lapse server = start();
+        SocketClient observer = connect(server);
+        SocketClient producer = connect(server);
+        // This fills the kernel's buffers, with replies that are as long as their requests.
+        producer.sendRaw(("ECHO " + "x".repeat(10_000) + "\r\n").repeat(2000));
+        for (int i = 0; i < 10_000; i++) {
+            producer.sendRaw("INCR n\r\n");
+            observer.call("PING");
+        }
+
+        await().until(() -> "10000".equals(observer.call("GET", "n")));
+    }
 }

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.keyspace.Slice;
 import dev.lapse.persistence.snapshot.SnapshotFile;
-import dev.lapse.persistence.snapshot.SnapshotInMemory;
 import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.persistence.snapshot.SnapshotTarget;
+import dev.lapse.persistence.snapshot.Spools;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.testing.TestNode;
 import java.io.ByteArrayInputStream;
@@ -19,8 +19,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SnapshotsTest extends DiskTest {
     private final List<String> events = new ArrayList<>();
@@ -86,27 +90,52 @@ class SnapshotsTest extends DiskTest {
     }
 
     @Test
-    void failsRatherThanPileUpBehindAStalledDisk() {
-        restart("--rdbcompression", "no").run("DEBUG POPULATE 80 key 1000000");
+    void severalKeysThatAreEachLargerThanTheQueueAreSaved() {
+        restart("--rdbcompression", "no").run("SETRANGE a 70000000 a", "SETRANGE b 70000000 b");
         request("dump", SnapshotFile.scratch(disk, "dump.rdb"));
-        // The node's own turn would also run its workers.
-        node.engine().turn();
+        turnWithoutTheDisk();
+        client.send("DEL a b");
+        turnWithoutTheDisk();
 
-        for (int i = 0; i < 80; i++) {
-            client.send("DEL key:" + i);
+        assertThat(client.arrivedReplies()).containsExactly(2L);
+        assertThat(node.node().persistence().snapshots().queuedBytes()).isLessThan(5 << 20);
+        world.settle();
+        assertThat(events).endsWith("dump finished");
+        assertThat(disk.info("dump.rdb").bytes()).isGreaterThan(140_000_000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void writersWaitForASlowDiskAndOnlyAStalledOneFailsTheSnapshot(boolean stalled) {
+        restart("--rdbcompression", "no").run("DEBUG POPULATE 5000 key 16000");
+        request("dump", SnapshotFile.scratch(disk, "dump.rdb"));
+        turnWithoutTheDisk();
+        IntStream.range(0, 5000).forEach(key -> client.send("DEL key:" + key));
+        turnWithoutTheDisk();
+        int answered = client.arrivedReplies().size();
+        assertThat(answered).isBetween(4000, 4999);
+
+        node.clock().advanceNanos(TimeUnit.SECONDS.toNanos(stalled ? 6 : 4));
+        turnWithoutTheDisk();
+
+        assertThat(client.replies()).hasSize(5000 - answered).containsOnly(1L);
+        assertThat(events).endsWith(stalled ? "dump failed: the disk cannot keep up with the writes" : "dump finished");
+    }
+
+    /** The node's own turn would also run its workers. */
+    private void turnWithoutTheDisk() {
+        for (int turn = 0; turn < 5; turn++) {
+            node.poll(0);
+            node.engine().turn();
         }
         node.poll(0);
-        node.engine().turn();
-
-        assertThat(client.replies()).hasSize(80).containsOnly(1L);
-        assertThat(events).endsWith("dump failed: the disk cannot keep up with the writes");
     }
 
     @Test
     void loaderKeepsGhostsAndSwapsInOnlyAWholeSnapshot() throws IOException {
         restart().run("DEBUG SET-ACTIVE-EXPIRE 0", "SET ghost 1 PX 1", "SET live 1");
         world.advance(10);
-        SnapshotInMemory snapshot = new SnapshotInMemory();
+        Spools.Spool snapshot = node.node().persistence().spools().create();
         request("memory", snapshot);
         client.run("PING", "FLUSHALL", "SET mine 1");
         byte[] bytes = snapshot.open().readAllBytes();

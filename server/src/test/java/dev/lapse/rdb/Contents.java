@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.HashValue;
 import dev.lapse.value.ListValue;
 import dev.lapse.value.Perishable;
@@ -34,13 +35,11 @@ final class Contents {
     }
 
     static RdbReader open(byte[] snapshot) throws IOException {
-        return RdbReader.open(new ByteArrayInputStream(snapshot));
+        return RdbReader.open(new ByteArrayInputStream(snapshot), ChunkPool.onHeap(), bytes -> {});
     }
 
     static Value valueAt(RdbReader reader) {
-        return reader.value() != null
-                ? reader.value()
-                : StringValue.unpack(reader.string().toArray());
+        return reader.value() != null ? reader.value() : StringValue.of(ChunkPool.onHeap(), reader.string());
     }
 
     /** Each key, as "db/name". */
@@ -81,7 +80,7 @@ final class Contents {
                             entry.fieldsAndValues().stream().map(Contents::text).toList())));
             describeGroups(stream, facts);
         } else {
-            facts.put("value", text(((StringValue) value).view()));
+            facts.put("value", text(((StringValue) value).read()));
         }
         return facts;
     }
@@ -89,7 +88,7 @@ final class Contents {
     private static void describe(HashValue hash, Map<String, Object> facts) {
         Map<String, String> fields = new TreeMap<>();
         Map<String, Long> deadlines = new TreeMap<>();
-        hash.forEachStored((field, value, deadline) -> {
+        hash.walk().finish((field, deadline, value) -> {
             fields.put(text(field), text(value));
             if (deadline != Perishable.NEVER) {
                 deadlines.put(text(field), deadline);
@@ -108,8 +107,8 @@ final class Contents {
                         "xpending " + group.name(),
                         List.of(
                                 group.pending().size(),
-                                group.pending().firstKey().toString(),
-                                group.pending().lastKey().toString(),
+                                group.pending().idAt(0).toString(),
+                                group.pending().idAt(group.pending().size() - 1).toString(),
                                 group.consumers().stream()
                                         .filter(consumer -> !consumer.pending().isEmpty())
                                         .map(consumer -> List.of(

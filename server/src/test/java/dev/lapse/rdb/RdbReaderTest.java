@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import java.io.IOException;
@@ -91,8 +92,9 @@ class RdbReaderTest {
             for (int at = 0; at < length; at++) {
                 text[at] = (byte) random.nextInt(letters);
             }
-            Value restored = DumpPayload.value(DumpPayload.of(StringValue.unpack(text)), length);
-            assertThat(((StringValue) restored).view()).isEqualTo(Bytes.wrap(text));
+            Value restored = DumpPayload.value(
+                    DumpPayload.of(StringValue.of(ChunkPool.onHeap(), Bytes.wrap(text))), length, ChunkPool.onHeap());
+            assertThat(((StringValue) restored).read()).isEqualTo(Bytes.wrap(text));
         }
     }
 
@@ -100,7 +102,8 @@ class RdbReaderTest {
     void payloadOfAnEmptyCollectionIsRefused() {
         Bytes emptySet = DumpPayload.seal(new Buffer().put(Format.SET).put(0), 10);
 
-        assertThatThrownBy(() -> DumpPayload.value(emptySet, 100)).hasMessageStartingWith("a collection is empty");
+        assertThatThrownBy(() -> DumpPayload.value(emptySet, 100, ChunkPool.onHeap()))
+                .hasMessageStartingWith("a collection is empty");
     }
 
     /** Each collection keeps the encoding that its server gave it, so that damage reaches every decoder. */
@@ -119,12 +122,13 @@ class RdbReaderTest {
                 body[random.nextInt(Math.min(body.length, 200))] = (byte) random.nextInt();
                 Value value;
                 try {
-                    value = DumpPayload.value(DumpPayload.seal(new Buffer().put(body), 12), 1 << 20);
+                    value = DumpPayload.value(
+                            DumpPayload.seal(new Buffer().put(body), 12), 1 << 20, ChunkPool.onHeap());
                 } catch (RdbFormatException expected) {
                     refused++;
                     continue;
                 }
-                assertThat(Contents.of(DumpPayload.value(DumpPayload.of(value), 1 << 20)))
+                assertThat(Contents.of(DumpPayload.value(DumpPayload.of(value), 1 << 20, ChunkPool.onHeap())))
                         .isEqualTo(Contents.of(value));
             }
         }

@@ -33,7 +33,7 @@ record SampleRecord(int version, int type, Bytes value) {
         RdbReader reader = Contents.open(snapshot.toArray());
         for (int start = (int) reader.offset(); reader.next() != RdbReader.Kind.END; start = (int) reader.offset()) {
             Bytes record = snapshot.slice(start, (int) reader.offset());
-            RdbInput input = new RdbInput(record, MAX_BYTES);
+            RdbInput input = new RdbInput(record, MAX_BYTES, bytes -> {});
             int type = input.unsignedByte();
             if (type < FIRST_OPCODE && record.length() <= MAX_BYTES) {
                 input.skipStrings(1);

@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.testing.StockRedis;
+import dev.lapse.value.HashValue;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -60,9 +64,13 @@ class SampleSnapshotsTest {
             assertThat(light.offset()).isEqualTo(full.offset());
             assertThat(light.uncompressedOffset()).isEqualTo(full.uncompressedOffset());
             assertThat(light.strings()).isEqualTo(full.strings());
-            assertThat(kind != RdbReader.Kind.KEY || light.holdsString() == (full.value() == null))
+            assertThat(kind != RdbReader.Kind.KEY
+                            || light.holdsString() == (Contents.valueAt(full) instanceof StringValue))
                     .isTrue();
-            assertThat(light.value() != null).isEqualTo(RdbWriter.hasFieldDeadlines(full.value()));
+            assertThat(light.effectiveDeadline())
+                    .isEqualTo(Math.min(
+                            full.deadline(),
+                            full.value() instanceof HashValue hash ? hash.lastDeadline() : Perishable.NEVER));
         } while (kind != RdbReader.Kind.END);
         assertThat(light.offset()).isEqualTo(snapshot.length);
         assertThat(light.uncompressedOffset()).isGreaterThan(snapshot.length);
@@ -80,11 +88,11 @@ class SampleSnapshotsTest {
             Set<String> keys = client.keys("*0");
             assertThat(keys).isNotEmpty();
             for (String key : keys) {
-                Value value = DumpPayload.value(Bytes.wrap(client.dump(key)), Integer.MAX_VALUE);
+                Value value = DumpPayload.value(Bytes.wrap(client.dump(key)), Integer.MAX_VALUE, ChunkPool.onHeap());
                 client.del(key);
                 client.restore(key, 0, DumpPayload.of(value).toArray());
             }
-            assertThat(DumpPayload.functions(Bytes.wrap(client.functionDump()), Integer.MAX_VALUE))
+            assertThat(DumpPayload.functions(Bytes.wrap(client.functionDump()), Integer.MAX_VALUE, bytes -> {}))
                     .hasSize(1);
             client.save();
         }

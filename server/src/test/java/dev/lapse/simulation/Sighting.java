@@ -85,8 +85,8 @@ record Sighting(Data data, String streamId, long offset, String formerStreamId, 
         } else if (value instanceof SortedSetValue set) {
             set.forEach((member, score) -> parts.add(new Part(member.toString(), String.valueOf(score))));
         } else if (value instanceof HashValue hash) {
-            hash.forEachStored(
-                    (name, text, deadline) -> parts.add(new Part(name.toString(), text.toString(), deadline)));
+            hash.walk()
+                    .finish((name, deadline, text) -> parts.add(new Part(name.toString(), text.toString(), deadline)));
         }
         parts.sort(Comparator.comparing(Part::name));
         return parts;

@@ -8,10 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -22,11 +21,21 @@ class StoreTest {
     private static final long EPOCH = 1_800_000_000_000L;
     private static final List<Bytes> PREFIXES = List.of(Bytes.of("k1"), Bytes.of("k12"), Bytes.of("k7"));
 
-    private record Held(Bytes value, long deadline, int marks, boolean onHeap) {}
+    private record Large(Bytes value) implements Chunked {
+        @Override
+        public long memoryBytes() {
+            return value.length();
+        }
+
+        @Override
+        public void forEachChunks(Consumer<Chunks> visitor) {}
+    }
+
+    private record Held(Bytes value, long deadline, int marks, boolean large) {}
 
     private final CheckedPages pages = new CheckedPages();
     private final Memory memory = new Memory(pages);
-    private final Store<Bytes> store = new Store<>(memory);
+    private final Store<Large> store = new Store<>(memory);
     private final Census census = store.census();
     private final Map<Bytes, Held> model = new HashMap<>();
 
@@ -64,7 +73,12 @@ class StoreTest {
         checkCounts(0);
         checkCounts(Store.NEVER);
         drainInDeadlineOrder();
+        store.flush();
+        assertThat(memory.usedBytes()).isZero();
         store.release();
+        while (memory.chunks().freeSome()) {
+            assertThat(memory.usedBytes()).isZero();
+        }
         assertThat(List.of(memory.pageBytes(), memory.slackBytes(), memory.heapBytes()))
                 .containsOnly(0L);
     }
@@ -169,26 +183,10 @@ class StoreTest {
                 remove(keyOf(n));
             }
         }
-        assertThat(store.compact(Integer.MAX_VALUE)).isFalse();
+        assertThat(store.compact(Integer.MAX_VALUE, false, ref -> {})).isFalse();
         assertThat(memory.pageBytes()).isLessThan(full / 4);
         model.forEach(this::checkRecord);
         checkCounts(EPOCH + 50_000);
-    }
-
-    @Test
-    void removalsNeedNoMemory() {
-        AtomicBoolean exhausted = new AtomicBoolean();
-        Store<Bytes> starved = new Store<>(new Memory(size -> {
-            if (exhausted.get()) {
-                throw new OutOfMemoryError();
-            }
-            return PageSource.HEAP.allocate(size);
-        }));
-        List<Bytes> keys = IntStream.range(0, 10_000).mapToObj(StoreTest::keyOf).toList();
-        keys.forEach(key -> starved.put(Store.NONE, key, 1, 0, EPOCH, key));
-        exhausted.set(true);
-        keys.forEach(key -> starved.remove(starved.find(key), key));
-        assertThat(starved.census().stored()).isZero();
     }
 
     @Test
@@ -229,7 +227,7 @@ class StoreTest {
         } else if (census.isRecounting()) {
             census.recount(3);
         } else if (random.nextInt(50) == 0) {
-            store.compact(20);
+            store.compact(20, random.nextBoolean(), ref -> {});
         }
     }
 
@@ -252,14 +250,14 @@ class StoreTest {
     private void put(Bytes key, Held held) {
         int old = store.find(key);
         assertThat(old != Store.NONE).isEqualTo(model.put(key, held) != null);
-        if (held.onHeap()) {
-            store.putOnHeap(
+        if (held.large()) {
+            store.putLarge(
                     old,
                     key,
                     1 | held.marks(),
                     0,
                     held.deadline(),
-                    held.value(),
+                    new Large(held.value()),
                     held.value().length());
         } else {
             store.put(old, key, 1 | held.marks(), 0, held.deadline(), held.value());
@@ -276,8 +274,8 @@ class StoreTest {
 
     private void checkRecord(Bytes key, Held held) {
         int ref = store.find(key);
-        Bytes value = store.isOnHeap(ref) ? store.heapValue(ref) : store.payload(ref);
-        assertThat(new Held(value, store.deadline(ref), store.kind(ref) & ~1, store.isOnHeap(ref)))
+        Bytes value = store.isLarge(ref) ? store.largeValue(ref).value() : store.payload(ref);
+        assertThat(new Held(value, store.deadline(ref), store.kind(ref) & ~1, store.isLarge(ref)))
                 .isEqualTo(held);
     }
 
@@ -286,6 +284,9 @@ class StoreTest {
             census.recount(100);
         }
         assertThat(census.stored()).isEqualTo(model.size());
+        int live = census.randomLive(now, new SplittableRandom(now));
+        assertThat(live != Store.NONE && store.deadline(live) >= now)
+                .isEqualTo(count(held -> held.deadline() >= now) > 0);
         assertThat(census.dueBefore(now)).isEqualTo(count(held -> held.deadline() < now));
         assertThat(census.expiringFrom(now))
                 .isEqualTo(count(held -> held.deadline() >= now

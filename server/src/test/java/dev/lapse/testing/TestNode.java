@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -32,7 +33,8 @@ public final class TestNode implements Network, Workers {
     private final ManualClock clock = new ManualClock();
     private final Queue<Task> tasks = new ArrayDeque<>();
     private final List<Wire> wires = new ArrayList<>();
-    private Capacity capacity = Capacity.UNLIMITED;
+    private Supplier<Capacity> capacity = () -> Capacity.of(Long.MAX_VALUE / 4);
+    private PageSource pages = PageSource.HEAP;
     private final List<Wire> links = new ArrayList<>();
     private FakeDisk disk;
     private Node node;
@@ -79,13 +81,18 @@ public final class TestNode implements Network, Workers {
     public void boot(String... directives) {
         Config config = Config.fromArguments(
                 Stream.concat(arguments.stream(), Stream.of(directives)).toList());
-        node = new Node(config, new Host(clock, this, this, random, PageSource.HEAP, capacity), disk);
+        node = new Node(config, new Host(clock, this, this, random, pages, capacity.get()), disk);
         node.start();
     }
 
     /** Starts the node again, with this much memory in all. */
     public TestNode limitMemory(long bytes) {
-        capacity = Capacity.of(bytes);
+        return rebootWith(() -> Capacity.of(bytes), pages);
+    }
+
+    public TestNode rebootWith(Supplier<Capacity> newCapacity, PageSource newPages) {
+        capacity = newCapacity;
+        pages = newPages;
         stop();
         boot();
         return this;

@@ -81,7 +81,7 @@ public final class Wire implements Connection {
 
     @Override
     public long pendingBytes() {
-        return unsent.length();
+        return closed ? 0 : unsent.length();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.lapse.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.BitField.Overflow;
 import java.math.BigInteger;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 
 class BitsTest {
     @Property(tries = 300, seed = "1")
@@ -20,11 +22,11 @@ class BitsTest {
         long from = random.nextInt(string.length() * 8);
         long to = random.nextInt(string.length() * 8 + 1);
 
-        assertThat(Bits.count(string, from, to))
+        assertThat(Bits.count(valueOf(string), from, to))
                 .isEqualTo(LongStream.range(from, to)
                         .filter(at -> bitAt(string, at))
                         .count());
-        assertThat(Bits.find(string, wanted, from, to))
+        assertThat(Bits.find(valueOf(string), wanted, from, to))
                 .isEqualTo(LongStream.range(from, to)
                         .filter(at -> bitAt(string, at) == wanted)
                         .findFirst()
@@ -37,7 +39,10 @@ class BitsTest {
         Bytes left = mostlyUniformString(random);
         Bytes right = operator == BitOperator.NOT ? Bytes.EMPTY : mostlyUniformString(random);
 
-        Bytes result = Bytes.wrap(operator.apply(operator == BitOperator.NOT ? List.of(left) : List.of(left, right)));
+        StringValue target = valueOf(Bytes.EMPTY);
+        operator.apply(
+                operator == BitOperator.NOT ? List.of(valueOf(left)) : List.of(valueOf(left), valueOf(right)), target);
+        Bytes result = target.read();
 
         assertThat(result.length()).isEqualTo(Math.max(left.length(), right.length()));
         for (long at = 0; at < result.length() * 8L; at++) {
@@ -60,7 +65,7 @@ class BitsTest {
             @ForAll Overflow overflow) {
         int width = signed ? wantedWidth : Math.min(wantedWidth, 63);
         BitField field = new BitField(signed, width, 3);
-        StringValue string = StringValue.unpack(new byte[10]);
+        StringValue string = StringValue.unpack(ChunkPool.onHeap(), new byte[10]);
         field.write(string, start);
         BigInteger span = BigInteger.ONE.shiftLeft(width);
         BigInteger min = signed ? span.shiftRight(1).negate() : BigInteger.ZERO;
@@ -75,7 +80,7 @@ class BitsTest {
             case FAIL -> clamped.equals(sum) ? Long.valueOf(sum.longValueExact()) : null;
         };
 
-        assertThat(field.read(string.view())).isEqualTo(stored.longValueExact());
+        assertThat(field.read(string)).isEqualTo(stored.longValueExact());
         assertThat(field.add(stored.longValueExact(), increment, overflow)).isEqualTo(expected);
     }
 
@@ -91,5 +96,25 @@ class BitsTest {
 
     private static boolean bitAt(Bytes string, long at) {
         return at / 8 < string.length() && (string.at((int) (at / 8)) >> (7 - at % 8) & 1) == 1;
+    }
+
+    @Test
+    void aLongStringIsCountedSearchedAndCombinedAcrossItsChunks() {
+        StringValue string = valueOf(Bytes.EMPTY);
+        string.growTo(200_000);
+        long[] ones = {3, 8184 * 8 - 1, 8184 * 8, 32_768 * 8 - 1, 32_768 * 8 + 5, 200_000 * 8 - 1};
+        LongStream.of(ones).forEach(at -> Bits.set(string, at, true));
+        StringValue inverted = valueOf(Bytes.EMPTY);
+        BitOperator.NOT.apply(List.of(string), inverted);
+
+        for (int i = 0; i < ones.length; i++) {
+            assertThat(Bits.count(string, 3, ones[i] + 1)).isEqualTo(i + 1);
+            assertThat(Bits.find(inverted, false, i == 0 ? 0 : ones[i - 1] + 1, 200_000 * 8))
+                    .isEqualTo(ones[i]);
+        }
+    }
+
+    private static StringValue valueOf(Bytes bytes) {
+        return StringValue.of(ChunkPool.onHeap(), bytes);
     }
 }

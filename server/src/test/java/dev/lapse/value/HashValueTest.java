@@ -4,11 +4,15 @@ import static dev.lapse.value.Perishable.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -21,7 +25,7 @@ class HashValueTest {
 
     private final SplittableRandom random = new SplittableRandom(11);
     private final Map<Bytes, Field> model = new LinkedHashMap<>();
-    private HashValue hash = new HashValue();
+    private HashValue hash = new HashValue(ChunkPool.onHeap());
     private long horizon = Perishable.SHOW_ALL;
 
     @Test
@@ -33,14 +37,14 @@ class HashValueTest {
             } else {
                 put(field, NEVER);
             }
-            hash = HashValue.unpack(hash.packed().toArray());
+            hash = HashValue.unpack(ChunkPool.onHeap(), hash.packed().toArray());
             assertThat(List.copyOf(contents(hash).entrySet()))
                     .isEqualTo(List.copyOf(visible().entrySet()));
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"128, 1, true", "129, 1, false", "1, 1018, true", "1, 1019, false"})
+    @CsvSource({"128, 1, true", "129, 1, false", "1, 4090, true", "1, 4091, false"})
     void isPackedUpToItsLimits(int fields, int valueBytes, boolean packed) {
         for (int i = 0; i < fields; i++) {
             hash.put(Bytes.of(i), Bytes.EMPTY);
@@ -58,12 +62,13 @@ class HashValueTest {
             changeAtRandom(Bytes.of(random.nextInt(distinct)));
             Map<Bytes, Bytes> visible = visible();
             assertThat(hash.size()).isEqualTo(visible.size());
-            assertThat(contents(step % 50 == 0 ? hash.copy() : hash)).isEqualTo(visible);
+            assertThat(contents(step % 50 == 0 ? hash.copy(Chunks::duplicate) : hash))
+                    .isEqualTo(visible);
             assertThat(hash.firstDeadline()).isEqualTo(deadlines().min().orElse(NEVER));
             assertThat(hash.lastDeadline()).isEqualTo(deadlines().max().orElse(NEVER));
         }
         Map<Bytes, Field> stored = new HashMap<>();
-        hash.forEachStored((field, value, deadline) -> stored.put(field, new Field(value, deadline)));
+        hash.walk().finish((field, deadline, value) -> stored.put(field, new Field(value, deadline)));
         assertThat(stored).isEqualTo(model);
     }
 
@@ -82,6 +87,17 @@ class HashValueTest {
 
         assertThat(scanned).containsExactlyInAnyOrder("29997", "29998", "29999");
         assertThat(sampled).hasSize(expected).isSubsetOf(scanned);
+    }
+
+    @Test
+    void aSampleFindsTheFewFieldsWithoutADeadlineAmongHiddenOnes() {
+        for (int i = 0; i < 30_000; i++) {
+            hash.put(Bytes.of(i), Bytes.EMPTY, i == 7 || i == 20_000 ? NEVER : i);
+        }
+        hash.hideBefore(29_999);
+        Set<String> sampled = new HashSet<>();
+        hash.sample(-100, random, (field, value) -> sampled.add(field.toString()));
+        assertThat(sampled).containsExactlyInAnyOrder("7", "20000", "29999");
     }
 
     private void changeAtRandom(Bytes field) {
@@ -117,7 +133,8 @@ class HashValueTest {
     }
 
     private void put(Bytes field, long deadline) {
-        Bytes value = Bytes.of(String.valueOf(random.nextInt(10)).repeat(random.nextInt(12)));
+        Bytes value = Bytes.of(String.valueOf(random.nextInt(10))
+                .repeat(random.nextInt(hash.packed() == null && random.nextInt(5) == 0 ? 2000 : 12)));
         assertThat(hash.put(field, value, deadline)).isEqualTo(!isVisible(field));
         model.put(field, new Field(value, deadline));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.testing.StockRedis;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +24,7 @@ class HyperLogLogTest {
     void hasTheBytesAndCountsOfRedisWhileSparseAndOnceDense(@TempDir Path folder) {
         Random random = new Random(1);
         byte[] key = {'h'};
-        HyperLogLog sketch = HyperLogLog.empty();
+        HyperLogLog sketch = HyperLogLog.empty(ChunkPool.onHeap());
         try (StockRedis redis = new StockRedis(folder);
                 Jedis stock = redis.connect()) {
             for (int round = 1; round <= 150; round++) {
@@ -36,7 +37,7 @@ class HyperLogLogTest {
                         .isEqualTo(stock.pfadd(
                                 key, elements.stream().map(Bytes::toArray).toArray(byte[][]::new)));
                 assertThat(sketch.count()).isEqualTo(stock.pfcount(key));
-                assertThat(sketch.string().view()).isEqualTo(Bytes.wrap(stock.get(key)));
+                assertThat(sketch.string().read()).isEqualTo(Bytes.wrap(stock.get(key)));
             }
         }
         assertThat(sketch.isDense()).isTrue();
@@ -45,11 +46,11 @@ class HyperLogLogTest {
     @Property(tries = 30, seed = "2")
     void aMergeHoldsWhatAddingEverythingWould(@ForAll long seed) {
         Random random = new Random(seed);
-        HyperLogLog all = HyperLogLog.empty();
-        HyperLogLog merged = HyperLogLog.empty();
+        HyperLogLog all = HyperLogLog.empty(ChunkPool.onHeap());
+        HyperLogLog merged = HyperLogLog.empty(ChunkPool.onHeap());
         for (int part = 0; part < 3; part++) {
             List<Bytes> elements = elements(random, random.nextInt(400));
-            HyperLogLog sketch = HyperLogLog.empty();
+            HyperLogLog sketch = HyperLogLog.empty(ChunkPool.onHeap());
             sketch.add(elements, random.nextInt(1000));
             merged.raiseTo(sketch.registers(), MAX_SPARSE_BYTES);
             all.add(elements, 0);
@@ -70,28 +71,28 @@ class HyperLogLogTest {
     }
 
     private static boolean isRefusedUnchanged(Random random) {
-        HyperLogLog sketch = HyperLogLog.empty();
+        HyperLogLog sketch = HyperLogLog.empty(ChunkPool.onHeap());
         sketch.add(elements(random, 20), MAX_SPARSE_BYTES);
         byte[] damaged = sketch.string()
-                .view()
+                .read()
                 .slice(0, sketch.string().length() - random.nextInt(3))
                 .toArray();
         damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
-        StringValue string = StringValue.unpack(damaged.clone());
+        StringValue string = StringValue.unpack(ChunkPool.onHeap(), damaged.clone());
 
         try {
             HyperLogLog.of(string).add(elements(random, 30), random.nextInt(200));
             return false;
         } catch (ErrorReply refusal) {
             assertThat(refusal.text()).containsAnyOf("INVALIDOBJ", "WRONGTYPE");
-            assertThat(string.view()).isEqualTo(Bytes.wrap(damaged));
+            assertThat(string.read()).isEqualTo(Bytes.wrap(damaged));
             return true;
         }
     }
 
     @Test
     void runsPastTheLastRegisterAreCorrupt() {
-        HyperLogLog sketch = HyperLogLog.empty();
+        HyperLogLog sketch = HyperLogLog.empty(ChunkPool.onHeap());
         sketch.forgetCount();
         sketch.string().write(sketch.string().length(), Bytes.wrap(new byte[] {(byte) 0xff}));
 

@@ -3,6 +3,8 @@ package dev.lapse.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +23,7 @@ class SetValueTest {
     @ParameterizedTest
     @CsvSource({"40, 0, intset", "600, 0, intset", "3000, 0, hashtable", "20, 50, listpack", "600, 2, hashtable"})
     void behavesAsASetInEveryForm(int distinct, int percentText, String finalEncoding) {
-        SetValue set = new SetValue();
+        SetValue set = new SetValue(ChunkPool.onHeap());
         Set<Bytes> model = new HashSet<>();
         for (int step = 0; step < 5000; step++) {
             long number = random.nextLong(distinct) - distinct / 2;
@@ -37,9 +39,11 @@ class SetValueTest {
                 default -> assertThat(set.add(member)).isEqualTo(model.add(member));
             }
             assertThat(set.size()).isEqualTo(model.size());
-            set = set.packed() == null ? set : SetValue.unpack(set.packed().toArray());
+            set = set.packed() == null
+                    ? set
+                    : SetValue.unpack(ChunkPool.onHeap(), set.packed().toArray());
         }
-        assertThat(set.copy()).containsExactlyInAnyOrderElementsOf(model);
+        assertThat(set.copy(Chunks::duplicate)).containsExactlyInAnyOrderElementsOf(model);
         assertThat(set.encoding()).isEqualTo(finalEncoding);
     }
 
@@ -91,7 +95,7 @@ class SetValueTest {
     }
 
     private static SetValue setOf(long... numbers) {
-        SetValue set = new SetValue();
+        SetValue set = new SetValue(ChunkPool.onHeap());
         LongStream.of(numbers).mapToObj(Bytes::of).forEach(set::add);
         return set;
     }

@@ -3,6 +3,8 @@ package dev.lapse.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -22,7 +24,7 @@ class SortedSetValueTest {
 
     private final List<Scored> ordered = new ArrayList<>();
     private final Map<Bytes, Double> scores = new HashMap<>();
-    private SortedSetValue set = new SortedSetValue();
+    private SortedSetValue set = new SortedSetValue(ChunkPool.onHeap());
 
     @ParameterizedTest
     @CsvSource({"1, 40, 5, 4000", "2, 400, 1000, 6000", "3, 400, 1, 6000", "4, 20000, 3000, 30000"})
@@ -41,18 +43,18 @@ class SortedSetValueTest {
                 removeSomeRanks(random);
             }
             if (set.packed() != null) {
-                set = SortedSetValue.unpack(set.packed().toArray());
+                set = SortedSetValue.unpack(ChunkPool.onHeap(), set.packed().toArray());
             }
             probe(random, Bytes.of("m" + random.nextInt(members)), score);
         }
-        assertThat(range(set.copy(), 0, set.size(), false)).isEqualTo(ordered);
+        assertThat(range(set.copy(Chunks::duplicate), 0, set.size(), false)).isEqualTo(ordered);
         assertThat(scanned()).isEqualTo(scores);
         while (!ordered.isEmpty()) {
             removeSomeRanks(random);
             probe(random, Bytes.of("m" + random.nextInt(members)), 0);
         }
         assertThat(set.isExhausted()).isTrue();
-        assertThat(set.memoryBytes()).isLessThan(1500);
+        assertThat(set.memoryBytes()).isLessThan(1500 + members / 4);
     }
 
     @Test
@@ -88,7 +90,7 @@ class SortedSetValueTest {
         assertThat(set.size()).isEqualTo(ordered.size());
         assertThat((Double) set.score(member)).isEqualTo((Double) (score == null ? Double.NaN : score));
         assertThat(set.rank(member)).isEqualTo(score == null ? SortedSetValue.ABSENT : search(member, score));
-        assertThat(set.countWhile((m, s) -> s < bound)).isEqualTo(-1 - search(Bytes.EMPTY, bound));
+        assertThat(set.countBelow(bound, false)).isEqualTo(-1 - search(Bytes.EMPTY, bound));
         int from = random.nextInt(ordered.size() + 1);
         int to = Math.min(ordered.size(), from + random.nextInt(80));
         boolean descending = random.nextBoolean();

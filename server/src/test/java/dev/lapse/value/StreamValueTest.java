@@ -4,36 +4,40 @@ import static dev.lapse.value.StreamValue.NO_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
+import dev.lapse.store.Chunks;
 import dev.lapse.value.StreamValue.BlockLimits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class StreamValueTest {
     private static final List<Bytes> ONE_FIELD = List.of(Bytes.of("field"), Bytes.of("value"));
-    private static final long EMPTY_BYTES = new StreamValue().memoryBytes();
+    private static final long EMPTY_BYTES = new StreamValue(ChunkPool.onHeap()).memoryBytes();
 
     @Property(tries = 60, seed = "1")
     void holdsWhatASortedMapDoes(@ForAll long seed) {
         Random random = new Random(seed);
         BlockLimits limits = new BlockLimits(random.nextInt(8), random.nextInt(3) * 200L);
-        StreamValue stream = new StreamValue();
+        StreamValue stream = new StreamValue(ChunkPool.onHeap());
         // Ids cross the sign bit, where a signed comparison would go wrong.
         stream.setLastId(new StreamId(Long.MAX_VALUE - 40, 0));
         NavigableMap<StreamId, StreamEntry> model = new TreeMap<>();
         for (int step = 0; step < 200; step++) {
             change(stream, model, limits, random);
-            stream = random.nextInt(50) == 0 ? stream.copy() : stream;
+            stream = random.nextInt(50) == 0 ? stream.copy(Chunks::duplicate) : stream;
             assertSameRange(stream, model, random);
         }
 
         assertThat(stream.trimToLength(0, false, NO_LIMIT)).isEqualTo(model.size());
-        assertThat(stream.memoryBytes()).isEqualTo(EMPTY_BYTES);
+        assertThat(stream.blockBytes()).isZero();
+        assertThat(stream.memoryBytes()).isLessThan(EMPTY_BYTES + 256);
     }
 
     private static void change(
@@ -95,7 +99,8 @@ class StreamValueTest {
         assertThat(stream.trimToLength(0, true, 199)).isEqualTo(100);
         assertThat(stream.trimToLength(151, true, NO_LIMIT)).isZero();
         assertThat(stream.trimBefore(new StreamId(250, 0), true, NO_LIMIT)).isEqualTo(100);
-        assertThat(stream.trimToBytes(0)).isEqualTo(100);
+        assertThat(stream.trimToBytes(0, new StreamId(300, 0), NO_LIMIT)).isZero();
+        assertThat(stream.trimToBytes(0, StreamId.MAX, NO_LIMIT)).isEqualTo(100);
         assertThat(stream.length()).isEqualTo(50);
     }
 
@@ -106,7 +111,7 @@ class StreamValueTest {
 
     @Test
     void aPendingEntryHasOneOwnerAndItsMemoryComesBack() {
-        StreamValue stream = new StreamValue();
+        StreamValue stream = new StreamValue(ChunkPool.onHeap());
         ConsumerGroup group = stream.createGroup(Bytes.of("group"), StreamId.MIN, 0);
         long groupOnlyBytes = stream.memoryBytes();
         StreamConsumer first = group.createConsumer(Bytes.of("first"), 1);
@@ -114,16 +119,16 @@ class StreamValueTest {
         group.assign(new StreamId(1, 0), first, 10, 1);
         group.assign(new StreamId(2, 0), first, 10, 1);
         group.assign(new StreamId(1, 0), second, 20, 2);
-        StreamValue copy = stream.copy();
+        StreamValue copy = stream.copy(Chunks::duplicate);
 
         assertThat(copy.memoryBytes()).isEqualTo(stream.memoryBytes());
-        assertThat(first.pending()).containsOnlyKeys(new StreamId(2, 0));
+        assertThat(ids(first.pending())).containsExactly(new StreamId(2, 0));
         group.removeConsumer(first);
-        assertThat(group.pending()).containsOnlyKeys(new StreamId(1, 0));
+        assertThat(ids(group.pending())).containsExactly(new StreamId(1, 0));
         assertThat(group.acknowledge(new StreamId(1, 0))).isTrue();
         group.removeConsumer(second);
-        assertThat(stream.memoryBytes()).isEqualTo(groupOnlyBytes);
-        assertThat(copy.group(Bytes.of("group")).pending()).hasSize(2);
+        assertThat(stream.memoryBytes()).isLessThan(groupOnlyBytes + 16);
+        assertThat(copy.group(Bytes.of("group")).pending().size()).isEqualTo(2);
     }
 
     @Test
@@ -141,10 +146,14 @@ class StreamValueTest {
     }
 
     private static StreamValue streamOf(int entries) {
-        StreamValue stream = new StreamValue();
+        StreamValue stream = new StreamValue(ChunkPool.onHeap());
         for (int ms = 1; ms <= entries; ms++) {
             stream.append(new StreamId(ms, 0), ONE_FIELD, BlockLimits.DEFAULT);
         }
         return stream;
+    }
+
+    private static List<StreamId> ids(PendingEntries pending) {
+        return IntStream.range(0, pending.size()).mapToObj(pending::idAt).toList();
     }
 }

@@ -38,7 +38,7 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
                 facts.put(reader.key().toString(), reader.string().toString());
                 savedMillis = savedMillis(facts, fallbackMillis);
             } else if (kind == RdbReader.Kind.KEY) {
-                long deadline = deadline(reader);
+                long deadline = reader.effectiveDeadline();
                 long millisLeft = Math.max(0, deadline) - savedMillis;
                 Horizon horizon = deadline == Perishable.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
                 tally.add(reader.key(), horizon, (double) (reader.offset() - offset + KEY_OVERHEAD_BYTES));
@@ -57,12 +57,6 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
             throw new IOException("the time of saving is not a number");
         }
         return seconds == null ? fallbackMillis : Long.parseLong(seconds) * 1000;
-    }
-
-    private static long deadline(RdbReader reader) {
-        return reader.value() instanceof Perishable fields
-                ? Math.min(reader.deadline(), fields.lastDeadline())
-                : reader.deadline();
     }
 
     private static Snapshot conclude(Tally tally, Map<String, String> facts, long savedMillis, long doubtful) {

@@ -17,7 +17,6 @@ import dev.lapse.value.StringValue;
 import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** {@code BITFIELD} and {@code BITFIELD_RO}. */
 final class BitFieldCommands {
@@ -30,7 +29,7 @@ final class BitFieldCommands {
     private record Operation(Verb verb, BitField field, long operand, Overflow overflow) {
         /** Replies, and returns whether the string changed. */
         boolean run(StringValue string, Reply reply) {
-            long old = field.read(string.view());
+            long old = field.read(string);
             Long stored = switch (verb) {
                 case GET -> Long.valueOf(old);
                 case SET -> field.fit(operand, overflow);
@@ -90,7 +89,7 @@ final class BitFieldCommands {
     }
 
     private static void read(Call call, List<Operation> operations) {
-        Bytes string = Objects.requireNonNullElse(call.db().readString(call.key()), Bytes.EMPTY);
+        StringValue string = call.db().readOrEmpty(call.key(), ValueType.STRING);
         Reply reply = call.reply().array(operations.size());
         operations.forEach(operation -> reply.integer(operation.field().read(string)));
     }

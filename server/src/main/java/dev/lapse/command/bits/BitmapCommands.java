@@ -16,7 +16,6 @@ import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.BitOperator;
 import dev.lapse.value.Bits;
 import dev.lapse.value.StringValue;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The commands on a string's bits. */
@@ -25,19 +24,19 @@ public final class BitmapCommands {
     private record Range(long start, long end, int unitBits) {
         static final Range WHOLE = new Range(0, -1, Byte.SIZE);
 
-        long firstBit(Bytes string) {
+        long firstBit(StringValue string) {
             return Math.min(position(start, string), units(string)) * unitBits;
         }
 
-        long bitAfter(Bytes string) {
+        long bitAfter(StringValue string) {
             return (Math.min(position(end, string), units(string) - 1) + 1) * unitBits;
         }
 
-        private long position(long given, Bytes string) {
+        private long position(long given, StringValue string) {
             return given < 0 ? Math.max(0, given + units(string)) : given;
         }
 
-        private long units(Bytes string) {
+        private long units(StringValue string) {
             return (long) string.length() * Byte.SIZE / unitBits;
         }
     }
@@ -95,7 +94,7 @@ public final class BitmapCommands {
         long offset = offset(call, call.arg(2), 1);
         boolean bit = call.integer(3, 0, 1, "ERR bit is not an integer or out of range") == 1;
         StringValue string = call.db().editOrCreate(call.key(), STRING);
-        boolean old = Bits.get(string.view(), offset);
+        boolean old = Bits.get(string, offset);
         if (growToHold(call, string, offset) || old != bit) {
             Bits.set(string, offset, bit);
             call.db().save(call.key(), string, EventClass.STRING, "setbit");
@@ -105,7 +104,7 @@ public final class BitmapCommands {
 
     private static void get(Call call) {
         long offset = offset(call, call.arg(2), 1);
-        Bytes string = call.db().readString(call.key());
+        StringValue string = call.db().read(call.key(), STRING);
         call.reply().integer(string != null && Bits.get(string, offset));
     }
 
@@ -116,7 +115,7 @@ public final class BitmapCommands {
         Range range = call.count() == 2
                 ? Range.WHOLE
                 : new Range(call.integer(2), call.count() == 3 ? -1 : call.integer(3), unitBits(call, 4));
-        Bytes string = call.db().readString(call.key());
+        StringValue string = call.db().read(call.key(), STRING);
         // Two positions that lie before the string would both be moved to its start.
         boolean empty = range.start() < 0 && range.start() > range.end();
         call.reply()
@@ -138,7 +137,7 @@ public final class BitmapCommands {
         long start = call.count() > 3 ? call.integer(3) : 0;
         int unitBits = unitBits(call, 5);
         Range range = new Range(start, hasEnd ? call.integer(4) : -1, unitBits);
-        Bytes string = call.db().readString(call.key());
+        StringValue string = call.db().read(call.key(), STRING);
         if (string == null) {
             call.reply().integer(bit == 1 ? Bits.NOT_FOUND : 0);
             return;
@@ -166,20 +165,19 @@ public final class BitmapCommands {
         if (operator == BitOperator.NOT && call.count() != 4) {
             throw new ErrorReply("ERR BITOP NOT must be called with a single source key.");
         }
-        List<Bytes> sources = new ArrayList<>();
-        for (Bytes key : call.args(3)) {
-            StringValue source = call.db().read(key, STRING);
-            sources.add(source == null ? Bytes.EMPTY : source.view());
-        }
-        call.claimMemory(sources.stream().mapToLong(Bytes::length).max().orElse(0));
-        byte[] result = operator.apply(sources);
+        List<StringValue> sources = call.args(3).stream()
+                .map(key -> call.db().readOrEmpty(key, STRING))
+                .toList();
+        call.claimMemory(sources.stream().mapToLong(StringValue::length).max().orElse(0));
+        StringValue result = call.db().create(STRING);
+        operator.apply(sources, result);
         Bytes destination = call.arg(2);
-        if (result.length == 0) {
+        if (result.length() == 0) {
             call.db().delete(destination);
         } else {
-            call.db().put(destination, StringValue.unpack(result), Database.NEVER);
+            call.db().put(destination, result, Database.NEVER);
             call.db().announce(EventClass.STRING, "set", destination);
         }
-        call.reply().integer(result.length);
+        call.reply().integer(result.length());
     }
 }

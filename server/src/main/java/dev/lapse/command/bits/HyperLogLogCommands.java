@@ -52,7 +52,8 @@ public final class HyperLogLogCommands {
 
     private static void add(Call call) {
         HyperLogLog existing = edit(call, call.key());
-        HyperLogLog sketch = existing == null ? HyperLogLog.empty() : existing;
+        HyperLogLog sketch =
+                existing == null ? HyperLogLog.empty(call.keyspace().memory().chunks()) : existing;
         boolean changed = sketch.add(call.args(2), maxSparseBytes(call)) || existing == null;
         if (changed) {
             sketch.forgetCount();
@@ -90,7 +91,8 @@ public final class HyperLogLogCommands {
         byte[] union = new byte[HyperLogLog.REGISTERS];
         boolean anyDense = mergeKeysInto(call, union);
         HyperLogLog existing = edit(call, call.key());
-        HyperLogLog destination = existing == null ? HyperLogLog.empty() : existing;
+        HyperLogLog destination =
+                existing == null ? HyperLogLog.empty(call.keyspace().memory().chunks()) : existing;
         if (anyDense) {
             destination.makeDense();
         }

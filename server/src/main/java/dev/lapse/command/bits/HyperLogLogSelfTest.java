@@ -2,6 +2,7 @@ package dev.lapse.command.bits;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.value.HyperLogLog;
 import java.util.Arrays;
 import java.util.List;
@@ -29,14 +30,14 @@ final class HyperLogLogSelfTest {
         for (int i = 0; i < registers.length; i++) {
             registers[i] = (byte) random.nextInt(REGISTER_VALUES);
         }
-        HyperLogLog sketch = HyperLogLog.empty();
+        HyperLogLog sketch = HyperLogLog.empty(ChunkPool.onHeap());
         sketch.raiseTo(registers, SPARSE_BYTES);
         require(Arrays.equals(sketch.registers(), registers), "registers do not read back as they were written");
     }
 
     private static void checkEstimates(long firstElement) {
-        HyperLogLog dense = HyperLogLog.empty();
-        HyperLogLog sparseAtFirst = HyperLogLog.empty();
+        HyperLogLog dense = HyperLogLog.empty(ChunkPool.onHeap());
+        HyperLogLog sparseAtFirst = HyperLogLog.empty(ChunkPool.onHeap());
         dense.makeDense();
         for (long count = 1; count <= MAX_ELEMENTS; count *= 10) {
             List<Bytes> elements = LongStream.range(firstElement, firstElement + count)

@@ -128,9 +128,10 @@ final class Area {
         }
         ObjDoubleConsumer<Bytes> collector = collector(centre, shape, hits, limit);
         for (Cover.Scores range : new Cover(centre, shape).ranges()) {
-            int from = set.countWhile((member, score) -> score < (double) range.from());
-            int to = set.countWhile((member, score) -> score < (double) range.to());
+            int from = set.countBelow((double) range.from(), false);
+            int to = set.countBelow((double) range.to(), false);
             for (; from < to && hits.size() < limit; from += BATCH_MEMBERS) {
+                call.claimWork(set, hits.size());
                 set.forEach(from, Math.min(to, from + BATCH_MEMBERS), false, collector);
             }
         }

@@ -55,8 +55,7 @@ final class HashReadCommands {
     }
 
     static HashValue readOrEmpty(Call call) {
-        HashValue hash = call.db().read(call.key(), HASH);
-        return hash == null ? new HashValue() : hash;
+        return call.db().readOrEmpty(call.key(), HASH);
     }
 
     private static void get(Call call) {

@@ -99,7 +99,7 @@ public final class MemoryCommands {
                 .add("mem_clients_slaves", clientBytes(true))
                 .add("mem_clients_normal", clientBytes(false))
                 .add("mem_allocator", "lapse-pages")
-                .add("lazyfree_pending_objects", 0);
+                .add("lazyfree_pending_objects", memory.chunks().garbageCount());
     }
 
     private void stats(Call call) {
@@ -132,7 +132,8 @@ public final class MemoryCommands {
                 .verbatim("Pages hold " + Info.forPeople(memory.pageBytes()) + ", of which "
                         + Info.forPeople(memory.slackBytes())
                         + " is free.\n"
-                        + "Large values and the deadline index hold " + Info.forPeople(memory.heapBytes()) + ".\n"
+                        + "The directories of large values and the deadline index hold "
+                        + Info.forPeople(memory.heapBytes()) + ".\n"
                         + "Keys past their deadline account for " + Info.forPeople(ghostBytes) + ".\n"
                         + "Clients' buffers hold " + Info.forPeople(clientBytes(false) + clientBytes(true)) + ".\n");
     }

@@ -14,6 +14,7 @@ import dev.lapse.engine.Group;
 import dev.lapse.engine.Suspension;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.resp.Reply;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -110,14 +111,17 @@ public final class DatabaseCommands {
 
     private static void keys(Call call) {
         Bytes pattern = call.pattern(1);
-        List<Bytes> found = new ArrayList<>();
+        Reply reply = call.reply();
+        int mark = reply.beginArray();
+        long[] found = {0};
         call.db().listing().forEach(entry -> {
             Bytes key = entry.key();
             if (Glob.matches(pattern, key)) {
-                found.add(key.copy());
+                reply.bulk(key);
+                found[0]++;
             }
         });
-        call.reply().bulks(found);
+        reply.endArray(mark, found[0]);
     }
 
     private static void scan(Call call) {

@@ -48,6 +48,7 @@ public final class DumpCommands {
 
     private static void dump(Call call) {
         Value value = call.db().readAny(call.key());
+        call.claimWork(value == null ? 0 : 3 * value.memoryBytes());
         call.reply().bulk(value == null ? null : DumpPayload.of(value));
     }
 
@@ -110,7 +111,8 @@ public final class DumpCommands {
             throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
         }
         try {
-            return DumpPayload.value(payload, call.maxStringBytes());
+            return DumpPayload.value(
+                    payload, call.maxStringBytes(), call.keyspace().memory().chunks());
         } catch (RdbFormatException e) {
             throw new ErrorReply("ERR Bad data format: " + e.getMessage());
         }

@@ -90,7 +90,10 @@ public final class ExpireCommands {
         long deadline = form.deadline(call, call.integer(2));
         Entry entry = call.db().inspectForWrite(call.key());
         boolean allowed = entry != null && condition.allows(entry.deadline(), deadline);
-        if (allowed) {
+        if (entry != null && allowed) {
+            if (entry.deadline() == Database.NEVER && !call.keyspace().isAlreadyOver(deadline)) {
+                call.claimGrowth();
+            }
             expireAt(call, deadline);
         }
         call.reply().integer(allowed);

@@ -17,6 +17,7 @@ import dev.lapse.engine.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.Chunks;
 import dev.lapse.value.Value;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -151,7 +152,7 @@ public final class KeyCommands {
         if (source != null && free) {
             long deadline = source.deadline();
             call.claimMemory(source.bytes());
-            Value copy = source.value().copy();
+            Value copy = source.value().copy(Chunks::duplicate);
             target.take(newKey);
             target.put(newKey, copy, deadline);
             target.announce(EventClass.GENERIC, "copy_to", newKey);

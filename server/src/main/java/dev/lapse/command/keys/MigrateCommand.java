@@ -142,6 +142,7 @@ public final class MigrateCommand {
     private static List<Bytes> restore(Call call, Bytes key, boolean replace) {
         Entry entry = Objects.requireNonNull(call.db().inspectForWrite(key));
         long ttl = entry.deadline() == Database.NEVER ? 0 : Math.max(1, entry.deadline() - call.now());
+        call.claimWork(3 * entry.bytes());
         List<Bytes> words =
                 new ArrayList<>(List.of(Bytes.of("RESTORE"), key, Bytes.of(ttl), DumpPayload.of(entry.value())));
         if (replace) {

@@ -98,7 +98,7 @@ final class ListPops {
 
     private static long takeAndReply(Call call, Bytes key, ListValue list, End end, long limit) {
         long count = Math.min(limit, list.size());
-        call.claimReply(list, count, list.size());
+
         ListCommands.replyWith(call.reply(), list.from(end), count);
         list.drop(end, count);
         call.db().save(key, list, EventClass.LIST, Ends.popEvent(end));

@@ -11,6 +11,7 @@ import dev.lapse.engine.Command;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Dispatcher;
 import dev.lapse.engine.Family;
+import dev.lapse.engine.Flag;
 import dev.lapse.engine.Group;
 import dev.lapse.engine.KeyUse;
 import dev.lapse.engine.Transaction;
@@ -36,7 +37,7 @@ public final class TransactionCommands {
         control(family.add("unwatch", 1, "Forgets the watched keys.", TransactionCommands::unwatch));
         family.add("exec", 1, "Runs the queued commands as one.", TransactionCommands::exec)
                 .anyTime()
-                .with(NOSCRIPT, NOT_QUEUED, SKIP_SLOWLOG);
+                .with(NOSCRIPT, NOT_QUEUED, SKIP_SLOWLOG, Flag.COMPOUND);
     }
 
     private static Command control(Command command) {

@@ -9,12 +9,14 @@ import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
+import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.SetValue;
+import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Unions, intersections and differences. A key that is absent counts as an empty set. */
@@ -23,8 +25,13 @@ final class SetAlgebraCommands {
 
     static void declare(Family family) {
         declarePair(family, "sunion", "the members of any of the sets", SetAlgebraCommands::union);
-        declarePair(family, "sinter", "the members that all the sets have", sets -> collect(intersection(sets)));
-        declarePair(family, "sdiff", "the members that only the first set has", sets -> collect(difference(sets)));
+        declarePair(
+                family, "sinter", "the members that all the sets have", (db, sets) -> collect(db, intersection(sets)));
+        declarePair(
+                family,
+                "sdiff",
+                "the members that only the first set has",
+                (db, sets) -> collect(db, difference(db, sets)));
         family.reads(
                         "sintercard numkeys key [key ...] [LIMIT limit]",
                         -3,
@@ -34,18 +41,18 @@ final class SetAlgebraCommands {
     }
 
     private static void declarePair(
-            Family family, String name, String result, Function<List<SetValue>, SetValue> operation) {
+            Family family, String name, String result, BiFunction<Database, List<SetValue>, SetValue> operation) {
         family.reads(
                         name + " key [key ...]",
                         -2,
                         "Returns " + result + ".",
-                        call -> SetCommands.replyWith(call, operation.apply(readAll(call, call.args(1)))))
+                        call -> SetCommands.replyWith(call, operation.apply(call.db(), readAll(call, call.args(1)))))
                 .keys(1, -1, READ);
         family.writes(
                         name + "store destination key [key ...]",
                         -3,
                         "Stores " + result + ".",
-                        call -> store(call, operation.apply(readAll(call, call.args(2)))))
+                        call -> store(call, operation.apply(call.db(), readAll(call, call.args(2)))))
                 .key(OVERWRITE)
                 .keys(2, -1, READ);
     }
@@ -76,8 +83,8 @@ final class SetAlgebraCommands {
         call.reply().integer((limit == 0 ? common : common.limit(limit)).count());
     }
 
-    private static SetValue union(List<SetValue> sets) {
-        SetValue union = new SetValue();
+    private static SetValue union(Database db, List<SetValue> sets) {
+        SetValue union = db.create(ValueType.SET);
         sets.forEach(set -> set.forEach(union::add));
         return union;
     }
@@ -91,17 +98,17 @@ final class SetAlgebraCommands {
     }
 
     /** Sets smaller than the first are merged and the rest are probed, so none costs more than its own size. */
-    private static Stream<Bytes> difference(List<SetValue> sets) {
+    private static Stream<Bytes> difference(Database db, List<SetValue> sets) {
         SetValue first = sets.get(0);
         List<SetValue> small = new ArrayList<>();
         List<SetValue> probed = new ArrayList<>();
         sets.subList(1, sets.size()).forEach(other -> (other.size() < first.size() ? small : probed).add(other));
-        probed.add(union(small));
+        probed.add(union(db, small));
         return first.stream().filter(member -> probed.stream().noneMatch(other -> other.contains(member)));
     }
 
-    private static SetValue collect(Stream<Bytes> members) {
-        SetValue set = new SetValue();
+    private static SetValue collect(Database db, Stream<Bytes> members) {
+        SetValue set = db.create(ValueType.SET);
         members.forEach(set::add);
         return set;
     }

@@ -77,8 +77,7 @@ public final class SetCommands {
     }
 
     static SetValue readOrEmpty(Call call, Bytes key) {
-        SetValue set = call.db().read(key, SET);
-        return set == null ? new SetValue() : set;
+        return call.db().readOrEmpty(key, SET);
     }
 
     static void replyWith(Call call, SetValue set) {
@@ -131,7 +130,7 @@ public final class SetCommands {
         long wanted = counted ? call.positive(2) : 1;
         SetValue set = call.db().editOrCreate(call.key(), SET);
         int count = (int) Math.min(wanted, set.size());
-        call.claimReply(set, count, set.size());
+        call.claimWork(set, count);
         if (counted && count > 0 && count == set.size()) {
             popAll(call, set);
             return;
@@ -160,7 +159,7 @@ public final class SetCommands {
 
     private static void popAll(Call call, SetValue set) {
         replyWith(call, set);
-        call.db().save(call.key(), new SetValue(), EventClass.SET, "spop");
+        call.db().save(call.key(), call.db().create(SET), EventClass.SET, "spop");
         KeyWrites.travelAsDelete(call, ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
     }
 

@@ -40,7 +40,7 @@ final class KeyPattern {
         Buffer key = new Buffer().put(text.slice(0, starAt)).put(element).put(text.slice(starAt + 1, keyEnd));
         Value value = database.readAny(key.view());
         if (keyEnd == text.length()) {
-            return value instanceof StringValue string ? string.view() : null;
+            return value instanceof StringValue string ? string.read() : null;
         }
         return value instanceof HashValue hash ? hash.get(text.slice(keyEnd + ARROW.length(), text.length())) : null;
     }

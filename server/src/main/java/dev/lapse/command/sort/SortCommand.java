@@ -20,6 +20,7 @@ import dev.lapse.value.ListValue;
 import dev.lapse.value.SetValue;
 import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -37,6 +38,7 @@ public final class SortCommand {
 
     private final Call call;
     private final SortOptions options;
+    private long lookedUpBytes;
 
     private SortCommand(Call call, boolean mayStore) {
         this.call = call;
@@ -65,12 +67,14 @@ public final class SortCommand {
     }
 
     private void run() {
-        Value source = requireNonNullElse(call.db().readAny(call.key()), new ListValue());
+        Value source =
+                requireNonNullElse(call.db().readAny(call.key()), call.db().create(ValueType.LIST));
         if (source instanceof SetValue && options.unsorted && needsFixedOrder()) {
             options.unsorted = false;
             options.alphabetical = true;
             options.weights = null;
         }
+        call.claimWork(source, options.unsorted && options.count >= 0 ? options.count : Long.MAX_VALUE);
         List<Bytes> elements = options.unsorted
                 ? read(source, options.offset, options.count, options.descending)
                 : sort(read(source, 0, -1, false));
@@ -129,7 +133,7 @@ public final class SortCommand {
     }
 
     private Weighted weigh(Bytes element) {
-        Bytes weight = options.weights == null ? element : options.weights.lookUp(call.db(), element);
+        Bytes weight = options.weights == null ? element : lookUp(options.weights, element);
         return new Weighted(element, options.alphabetical || weight == null ? 0 : number(weight), weight);
     }
 
@@ -158,9 +162,16 @@ public final class SortCommand {
             if (options.outputs.isEmpty()) {
                 rows.add(element);
             }
-            options.outputs.forEach(output -> rows.add(output.lookUp(call.db(), element)));
+            options.outputs.forEach(output -> rows.add(lookUp(output, element)));
         }
         return rows;
+    }
+
+    private @Nullable Bytes lookUp(KeyPattern pattern, Bytes element) {
+        Bytes found = pattern.lookUp(call.db(), element);
+        lookedUpBytes += Long.BYTES + (found == null ? 0 : found.length());
+        call.claimWork(lookedUpBytes);
+        return found;
     }
 
     /** Replicas get the result, because another server may order ties, or text, in another way. */
@@ -170,7 +181,7 @@ public final class SortCommand {
         call.claimMemory(elements.stream()
                 .mapToLong(element -> element.length() + (long) Long.BYTES)
                 .sum());
-        ListValue list = new ListValue();
+        ListValue list = call.db().create(ValueType.LIST);
         elements.forEach(element -> list.push(ListValue.End.RIGHT, element));
         boolean replaces = call.db().existsForWrite(destination);
         if (elements.isEmpty()) {

@@ -5,6 +5,7 @@ import dev.lapse.command.Options;
 import dev.lapse.engine.Call;
 import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.PendingEntries;
 import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamEntry;
@@ -12,7 +13,7 @@ import dev.lapse.value.StreamId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
 
 /** One run of {@code XCLAIM} or {@code XAUTOCLAIM}. */
 final class Claim {
@@ -49,6 +50,7 @@ final class Claim {
         for (Options options = new Options(call, 5 + ids.size()); options.hasMore(); ) {
             takeOption(options);
         }
+        edit.claimRoomFor(ids.size());
         edit.skipTo(lastId);
         StreamConsumer consumer = edit.visitAs(call.arg(3));
         ids.forEach(id -> tryToClaim(edit, consumer, id));
@@ -94,18 +96,23 @@ final class Claim {
         StreamId start = StreamIds.start(call.arg(5));
         long count = readScanOptions();
         GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
+        edit.claimRoomFor(Math.min(count, edit.group().pending().size()));
         StreamConsumer consumer = edit.visitAs(call.arg(3));
-        NavigableMap<StreamId, PendingEntry> pending = edit.group().pending();
-        StreamId next = pending.ceilingKey(start);
+        PendingEntries pending = edit.group().pending();
+        StreamId next = idAt(pending, pending.countBefore(start));
         long looks = count * LOOKS_PER_CLAIM;
         for (; next != null && looks > 0 && claimed.size() + abandoned.size() < count; looks--) {
             tryToClaim(edit, consumer, next);
-            next = pending.higherKey(next);
+            next = idAt(pending, pending.countUpTo(next));
         }
         edit.finish();
         call.reply().array(3).bulk((next == null ? StreamId.MIN : next).toBytes());
         replyWithClaimed();
         StreamReplies.ids(call.reply(), abandoned);
+    }
+
+    private static @Nullable StreamId idAt(PendingEntries pending, int rank) {
+        return rank < pending.size() ? pending.idAt(rank) : null;
     }
 
     /** Returns the count. */
@@ -125,7 +132,7 @@ final class Claim {
 
     private void tryToClaim(GroupEdit edit, StreamConsumer consumer, StreamId id) {
         StreamEntry entry = edit.stream().get(id);
-        PendingEntry pending = edit.group().pending().get(id);
+        PendingEntry pending = edit.group().pending(id);
         if (entry == null) {
             edit.abandon(id);
             abandoned.add(id);

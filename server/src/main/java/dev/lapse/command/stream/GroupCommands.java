@@ -75,7 +75,7 @@ final class GroupCommands {
     private static void create(Call call) {
         Settings settings = Settings.parse(call, true);
         boolean isNew = settings.makesStream() && !call.db().existsForWrite(call.arg(KEY));
-        StreamValue stream = isNew ? new StreamValue() : existingStream(call);
+        StreamValue stream = isNew ? call.db().create(STREAM) : existingStream(call);
         if (call.count() > 8) {
             throw call.subcommandSyntaxError();
         }

@@ -6,6 +6,7 @@ import dev.lapse.engine.Call;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.PendingEntries;
 import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamEntry;
@@ -14,7 +15,6 @@ import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * for a position or a new consumer that no claim has carried.
  */
 final class GroupEdit {
+    private static final int BYTES_PER_CLAIM = 1024;
+
     private final Call call;
     private final Bytes key;
     private final StreamValue stream;
@@ -60,6 +62,22 @@ final class GroupEdit {
 
     ConsumerGroup group() {
         return group;
+    }
+
+    /** Call it before any change. Each entry is copied, answered with, and passed on as a claim. */
+    void claimRoomFor(long entries) {
+        call.claimGrowth();
+        call.claimWork(stream, entries);
+        call.claimWork(Math.min(entries, stream.length()) * BYTES_PER_CLAIM);
+    }
+
+    /** About how many entries a read will yield. */
+    long estimateDelivery(boolean wantsNew, long limit) {
+        return Math.min(
+                limit,
+                wantsNew
+                        ? stream.estimateAfter(group.lastDeliveredId())
+                        : group.pending().size());
     }
 
     /** The consumer, which is created if need be and counts as seen now. */
@@ -106,8 +124,9 @@ final class GroupEdit {
     }
 
     private static @Nullable PendingEntry next(StreamConsumer consumer, StreamId after) {
-        Map.Entry<StreamId, PendingEntry> next = consumer.pending().higherEntry(after);
-        return next == null ? null : next.getValue();
+        PendingEntries pending = consumer.pending();
+        int rank = pending.countUpTo(after);
+        return rank < pending.size() ? pending.at(rank) : null;
     }
 
     void claim(StreamId id, StreamConsumer consumer, long deliveryTimeMillis, long deliveryCount) {

@@ -8,13 +8,13 @@ import dev.lapse.engine.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.PendingEntries;
 import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
-import java.util.Collections;
 import java.util.List;
-import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
 
 /** The commands on entries that were delivered and not yet acknowledged. */
 final class PendingCommands {
@@ -78,18 +78,21 @@ final class PendingCommands {
         long limit = call.integer(startAt + 2);
         StreamId start = StreamIds.start(call.arg(startAt));
         StreamId end = StreamIds.end(call.arg(startAt + 1));
-        list(call, pendingOf(call, startAt + 3).tailMap(start, true).values(), end, minIdleMillis, limit);
+        PendingEntries entries = pendingOf(call, startAt + 3);
+        if (entries == null) {
+            call.reply().array(0);
+        } else {
+            list(call, entries, start, end, minIdleMillis, limit);
+        }
     }
 
-    /** A plain loop, because a stream over part of a tree map first counts all of that part. */
-    private static void list(Call call, Iterable<PendingEntry> entries, StreamId end, long minIdleMillis, long limit) {
+    private static void list(
+            Call call, PendingEntries entries, StreamId start, StreamId end, long minIdleMillis, long limit) {
         Reply reply = call.reply();
         int mark = reply.beginArray();
         long listed = 0;
-        for (PendingEntry entry : entries) {
-            if (listed >= limit || entry.id().isAfter(end)) {
-                break;
-            }
+        for (int rank = entries.countBefore(start), to = entries.countUpTo(end); rank < to && listed < limit; rank++) {
+            PendingEntry entry = entries.at(rank);
             if (entry.idleMillis(call.now()) >= minIdleMillis) {
                 reply.array(4).bulk(entry.id().toBytes()).bulk(entry.owner().name());
                 reply.integer(entry.idleMillis(call.now())).integer(entry.deliveryCount());
@@ -99,13 +102,13 @@ final class PendingCommands {
         reply.endArray(mark, listed);
     }
 
-    private static NavigableMap<StreamId, PendingEntry> pendingOf(Call call, int consumerAt) {
+    private static @Nullable PendingEntries pendingOf(Call call, int consumerAt) {
         ConsumerGroup group = group(call);
         if (consumerAt >= call.count()) {
             return group.pending();
         }
         StreamConsumer consumer = group.consumer(call.arg(consumerAt));
-        return consumer == null ? Collections.emptyNavigableMap() : consumer.pending();
+        return consumer == null ? null : consumer.pending();
     }
 
     private static ConsumerGroup group(Call call) {
@@ -118,7 +121,7 @@ final class PendingCommands {
     }
 
     private static void summarize(Reply reply, ConsumerGroup group) {
-        NavigableMap<StreamId, PendingEntry> pending = group.pending();
+        PendingEntries pending = group.pending();
         reply.array(4).integer(pending.size());
         if (pending.isEmpty()) {
             reply.nil().nil().nilArray();
@@ -127,8 +130,8 @@ final class PendingCommands {
         List<StreamConsumer> owners = group.consumers().stream()
                 .filter(consumer -> !consumer.pending().isEmpty())
                 .toList();
-        reply.bulk(pending.firstKey().toBytes())
-                .bulk(pending.lastKey().toBytes())
+        reply.bulk(pending.idAt(0).toBytes())
+                .bulk(pending.idAt(pending.size() - 1).toBytes())
                 .array(owners.size());
         owners.forEach(
                 owner -> reply.array(2).bulk(owner.name()).bulk(owner.pending().size()));

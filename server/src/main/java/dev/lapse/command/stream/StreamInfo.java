@@ -6,13 +6,13 @@ import dev.lapse.engine.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.PendingEntry;
+import dev.lapse.value.PendingEntries;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
 import java.util.Collection;
-import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code XINFO}. */
@@ -91,10 +91,10 @@ final class StreamInfo {
         }
     }
 
-    private static void pending(Reply reply, Map<StreamId, PendingEntry> pending, long limit, boolean withOwners) {
+    private static void pending(Reply reply, PendingEntries pending, long limit, boolean withOwners) {
         reply.bulk("pel-count").integer(pending.size());
         reply.bulk("pending").array(Math.min(limit, pending.size()));
-        pending.values().stream().limit(limit).forEach(entry -> {
+        IntStream.range(0, pending.size()).limit(limit).mapToObj(pending::at).forEach(entry -> {
             reply.array(withOwners ? 4 : 3).bulk(entry.id().toBytes());
             if (withOwners) {
                 reply.bulk(entry.owner().name());

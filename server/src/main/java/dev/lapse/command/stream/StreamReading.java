@@ -88,6 +88,11 @@ final class StreamReading {
             edits.add(GroupEdit.open(call, request.key(i), request.group(), " in XREADGROUP with GROUP option"));
             positions.add(positionInGroup(call.arg(request.idAt(i))));
         }
+        for (int i = 0; i < edits.size(); i++) {
+            edits.get(i)
+                    .claimRoomFor(
+                            edits.get(i).estimateDelivery(positions.get(i).equals(StreamId.MAX), request.limit()));
+        }
         List<Found> found = new ArrayList<>();
         for (int i = 0; i < edits.size(); i++) {
             GroupEdit edit = edits.get(i);

@@ -82,7 +82,7 @@ public final class SetStringCommands {
         Database db = call.db();
         Bytes key = call.key();
         if (options.returnsOld) {
-            call.reply().bulk(db.readString(key));
+            db.replyWithString(key, call.reply());
         }
         boolean allowed = options.expectation != null
                 ? options.expectation.holdsFor(db.readStringForWrite(key))
@@ -114,7 +114,7 @@ public final class SetStringCommands {
     }
 
     private static void getAndSet(Call call) {
-        call.reply().bulk(call.db().readString(call.key()));
+        call.db().replyWithString(call.key(), call.reply());
         putWithEffect(call, call.key(), call.arg(2), Database.NEVER);
     }
 

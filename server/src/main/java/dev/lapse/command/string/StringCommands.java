@@ -84,14 +84,14 @@ public final class StringCommands {
     }
 
     private static void get(Call call) {
-        call.reply().bulk(call.db().readString(call.key()));
+        call.db().replyWithString(call.key(), call.reply());
     }
 
     private static void getMany(Call call) {
         call.reply().array(call.count() - 1);
         for (int i = 1; i < call.count(); i++) {
             try {
-                call.reply().bulk(call.db().readString(call.arg(i)));
+                call.db().replyWithString(call.arg(i), call.reply());
             } catch (ErrorReply wrongType) {
                 call.reply().nil();
             }
@@ -99,25 +99,24 @@ public final class StringCommands {
     }
 
     private static void length(Call call) {
-        Bytes value = call.db().readString(call.key());
-        call.reply().integer(value == null ? 0 : value.length());
+        call.reply().integer(call.db().readOrEmpty(call.key(), ValueType.STRING).length());
     }
 
     private static void getRange(Call call) {
         long start = call.integer(2);
         long end = call.integer(3);
-        Bytes value = call.db().readString(call.key());
+        StringValue value = call.db().read(call.key(), ValueType.STRING);
         if (value == null || (start < 0 && end < start)) {
             call.reply().bulk(Bytes.EMPTY);
             return;
         }
         // Unlike in a list, an end that lies before the start of the string still covers its first byte.
         Span span = Span.ofIndexes(start, Math.max(end, -value.length()), value.length());
-        call.reply().bulk(value.slice((int) span.from(), (int) span.to()));
+        value.replyWith((int) span.from(), (int) span.to(), call.reply());
     }
 
     private static void getAndDelete(Call call) {
-        call.reply().bulk(call.db().readString(call.key()));
+        call.db().replyWithString(call.key(), call.reply());
         if (call.db().delete(call.key())) {
             call.effect("DEL").add(call.key());
         }
@@ -130,9 +129,7 @@ public final class StringCommands {
         boolean persist = form == null && options.take("PERSIST");
         options.end();
         Database db = call.db();
-        Bytes value = db.readString(call.key());
-        call.reply().bulk(value);
-        if (value == null || !db.existsForWrite(call.key())) {
+        if (!db.replyWithString(call.key(), call.reply()) || !db.existsForWrite(call.key())) {
             return;
         }
         if (form != null) {

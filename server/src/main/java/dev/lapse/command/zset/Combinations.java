@@ -103,7 +103,7 @@ final class Combinations {
         if (count >= call.count() - numKeysAt) {
             throw ErrorReply.syntax();
         }
-        return new Operands(call.db(), call.args(numKeysAt + 1, numKeysAt + 1 + (int) count));
+        return new Operands(call, call.args(numKeysAt + 1, numKeysAt + 1 + (int) count));
     }
 
     private void takeWeighing(Call call, Options options, Operands operands) {

@@ -6,7 +6,7 @@ import dev.lapse.command.Span;
 import dev.lapse.engine.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.SortedSetValue;
-import dev.lapse.value.SortedSetValue.Prefix;
+import java.util.function.ToIntFunction;
 
 /** The two bounds of a range of members, in one of three measures. */
 sealed interface Interval {
@@ -35,27 +35,27 @@ sealed interface Interval {
     }
 
     /** Each bound as the members that come before it. */
-    record Cuts(Prefix belowMin, Prefix upToMax) implements Interval {
+    record Cuts(ToIntFunction<SortedSetValue> belowMin, ToIntFunction<SortedSetValue> upToMax) implements Interval {
         @Override
         public Span ranksIn(SortedSetValue set) {
-            int from = set.countWhile(belowMin);
-            return new Span(from, Math.max(from, set.countWhile(upToMax)));
+            int from = belowMin.applyAsInt(set);
+            return new Span(from, Math.max(from, upToMax.applyAsInt(set)));
         }
     }
 
-    private static Prefix scoreCut(Bytes word, boolean isMax) {
+    private static ToIntFunction<SortedSetValue> scoreCut(Bytes word, boolean isMax) {
         boolean exclusive = !word.isEmpty() && word.at(0) == '(';
         double bound = Numbers.parseDoubleLeniently(exclusive ? word.slice(1, word.length()) : word);
         if (Double.isNaN(bound)) {
             throw new ErrorReply("ERR min or max is not a float");
         }
-        return exclusive == isMax ? (member, score) -> score < bound : (member, score) -> score <= bound;
+        return set -> set.countBelow(bound, exclusive != isMax);
     }
 
-    private static Prefix lexCut(Bytes word, boolean isMax) {
+    private static ToIntFunction<SortedSetValue> lexCut(Bytes word, boolean isMax) {
         if (word.is("-") || word.is("+")) {
             boolean afterAll = word.is("+");
-            return (member, score) -> afterAll;
+            return set -> afterAll ? set.size() : 0;
         }
         if (word.isEmpty() || (word.at(0) != '(' && word.at(0) != '[')) {
             throw new ErrorReply("ERR min or max not valid string range item");
@@ -63,7 +63,7 @@ sealed interface Interval {
         Bytes bound = word.slice(1, word.length());
         boolean exclusive = word.at(0) == '(';
         return exclusive == isMax
-                ? (member, score) -> member.compareTo(bound) < 0
-                : (member, score) -> member.compareTo(bound) <= 0;
+                ? set -> set.countWhile(member -> member.compareTo(bound) < 0)
+                : set -> set.countWhile(member -> member.compareTo(bound) <= 0);
     }
 }

@@ -6,6 +6,7 @@ import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.SetValue;
 import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -13,6 +14,8 @@ import java.util.function.ObjDoubleConsumer;
 
 /** An input of a union, an intersection or a difference. A plain set serves too, with a score of 1 for each member. */
 sealed interface Operand {
+    Value set();
+
     int size();
 
     /** NaN for what is not a member. */
@@ -30,7 +33,7 @@ sealed interface Operand {
     }
 
     static Operand read(Database db, Bytes key) {
-        Value value = Objects.requireNonNullElseGet(db.readAny(key), SortedSetValue::new);
+        Value value = Objects.requireNonNullElseGet(db.readAny(key), () -> db.create(ValueType.SORTED_SET));
         if (value instanceof SortedSetValue sorted) {
             return new Sorted(sorted);
         }

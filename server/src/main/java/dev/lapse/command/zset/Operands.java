@@ -1,7 +1,7 @@
 package dev.lapse.command.zset;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.keyspace.Database;
+import dev.lapse.engine.Call;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Weighted inputs, and the ways to combine them. The members of a result look into the inputs, and are unordered. */
+/** Weighted inputs, and the ways to combine them. The members of a result are unordered. */
 final class Operands {
     enum Aggregate {
         SUM,
@@ -33,11 +33,13 @@ final class Operands {
 
     private record Weighted(Operand operand, double weight) {}
 
+    private final Call call;
     private final List<Weighted> inputs = new ArrayList<>();
     private Aggregate aggregate = Aggregate.SUM;
 
-    Operands(Database db, List<Bytes> keys) {
-        keys.forEach(key -> inputs.add(new Weighted(Operand.read(db, key), 1)));
+    Operands(Call call, List<Bytes> keys) {
+        this.call = call;
+        keys.forEach(key -> inputs.add(new Weighted(Operand.read(call.db(), key), 1)));
     }
 
     int count() {
@@ -57,6 +59,9 @@ final class Operands {
     }
 
     List<Scored> union() {
+        call.claimWork(inputs.stream()
+                .mapToLong(input -> Call.bytesToCopy(input.operand.set(), Long.MAX_VALUE))
+                .sum());
         Map<Bytes, Double> scores = new HashMap<>();
         for (Weighted input : smallestFirst()) {
             input.operand.forEach((member, score) ->
@@ -74,6 +79,7 @@ final class Operands {
         List<Weighted> sorted = smallestFirst();
         Weighted smallest = sorted.get(0);
         List<Weighted> others = sorted.subList(1, sorted.size());
+        call.claimWork(smallest.operand.set(), enough);
         List<Scored> result = new ArrayList<>();
         smallest.operand.visitUntil(() -> result.size() >= enough, (member, first) -> {
             double total = zeroIfNaN(aggregate.share(first, smallest.weight));
@@ -91,6 +97,7 @@ final class Operands {
 
     /** Each subtraction goes through the smaller of its two sides. */
     List<Scored> difference() {
+        call.claimWork(inputs.get(0).operand.set(), Long.MAX_VALUE);
         Map<Bytes, Double> left = new LinkedHashMap<>();
         inputs.get(0).operand.forEach(left::put);
         for (Weighted input : inputs.subList(1, inputs.size())) {

@@ -11,7 +11,6 @@ import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -80,9 +79,9 @@ final class RangeCommands {
 
     private static void store(Call call) {
         RangeQuery query = new RangeQuery(call, 3, null, false);
-        SortedSetValue source =
-                Objects.requireNonNullElseGet(call.db().read(call.arg(2), ValueType.SORTED_SET), SortedSetValue::new);
+        SortedSetValue source = call.db().readOrEmpty(call.arg(2), ValueType.SORTED_SET);
         Span ranks = query.ranksIn(source);
+        call.claimWork(source, ranks.length());
         List<Scored> members = new ArrayList<>();
         source.forEach(
                 (int) ranks.from(), (int) ranks.to(), false, (member, score) -> members.add(new Scored(member, score)));

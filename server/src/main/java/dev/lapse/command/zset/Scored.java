@@ -8,6 +8,7 @@ import dev.lapse.engine.Call;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.ValueType;
 import java.util.List;
 import java.util.function.ObjDoubleConsumer;
 
@@ -15,7 +16,7 @@ import java.util.function.ObjDoubleConsumer;
 public record Scored(Bytes member, double score) implements Comparable<Scored> {
     /** Replaces the key with these members, or deletes it if there are none, and replies with their number. */
     static void store(Call call, Bytes key, List<Scored> members, String event) {
-        SortedSetValue set = new SortedSetValue();
+        SortedSetValue set = call.db().create(ValueType.SORTED_SET);
         members.forEach(scored -> set.put(scored.member, scored.score));
         KeyWrites.storeResult(call, key, set, EventClass.ZSET, event);
         call.reply().integer(members.size());

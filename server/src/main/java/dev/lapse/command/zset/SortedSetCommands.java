@@ -15,7 +15,6 @@ import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Adding, removing and looking up the members of sorted sets. */
@@ -161,7 +160,7 @@ public final class SortedSetCommands {
             return;
         }
         SampleRequest request = new SampleRequest(call, "WITHSCORES");
-        SortedSetValue set = Objects.requireNonNullElseGet(read(call), SortedSetValue::new);
+        SortedSetValue set = call.db().readOrEmpty(call.key(), ValueType.SORTED_SET);
         if (request.begin(set.size())) {
             set.sample(request.count(), call.random(), (member, score) -> {
                 request.add(member);

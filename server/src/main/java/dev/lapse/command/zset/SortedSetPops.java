@@ -129,7 +129,7 @@ final class SortedSetPops {
 
     private static void take(
             Call call, Bytes key, SortedSetValue set, Side side, int count, ObjDoubleConsumer<Bytes> writer) {
-        call.claimReply(set, count, set.size());
+
         int from = side == Side.MIN ? 0 : set.size() - count;
         set.forEach(from, from + count, side == Side.MAX, writer);
         set.removeRanks(from, from + count);

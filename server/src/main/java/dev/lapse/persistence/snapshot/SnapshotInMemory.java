@@ -7,13 +7,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A snapshot for a server that has no disk. */
-public final class SnapshotInMemory implements SnapshotTarget {
+final class SnapshotInMemory implements SnapshotTarget {
     private final List<byte[]> chunks = new ArrayList<>();
+
+    private final AtomicLong account;
+
+    /** It keeps the account up to date with what it holds. */
+    SnapshotInMemory(AtomicLong account) {
+        this.account = account;
+    }
 
     @Override
     public void write(byte[] data, int offset, int length) {
+        account.addAndGet(length);
         chunks.add(Arrays.copyOfRange(data, offset, offset + length));
     }
 
@@ -22,6 +31,7 @@ public final class SnapshotInMemory implements SnapshotTarget {
 
     @Override
     public void discard() {
+        chunks.forEach(chunk -> account.addAndGet(-chunk.length));
         chunks.clear();
     }
 

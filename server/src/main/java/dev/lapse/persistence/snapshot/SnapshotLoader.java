@@ -1,6 +1,9 @@
 package dev.lapse.persistence.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
 import dev.lapse.keyspace.Dataset;
@@ -10,6 +13,7 @@ import dev.lapse.keyspace.Slice;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.rdb.RdbReader;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.store.Chunks;
 import dev.lapse.value.Value;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads a snapshot out of sight, in slices, ghosts included. Once {@link #advance} says that it is whole,
@@ -24,6 +29,7 @@ import java.util.Map;
  */
 public final class SnapshotLoader implements AutoCloseable {
     private static final int BYTES_PER_STEP = 4096;
+    private static final int ELEMENTS_PER_STEP = 32;
 
     private final Engine engine;
     private final Keyspace keyspace;
@@ -34,6 +40,10 @@ public final class SnapshotLoader implements AutoCloseable {
     private final StringBatch shortStrings;
     private final Map<String, String> aux = new HashMap<>();
     private final List<Bytes> functions = new ArrayList<>();
+    /** The value that is being filled over several slices. */
+    private @Nullable Value unfinished;
+
+    private boolean leavesHeadroom;
     private long keys;
     private boolean whole;
     private boolean spent;
@@ -45,7 +55,7 @@ public final class SnapshotLoader implements AutoCloseable {
         this.beforeInstall = beforeInstall;
         this.source = source;
         try {
-            this.reader = RdbReader.open(source);
+            this.reader = RdbReader.open(source, keyspace.memory().chunks(), this::requireRoomFor);
         } catch (IOException e) {
             source.close();
             throw e;
@@ -54,26 +64,57 @@ public final class SnapshotLoader implements AutoCloseable {
         this.shortStrings = new StringBatch(dataset);
     }
 
-    /** Returns whether all is loaded and the checksum holds. What Lapse cannot hold is an {@link RdbFormatException}. */
+    /** Makes it give up where a client's write would be refused, so that the server can go on serving its old data. */
+    public void leaveHeadroom() {
+        leavesHeadroom = true;
+    }
+
+    /**
+     * Returns whether all is loaded and the checksum holds. What Lapse cannot hold is an {@link RdbFormatException}, and what
+     * this server cannot is a {@link SnapshotTooLargeException}.
+     */
     public boolean advance(Slice slice) throws IOException {
         try {
             do {
-                loadUpTo(reader.offset() + BYTES_PER_STEP);
-                if (!engine.budget().hasRoomToWork(0)) {
-                    throw new OutOfMemoryError("the server's budget is spent");
+                if (hasRoom()) {
+                    loadUpTo(reader.offset() + BYTES_PER_STEP);
+                } else if (!keyspace.squeeze()) {
+                    throw new SnapshotTooLargeException();
                 }
             } while (!whole && !slice.isOver());
             return whole;
-        } catch (OutOfMemoryError e) {
-            close();
-            throw new IOException("the snapshot does not fit in memory", e);
+        } catch (NoRoomException e) {
+            throw new SnapshotTooLargeException();
+        }
+    }
+
+    private boolean hasRoom() {
+        return whole
+                || (leavesHeadroom
+                        ? engine.budget().hasRoomToKeep(0, 0)
+                        : engine.budget().hasRoomToWork(0));
+    }
+
+    /** An element is copied from the buffer that it was read into. */
+    private void requireRoomFor(long bytes) {
+        if (!engine.budget().hasRoomToWork(2 * bytes)) {
+            throw new NoRoomException(bytes);
         }
     }
 
     private void loadUpTo(long offset) throws IOException {
         while (!whole && reader.offset() < offset) {
-            switch (reader.next()) {
-                case KEY -> addKey();
+            RdbReader.Kind kind = reader.next(ELEMENTS_PER_STEP);
+            switch (kind) {
+                case PART -> {
+                    unfinished = requireNonNull(reader.value());
+                    unfinished.forEachChunks(Chunks::hold);
+                    return;
+                }
+                case KEY -> {
+                    releaseUnfinished();
+                    addKey();
+                }
                 case AUX -> aux.put(reader.key().toString(), reader.string().toString());
                 case FUNCTION -> functions.add(reader.string().copy());
                 case END -> {
@@ -84,11 +125,15 @@ public final class SnapshotLoader implements AutoCloseable {
         }
     }
 
-    private void addKey() throws RdbFormatException {
-        if (reader.db() >= dataset.databaseCount()) {
-            throw new RdbFormatException(
-                    "database " + reader.db() + " is beyond the setting 'databases'", reader.offset());
+    private void releaseUnfinished() {
+        if (unfinished != null) {
+            unfinished.forEachChunks(Chunks::release);
+            unfinished = null;
         }
+    }
+
+    private void addKey() throws RdbFormatException {
+        requireDatabase(reader, dataset.databaseCount());
         Value value = reader.value();
         Bytes key = reader.key();
         if (value != null) {
@@ -99,6 +144,13 @@ public final class SnapshotLoader implements AutoCloseable {
             requireNew(dataset.addString(reader.db(), key, reader.string(), reader.deadline(), recency()));
         }
         keys++;
+    }
+
+    static void requireDatabase(RdbReader reader, int databases) throws RdbFormatException {
+        if (reader.db() >= databases) {
+            throw new RdbFormatException(
+                    "database " + reader.db() + " is beyond the setting 'databases'", reader.offset());
+        }
     }
 
     private void requireNew(boolean added) throws RdbFormatException {
@@ -161,6 +213,7 @@ public final class SnapshotLoader implements AutoCloseable {
     public void close() throws IOException {
         if (!spent) {
             spent = true;
+            releaseUnfinished();
             dataset.discard();
         }
         source.close();

@@ -5,6 +5,7 @@ import dev.lapse.host.Workers;
 import dev.lapse.rdb.Crc64;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries one snapshot's bytes from the engine's thread to a worker, which checksums and writes them. */
+/** Carries one snapshot's bytes from the engine's thread to a worker, which checksums and writes them.
+ * Bytes that have no place yet go to a <em>spill</em>, which the worker appends at the end.
+ */
 final class SnapshotPipe {
     static final int CHUNK_BYTES = 1 << 18;
 
@@ -22,6 +25,7 @@ final class SnapshotPipe {
     private static final long FULL_BYTES = 16L * CHUNK_BYTES;
 
     private final SnapshotTarget target;
+    private final Spools.Spool spill;
     private final Executor lane;
     private final Workers workers;
 
@@ -33,7 +37,8 @@ final class SnapshotPipe {
     private long sentBytes;
     private long checksum;
 
-    SnapshotPipe(SnapshotTarget target, Executor lane, Workers workers) {
+    SnapshotPipe(SnapshotTarget target, Spools.Spool spill, Executor lane, Workers workers) {
+        this.spill = spill;
         this.target = target;
         this.lane = lane;
         this.workers = workers;
@@ -41,6 +46,30 @@ final class SnapshotPipe {
 
     /** Empties the buffer into the pipe. It never waits. */
     void send(Buffer bytes) {
+        queue(bytes, false);
+    }
+
+    /** As {@link #send}, for whole records that go into the snapshot at {@link #appendSpill()}. */
+    void spill(Buffer bytes) {
+        queue(bytes, true);
+    }
+
+    void appendSpill() {
+        lane.execute(() -> {
+            try {
+                spill.commit();
+                try (InputStream spilled = spill.open()) {
+                    for (byte[] chunk; failure == null && (chunk = spilled.readNBytes(CHUNK_BYTES)).length > 0; ) {
+                        writeToTarget(chunk, chunk.length);
+                    }
+                }
+            } catch (IOException e) {
+                fail(e);
+            }
+        });
+    }
+
+    private void queue(Buffer bytes, boolean toSpill) {
         for (int at = 0; at < bytes.length() && failure == null; at += Math.min(CHUNK_BYTES, bytes.length() - at)) {
             int length = Math.min(CHUNK_BYTES, bytes.length() - at);
             byte[] spare = spareChunks.poll();
@@ -48,7 +77,7 @@ final class SnapshotPipe {
             System.arraycopy(bytes.array(), at, chunk, 0, length);
             sentBytes += length;
             queuedBytes.addAndGet(length);
-            lane.execute(() -> write(chunk, length));
+            lane.execute(() -> write(chunk, length, toSpill));
         }
         bytes.clear(4 * CHUNK_BYTES);
     }
@@ -81,24 +110,30 @@ final class SnapshotPipe {
     void close(Consumer<@Nullable IOException> outcome) {
         lane.execute(() -> {
             IOException cause = commit();
-            if (cause != null) {
-                discard();
-            }
+            clearUp(cause != null);
             workers.post(() -> outcome.accept(cause));
         });
     }
 
-    private void write(byte[] chunk, int length) {
+    private void writeToTarget(byte[] chunk, int length) throws IOException {
+        checksum = Crc64.update(checksum, chunk, 0, length);
+        target.write(chunk, 0, length);
+    }
+
+    private void write(byte[] chunk, int length, boolean toSpill) {
         try {
-            if (failure == null) {
-                checksum = Crc64.update(checksum, chunk, 0, length);
-                target.write(chunk, 0, length);
+            if (failure == null && toSpill) {
+                spill.write(chunk, 0, length);
+            } else if (failure == null) {
+                writeToTarget(chunk, length);
             }
         } catch (IOException e) {
             fail(e);
         }
-        spareChunks.add(chunk);
         long left = queuedBytes.addAndGet(-length);
+        if (left < FULL_BYTES) {
+            spareChunks.add(chunk);
+        }
         if (left < FULL_BYTES && left + length >= FULL_BYTES) {
             workers.post(() -> {});
         }
@@ -118,9 +153,12 @@ final class SnapshotPipe {
         }
     }
 
-    private void discard() {
+    private void clearUp(boolean failed) {
         try {
-            target.discard();
+            if (failed) {
+                target.discard();
+            }
+            spill.delete();
         } catch (IOException e) {
             LOG.warn("Cannot remove an unfinished snapshot: {}", e.toString());
         }

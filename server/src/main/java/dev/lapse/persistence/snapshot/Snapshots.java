@@ -3,6 +3,8 @@ package dev.lapse.persistence.snapshot;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
 import dev.lapse.engine.Info;
+import dev.lapse.engine.Pause;
+import dev.lapse.engine.SnapshotLoad;
 import dev.lapse.engine.Version;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.rdb.RdbWriter;
@@ -15,19 +17,22 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Takes point-in-time snapshots while clients are served: one at a time, in the order of their requests. */
-public final class Snapshots {
+public final class Snapshots implements SnapshotLoad {
     /** The second in which a snapshot was begun, by the clock that dates this machine's files. */
     public static final String FILE_TIME_AUX = "lapse-file-time";
 
     private static final long WINDING_UP_NANOS = 10_000_000;
 
     private final Engine engine;
+    private final Spools spools;
     private final Queue<SnapshotJob> jobs = new ArrayDeque<>();
     private @Nullable Executor lane;
     private boolean closingFirst;
 
-    public Snapshots(Engine engine) {
+    public Snapshots(Engine engine, Spools spools) {
         this.engine = engine;
+        this.spools = spools;
+        engine.budget().countSnapshots(this);
         engine.addChore(this::work);
     }
 
@@ -36,7 +41,8 @@ public final class Snapshots {
         if (lane == null) {
             lane = engine.host().workers().lane("snapshot");
         }
-        SnapshotPipe pipe = new SnapshotPipe(target, lane, engine.host().workers());
+        SnapshotPipe pipe =
+                new SnapshotPipe(target, spools.create(), lane, engine.host().workers());
         SnapshotJob job = new SnapshotJob(engine.keyspace(), pipe, listener);
         jobs.add(job);
         // The request may come from a chore or a commit step that follows this one's in the turn.
@@ -46,6 +52,21 @@ public final class Snapshots {
 
     public boolean isBusy() {
         return !jobs.isEmpty();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return !jobs.isEmpty() && !jobs.element().pipe().hasFailed();
+    }
+
+    @Override
+    public long queuedBytes() {
+        return jobs.isEmpty() ? 0 : jobs.element().pipe().queuedBytes();
+    }
+
+    @Override
+    public boolean isBackedUp() {
+        return !jobs.isEmpty() && jobs.element().isBackedUp();
     }
 
     public void cancelAll() {
@@ -72,7 +93,13 @@ public final class Snapshots {
 
     private long work(Slice slice) {
         SnapshotJob job = jobs.peek();
-        if (job == null || closingFirst) {
+        if (job == null) {
+            return Slice.IDLE;
+        }
+        job.checkProgress(
+                engine.pause().isFor(Pause.Reason.SNAPSHOT),
+                engine.host().clock().nanos());
+        if (closingFirst) {
             return Slice.IDLE;
         }
         if (!job.hasStarted() && !job.pipe().hasFailed()) {
@@ -80,6 +107,12 @@ public final class Snapshots {
                 return engine.keyspace().tidy(slice) ? 0 : WINDING_UP_NANOS;
             }
             start(job);
+        }
+
+        try {
+            spools.requireRoom();
+        } catch (IOException e) {
+            job.pipe().fail(e);
         }
         if (job.advance(slice)) {
             closingFirst = true;

@@ -1,39 +1,39 @@
 package dev.lapse.replication.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.keyspace.Slice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
+import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.replication.stream.Context;
-import dev.lapse.replication.stream.Spools;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Loads a received snapshot out of sight while the old data is served, and then swaps it in. It carries on if the link
- * breaks meanwhile, since a partial resync can go on from there.
+ * Loads a received snapshot and then swaps it in. If there is room for both, the old data is served meanwhile. Otherwise
+ * {@link MakingRoom} drops that first. It carries on if the link breaks, since a partial resync can go on from there.
  */
 final class Loading implements Phase {
     private static final Logger LOG = LoggerFactory.getLogger(Loading.class);
 
+    private final Received received;
     private final Context context;
-    private final Peer peer;
-    private final Spools.Spool spool;
-    private final String streamId;
-    private final long offset;
+    private final boolean hasOldData;
     private @Nullable SnapshotLoader loader;
     private @Nullable RescueCopy rescue;
-    private long keptAliveNanos;
 
-    Loading(Context context, Peer peer, Spools.Spool spool, String streamId, long offset) {
-        this.context = context;
-        this.peer = peer;
-        this.spool = spool;
-        this.streamId = streamId;
-        this.offset = offset;
-        this.keptAliveNanos = context.nanos();
+    Loading(Received received) {
+        this.received = received;
+        this.context = received.context;
+        this.hasOldData = context.engine()
+                .keyspace()
+                .databases()
+                .anyMatch(db -> db.counts().live() + db.counts().ghosts() > 0);
+        context.persistence().showLoading(context.persistence().isDataDropped());
     }
 
     @Override
@@ -43,33 +43,37 @@ final class Loading implements Phase {
 
     @Override
     public boolean isBehind() {
-        return rescue == null && !isPaused();
+        return rescue == null && !received.isPaused();
     }
 
     @Override
     public Phase advance(Slice slice) throws IOException {
-        peer.pushBack();
-        if (context.secondsSince(keptAliveNanos) > 0) {
-            keptAliveNanos = context.nanos();
-            peer.sendKeepAlive();
-        }
-        if (isPaused()) {
+        received.holdLink();
+        if (received.isPaused()) {
             return this;
         }
         try {
             if (loader == null) {
-                loader = context.persistence().load(spool.open());
+                loader = context.persistence().load(received.spool.open());
+                if (hasOldData) {
+                    loader.leaveHeadroom();
+                }
             }
             return loader.advance(slice) && isOldDataSafe(loader) ? install(loader) : this;
         } catch (RdbFormatException e) {
-            throw new CannotFollow("its snapshot cannot be loaded: " + e.getMessage());
-        } catch (OutOfMemoryError e) {
-            throw new CannotFollow("its snapshot does not fit in memory beside the data that it would replace");
+            throw Received.unloadable(e);
+        } catch (SnapshotTooLargeException e) {
+            if (!hasOldData) {
+                throw e;
+            }
+            requireNonNull(loader).close();
+            return new MakingRoom(received);
         }
     }
 
     @Override
     public void abandon() throws IOException {
+        context.persistence().showLoading(false);
         if (rescue != null) {
             rescue.cancel();
         }
@@ -78,13 +82,8 @@ final class Loading implements Phase {
                 loader.close();
             }
         } finally {
-            spool.release();
+            received.spool.release();
         }
-    }
-
-    /** The data has to stand still, as for the last save before a shutdown. */
-    private boolean isPaused() {
-        return context.engine().pause().isActive();
     }
 
     private boolean isOldDataSafe(SnapshotLoader loaded) {
@@ -99,9 +98,9 @@ final class Loading implements Phase {
         ReplicationPosition noted = ReplicationPosition.fromAux(loaded.aux());
         int database = noted == null ? 0 : noted.database();
         loaded.install();
-        context.history().restartAt(new ReplicationPosition(streamId, offset, database));
+        context.history().restartAt(new ReplicationPosition(received.streamId, received.offset, database));
         LOG.info("Loaded the primary's snapshot: {} keys in {} bytes", loaded.keys(), loaded.loadedBytes());
         abandon();
-        return Following.from(context, peer, database);
+        return Following.from(context, received.peer, database);
     }
 }

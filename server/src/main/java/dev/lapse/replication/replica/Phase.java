@@ -4,7 +4,8 @@ import dev.lapse.keyspace.Slice;
 import java.io.IOException;
 
 /**
- * One step in the life of a link: {@link Handshake}, then for a full sync {@link Transfer} and {@link Loading}, then
+ * One step in the life of a link: {@link Handshake}, then for a full sync {@link Transfer}, perhaps
+ * {@link MakingRoom}, and {@link Loading}, then
  * {@link Following}.
  */
 interface Phase {

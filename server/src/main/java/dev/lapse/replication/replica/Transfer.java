@@ -3,8 +3,8 @@ package dev.lapse.replication.replica;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Info;
 import dev.lapse.keyspace.Slice;
+import dev.lapse.persistence.snapshot.Spools;
 import dev.lapse.replication.stream.Context;
-import dev.lapse.replication.stream.Spools;
 import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,8 +44,9 @@ final class Transfer implements Phase {
         }
         if (mark == null ? takeCounted() : takeUpTo(mark)) {
             spool.commit();
-            return new Loading(context, peer, spool, streamId, offset);
+            return new Loading(new Received(context, peer, spool, streamId, offset));
         }
+        context.spools().requireRoom();
         peer.input().compact();
         peer.expectMore();
         return this;

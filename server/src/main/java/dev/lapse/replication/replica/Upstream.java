@@ -7,6 +7,7 @@ import dev.lapse.engine.Info;
 import dev.lapse.engine.Obstacle;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.persistence.folder.DataException;
+import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.Objects;
@@ -24,6 +25,9 @@ public final class Upstream {
     private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Each full sync costs the primary a snapshot, so the pause after one that failed doubles up to this. */
+    private static final long MAX_SYNC_RETRY_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     private record Link(Peer peer, Probe probe) {}
 
@@ -51,6 +55,7 @@ public final class Upstream {
     private long downNanos;
     private long attemptNanos;
     private long retryNanos;
+    private long syncRetryNanos;
 
     public Upstream(Context context) {
         this.context = context;
@@ -114,8 +119,18 @@ public final class Upstream {
         return stopped;
     }
 
+    /** Why it refuses reads, if it has met something that it cannot apply or hold. */
     public @Nullable String stopCause() {
-        return stopCause;
+        boolean isEmpty =
+                context.persistence().isDataDropped() && engine.admission().errorOf(Obstacle.LOADING) == null;
+        return stopCause == null && isEmpty
+                ? "it has dropped its data for a snapshot that it could not load"
+                : stopCause;
+    }
+
+    /** Whether Sentinel may promote it. */
+    public boolean isFitToLead() {
+        return stopCause == null && !context.persistence().isDataDropped();
     }
 
     /** As {@code ROLE} spells it. */
@@ -148,6 +163,7 @@ public final class Upstream {
         stopped = false;
         lastFailure = null;
         retryNanos = 0;
+        syncRetryNanos = 0;
         attemptNanos = context.nanos();
         engine.keyspace().useTimeline(clock);
         admitClients();
@@ -212,6 +228,9 @@ public final class Upstream {
             advance(slice);
         } catch (CannotFollow e) {
             stop(String.valueOf(e.getMessage()));
+        } catch (SnapshotTooLargeException e) {
+            stopCause = "its snapshot does not fit in this replica's memory, even in place of the old data";
+            retryAfter(stopCause);
         } catch (IOException e) {
             retryAfter(DataException.reason(e));
         }
@@ -241,6 +260,7 @@ public final class Upstream {
                 return;
             }
             phase = next;
+            admitClients();
             if (isUp()) {
                 link.probe().linkCameUp();
                 cameUp();
@@ -258,6 +278,7 @@ public final class Upstream {
         lastFailure = null;
         stopCause = null;
         retryNanos = POLL_NANOS;
+        syncRetryNanos = 0;
         admitClients();
     }
 
@@ -266,6 +287,11 @@ public final class Upstream {
             LOG.warn("No link to the primary at {}: {}. Trying again.", address, failure);
         }
         lastFailure = failure;
+        if (state().equals("sync")) {
+            attemptNanos = context.nanos();
+            retryNanos = Math.max(retryNanos, syncRetryNanos);
+            syncRetryNanos = Math.min(MAX_SYNC_RETRY_NANOS, Math.max(MAX_RETRY_NANOS, 2 * syncRetryNanos));
+        }
         disconnect();
         admitClients();
     }
@@ -320,8 +346,8 @@ public final class Upstream {
     }
 
     private @Nullable String refusal() {
-        if (stopCause != null) {
-            return "MASTERDOWN This replica has stopped following its primary: " + stopCause;
+        if (stopCause() != null) {
+            return "MASTERDOWN This replica has stopped following its primary: " + stopCause();
         }
         return address == null || (isUp() && !wasStale) || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
                 ? null

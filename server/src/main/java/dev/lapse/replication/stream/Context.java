@@ -4,13 +4,14 @@ import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
 import dev.lapse.persistence.Persistence;
+import dev.lapse.persistence.snapshot.Spools;
 import java.util.concurrent.TimeUnit;
 
 /** What both ends of replication work with, on one node. */
 public record Context(Engine engine, Persistence persistence, History history, Spools spools, ReplicationStats stats) {
     public static Context of(Engine engine, Persistence persistence) {
-        Spools spools = new Spools(engine, persistence.disk());
-        return new Context(engine, persistence, new History(engine), spools, new ReplicationStats());
+
+        return new Context(engine, persistence, new History(engine), persistence.spools(), new ReplicationStats());
     }
 
     public <T> T setting(Setting<T> setting) {

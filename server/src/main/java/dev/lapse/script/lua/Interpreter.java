@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ import party.iroiro.luajava.lua51.Lua51Natives;
 
 /** One sandboxed Lua state, which holds native memory until it is closed. It runs one script at a time. */
 public final class Interpreter implements AutoCloseable {
+    public static final String OUT_OF_MEMORY = "OOM Script needs more memory than the server has left";
+
     private static final int MAX_SOURCE_BYTES = 32 << 20;
     private static final int HANDLER_INDEX = 1;
 
@@ -43,14 +46,15 @@ public final class Interpreter implements AutoCloseable {
     private final int loading;
     private final int forget;
 
-    public Interpreter(long memoryLimitBytes, RandomGenerator seeds) {
+    /** The predicate is asked before its memory grows to a size, and is told when that has shrunk. */
+    public Interpreter(long memoryLimitBytes, LongPredicate mayHold, RandomGenerator seeds) {
         Lua51Natives natives = (Lua51Natives) lua.getLuaNatives();
         long state = lua.getPointer();
         for (String library : List.of("", "string", "table", "math", "os", "debug")) {
             natives.luaJ_openlib(state, library);
         }
         natives.luaL_dostring(state, "return function() type(0) end, string.sub");
-        watchdog = new Watchdog(memoryLimitBytes);
+        watchdog = new Watchdog(memoryLimitBytes, mayHold);
         stack = new LuaStack(natives, state, new Mailbox(natives, state), watchdog);
         functions = new JavaFunctions(lua, stack, watchdog, stack.keep());
         serverApi = new ServerApi(watchdog, new CommandWords(stack));

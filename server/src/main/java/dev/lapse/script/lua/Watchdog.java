@@ -1,22 +1,29 @@
 package dev.lapse.script.lua;
 
 import dev.lapse.resp.ErrorReply;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a run that was killed or has passed the memory limit. Its verdict stands, whatever the script catches. */
 final class Watchdog {
+
     private static final int STEPS_BETWEEN_POLLS = 1024;
     private static final long TOLERATED_GARBAGE_BYTES = 1 << 20;
 
+    private static final long CLAIM_STEP_BYTES = 256 * 1024;
+
     private final long limitBytes;
+    private final LongPredicate mayHold;
+    private long claimedBytes;
     private @Nullable Supplier<@Nullable String> interruption;
     private @Nullable String verdict;
     private int steps;
     private long settledBytes;
     private long peakBytes;
 
-    Watchdog(long limitBytes) {
+    Watchdog(long limitBytes, LongPredicate mayHold) {
+        this.mayHold = mayHold;
         this.limitBytes = limitBytes;
     }
 
@@ -56,6 +63,9 @@ final class Watchdog {
         if (bytes > limitBytes - heapBytes && bytes > limitBytes - collect(stack)) {
             throw stop("ERR Script exceeded the Lua memory limit of " + limitBytes + " bytes");
         }
+        if (heapBytes + bytes > claimedBytes && !claim(heapBytes + bytes) && !claim(collect(stack) + bytes)) {
+            throw stop(Interpreter.OUT_OF_MEMORY);
+        }
     }
 
     ErrorReply stop(String error) {
@@ -77,6 +87,13 @@ final class Watchdog {
     void settle(LuaStack stack) {
         settledBytes = collect(stack);
         peakBytes = 0;
+        claim(settledBytes);
+    }
+
+    private boolean claim(long bytes) {
+        boolean granted = mayHold.test(bytes + CLAIM_STEP_BYTES);
+        claimedBytes = granted ? bytes + CLAIM_STEP_BYTES : claimedBytes;
+        return granted;
     }
 
     /** One cycle only halves Lua's scratch buffer and string table, so this goes on while it pays. */

@@ -175,4 +175,26 @@ class ExpiryFeedTest extends NodeTest {
     private static List<?> fieldsOf(Object entry) {
         return (List<?>) ((List<?>) entry).get(1);
     }
+
+    @Test
+    void nothingIsTrimmedThatAGroupHasYetToAcknowledge() {
+        client.run("CONFIG SET expiry-feed-max-bytes 20000", "XGROUP CREATE __expired__ slow 0 MKSTREAM");
+        for (int job = 0; job < 500; job++) {
+            client.run("SET job:" + job + " " + "v".repeat(1000) + " PX 1");
+        }
+        world.advance(200);
+        client.expect("XLEN __expired__", 500);
+        assertThat(client.info().get("expiry_feed_held_db0")).endsWith(",group=\"slow\"");
+
+        client.run("XREADGROUP GROUP slow w STREAMS __expired__ >");
+        for (int job = 0; job < 500; job++) {
+            client.run("XACK __expired__ slow " + (NOW + 2) + "-" + (job == 100 ? 0 : job));
+        }
+        assertThat(effectsOf(() -> world.advance(100))).containsExactly("XTRIM __expired__ MAXLEN = 400");
+
+        client.run("XACK __expired__ slow " + (NOW + 2) + "-100");
+        world.advance(100);
+        assertThat((Long) client.call("XLEN __expired__")).isBetween(10L, 20L);
+        assertThat(client.info()).doesNotContainKey("expiry_feed_held_db0");
+    }
 }

@@ -14,7 +14,7 @@ final class LuaRig implements ScriptHost, AutoCloseable {
     static final long MEMORY_LIMIT_BYTES = 16 << 20;
     static final String KILLED = "ERR killed";
 
-    final Interpreter interpreter = new Interpreter(MEMORY_LIMIT_BYTES, new SplittableRandom(1));
+    final Interpreter interpreter = new Interpreter(MEMORY_LIMIT_BYTES, bytes -> true, new SplittableRandom(1));
     List<String> lastCommand = List.of();
     int pollsUntilKilled = Integer.MAX_VALUE;
     boolean resp3;

@@ -220,7 +220,7 @@ class SandboxTest {
     /** CVE-2025-46819 needs a source of gigabytes. */
     @Test
     void refusesAHugeSource() {
-        try (Interpreter roomy = new Interpreter(1 << 30, new SplittableRandom(1))) {
+        try (Interpreter roomy = new Interpreter(1 << 30, bytes -> true, new SplittableRandom(1))) {
             assertThatThrownBy(() -> roomy.compile(LuaRig.latin("return [" + "=".repeat(32 << 20))))
                     .hasMessageEndingWith("the source is longer than 33554432 bytes");
         }

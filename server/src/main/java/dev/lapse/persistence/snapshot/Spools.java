@@ -1,37 +1,54 @@
-package dev.lapse.replication.stream;
+package dev.lapse.persistence.snapshot;
 
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.Disk;
-import dev.lapse.persistence.snapshot.SnapshotFile;
-import dev.lapse.persistence.snapshot.SnapshotInMemory;
-import dev.lapse.persistence.snapshot.SnapshotTarget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds snapshots in transit: the start of each in memory and, where there is a disk, the rest in a file. */
+/** Holds snapshots in transit, and keys that wait for their place in one: the start of each in memory and, where there is a disk, the rest in a file. */
 public final class Spools {
     private static final Logger LOG = LoggerFactory.getLogger(Spools.class);
     private static final int IN_MEMORY_BYTES = 4 << 20;
 
     private final Engine engine;
     private final @Nullable Disk disk;
+    private final AtomicLong memoryBytes = new AtomicLong();
     private @Nullable Executor lane;
 
-    Spools(Engine engine, @Nullable Disk disk) {
+    public Spools(Engine engine, @Nullable Disk disk) {
         this.engine = engine;
         this.disk = disk;
+        engine.budget().countBuffers(memoryBytes::get);
+    }
+
+    /** Throws if they have outgrown the memory of a server that has no disk. */
+    public void requireRoom() throws IOException {
+        if (disk == null
+                && memoryBytes.get() > IN_MEMORY_BYTES
+                && !engine.budget().hasRoomToWork(0)) {
+            throw new IOException("there is no memory for the snapshot, and this server has no disk");
+        }
     }
 
     public Spool create() {
         return new Spool(prefix() + engine.randomId() + ".rdb");
+    }
+
+    /** For slow work on a spool. A release that follows waits for it. */
+    public Executor lane() {
+        if (lane == null) {
+            lane = engine.host().workers().lane("spool");
+        }
+        return lane;
     }
 
     /** Removes the files of syncs that a crash cut short. */
@@ -52,10 +69,7 @@ public final class Spools {
     /** Freeing a large file takes long. */
     private void deleteInBackground(String path) {
         Disk folder = Objects.requireNonNull(disk);
-        if (lane == null) {
-            lane = engine.host().workers().lane("spool");
-        }
-        lane.execute(() -> {
+        lane().execute(() -> {
             try {
                 folder.delete(path);
             } catch (IOException e) {
@@ -67,7 +81,7 @@ public final class Spools {
     /** One snapshot. It is written and committed, then read any number of times, and then released. */
     public final class Spool implements SnapshotTarget {
         private final String path;
-        private final SnapshotInMemory head = new SnapshotInMemory();
+        private final SnapshotInMemory head = new SnapshotInMemory(memoryBytes);
         private @Nullable SnapshotFile tail;
         private long headBytes;
 
@@ -105,6 +119,14 @@ public final class Spools {
 
         public InputStream open() throws IOException {
             return disk == null || tail == null ? head.open() : new SequenceInputStream(head.open(), disk.read(path));
+        }
+
+        /** On a worker's thread, at any stage. */
+        void delete() throws IOException {
+            discard();
+            if (disk != null && tail != null) {
+                disk.delete(path);
+            }
         }
 
         /** For a spool that was committed, once its readers are closed. */

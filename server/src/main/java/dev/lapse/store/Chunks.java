@@ -1,0 +1,334 @@
+package dev.lapse.store;
+
+import dev.lapse.bytes.Bytes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Numbered pieces of memory, each of a few KiB, that belong to one part of one value. A structure links its chunks by
+ * their numbers, which never change, so a chunk can move without the structure's knowledge.
+ *
+ * <p>That makes copying on write simple. {@link #share()} copies only the directory, and the two are then
+ * <em>relatives</em>. A chunk is shared while a relative has the same slot under the same number: whoever edits it
+ * first moves to a copy, and whoever drops it last frees it.
+ *
+ * <p>A chunk lies at {@link #start} in its {@link #page}. Those hold until it is edited, replaced or removed, or the
+ * command ends.
+ */
+public final class Chunks {
+    public static final int NONE = -1;
+
+    /** Leads from a slot back to its directory, for compaction: the number of the relatives, and of the chunk. */
+    public static final int HEADER_BYTES = 8;
+
+    private static final int OBJECT_BYTES = 88;
+    private static final int MIN_DIRECTORY = 2;
+
+    /** Who answers for freeing it. */
+    enum Keeper {
+        /** No one: it is freed when the running command ends. */
+        NOBODY,
+        STORE,
+        /** A snapshot, a savepoint or a loader. */
+        HOLDER,
+        POOL
+    }
+
+    Keeper keeper = Keeper.NOBODY;
+
+    private final ChunkPool pool;
+    private final Arena arena;
+    private final int family;
+    private final boolean frozen;
+    private Chunks nextRelative = this;
+    private int[] refs;
+    private int end;
+    private int count;
+    private int searchFrom;
+    private long slotBytes;
+
+    public Chunks(ChunkPool pool) {
+        this.pool = pool;
+        this.arena = pool.arena;
+        this.frozen = false;
+        this.refs = new int[MIN_DIRECTORY];
+        this.family = pool.register(this);
+    }
+
+    private Chunks(Chunks original, boolean frozen) {
+        this.pool = original.pool;
+        this.arena = original.arena;
+        this.frozen = frozen;
+        this.family = original.family;
+        this.refs = Arrays.copyOf(original.refs, Math.max(MIN_DIRECTORY, original.end));
+        this.end = original.end;
+        this.count = original.count;
+        this.slotBytes = original.slotBytes;
+        this.keeper = Keeper.HOLDER;
+        this.nextRelative = original.nextRelative;
+        original.nextRelative = this;
+    }
+
+    /** How many bytes a chunk gets if it is added with this size. */
+    public static int capacityFor(int bytes) {
+        return Arena.slotBytesFor(bytes + HEADER_BYTES) - HEADER_BYTES;
+    }
+
+    /** A copy that costs only its directory until one of the two changes. It is {@linkplain #hold held}. */
+    public Chunks share() {
+        return new Chunks(this, false);
+    }
+
+    /** As {@link #share}, for a copy that is read once, and which lets go of each chunk as it is {@link #pass}ed. */
+    public Chunks freeze() {
+        return new Chunks(this, true);
+    }
+
+    /** A copy that shares nothing. */
+    public Chunks duplicate() {
+        Chunks copy = new Chunks(pool);
+        copy.refs = new int[refs.length];
+        copy.end = end;
+        for (int id = 0; id < end; id++) {
+            if (refs[id] != Arena.NONE) {
+                copy.place(id, capacity(id));
+                copy.count++;
+                copy.page(id).put(copy.start(id), page(id), start(id), capacity(id));
+            }
+        }
+        return copy;
+    }
+
+    /** Keeps it from being freed until it is stored or {@linkplain #release released}. */
+    public void hold() {
+        handTo(Keeper.HOLDER);
+    }
+
+    /** It is freed when the running command ends, unless it has been stored or held again by then. */
+    public void release() {
+        if (keeper != Keeper.NOBODY && keeper != Keeper.POOL) {
+            handTo(Keeper.NOBODY);
+            pool.noteUnkept(this);
+        }
+    }
+
+    public long memoryBytes() {
+        return OBJECT_BYTES + (long) Integer.BYTES * refs.length + slotBytes;
+    }
+
+    /** Adds a chunk with any contents. While none is missing below it, each gets the next number, from 0. */
+    public int add(int bytes) {
+        int id = freeId();
+        place(id, bytes);
+        end = Math.max(end, id + 1);
+        count++;
+        return id;
+    }
+
+    public void remove(int id) {
+        int ref = refs[id];
+        refs[id] = Arena.NONE;
+        count--;
+        drop(id, ref);
+        while (end > 0 && refs[end - 1] == Arena.NONE) {
+            end--;
+        }
+        if (end < refs.length / 4 && refs.length > MIN_DIRECTORY) {
+            refs = Arrays.copyOf(refs, refs.length / 2);
+        }
+    }
+
+    /** Gives the chunk a new slot, which {@code fill} writes while the old one can still be read. */
+    public void replace(int id, int bytes, Runnable fill) {
+        int old = refs[id];
+        place(id, bytes);
+        fill.run();
+        drop(id, old);
+    }
+
+    /** Gives the chunk another size. As many of its first bytes as fit stay the same. */
+    public void resize(int id, int bytes) {
+        ByteBuffer oldPage = page(id);
+        int oldStart = start(id);
+        int kept = Math.min(capacity(id), bytes);
+        replace(id, bytes, () -> page(id).put(start(id), oldPage, oldStart, kept));
+    }
+
+    /** Tells a {@linkplain #freeze frozen} copy that its reader is through with a chunk. Others take no notice. */
+    public void pass(int id) {
+        if (frozen) {
+            remove(id);
+        }
+    }
+
+    /** As {@link #pass}, for all of them. */
+    public void passAll() {
+        if (frozen) {
+            release();
+        }
+    }
+
+    public int capacity(int id) {
+        return arena.slotBytes(refs[id]) - HEADER_BYTES;
+    }
+
+    /** The page of a chunk, to read only. */
+    public ByteBuffer page(int id) {
+        return arena.bytes(refs[id]);
+    }
+
+    /** The page of a chunk that is to change. It may move the chunk, so ask for its {@link #start} afterwards. */
+    public ByteBuffer edit(int id) {
+        noteChange();
+        if (!nextRelative.equals(this) && isShared(id, refs[id])) {
+            resize(id, capacity(id));
+        }
+        return page(id);
+    }
+
+    public int start(int id) {
+        return arena.offset(refs[id]) + HEADER_BYTES;
+    }
+
+    /** Copies part of a page to the heap. A long copy may be refused: see {@link ChunkPool.Guard}. */
+    public Bytes copyOut(ByteBuffer page, int at, int length) {
+        byte[] copy = pool.newArray(length);
+        page.get(at, copy, 0, length);
+        return Bytes.wrap(copy);
+    }
+
+    /** Notes a place in a chunk for the next {@link #prefetch()}. */
+    public void want(int id, int offset) {
+        pool.want(arena.address(refs[id]) + HEADER_BYTES + offset);
+    }
+
+    /** Pulls the wanted places into the cache, so that their misses overlap. Nothing may change in between. */
+    public void prefetch() {
+        pool.prefetch();
+    }
+
+    void handTo(Keeper next) {
+        if (keeper == Keeper.POOL) {
+            throw new IllegalStateException("these chunks have been freed");
+        }
+        pool.addStoredBytes((next == Keeper.STORE ? slotBytes : 0) - (keeper == Keeper.STORE ? slotBytes : 0));
+        keeper = next;
+    }
+
+    /** Leaves the shared chunks to the relatives. What remains is for {@link #freeSome}. */
+    void leaveFamily() {
+        handTo(Keeper.POOL);
+        Chunks previous = this;
+        while (!previous.nextRelative.equals(this)) {
+            previous = previous.nextRelative;
+        }
+        if (!previous.equals(this)) {
+            keepOnlyUnshared();
+        }
+        previous.nextRelative = nextRelative;
+        nextRelative = this;
+        pool.setMember(family, previous.equals(this) ? null : previous);
+    }
+
+    /** Returns whether all are freed. */
+    boolean freeSome(int limit) {
+        for (int left = limit; end > 0 && left > 0; end--) {
+            if (refs[end - 1] != Arena.NONE) {
+                arena.free(refs[end - 1]);
+                left--;
+            }
+        }
+        return end == 0;
+    }
+
+    /** Compaction has moved a chunk of this family. */
+    void moved(int id, int from, int to) {
+        Chunks member = this;
+        do {
+            if (member.has(id, from)) {
+                member.refs[id] = to;
+            }
+            member = member.nextRelative;
+        } while (!member.equals(this));
+    }
+
+    static int familyOf(long header) {
+        return (int) header >>> 1;
+    }
+
+    static int idOf(long header) {
+        return (int) (header >>> Integer.SIZE);
+    }
+
+    /** Their numbers no longer matter. A savepoint differs in few chunks, and the JVM skips the others in bulk. */
+    private void keepOnlyUnshared() {
+        int common = Math.min(end, nextRelative.end);
+        int kept = 0;
+        for (int id = 0; id < end; id++) {
+            if (id < common) {
+                int same = Arrays.mismatch(refs, id, common, nextRelative.refs, id, common);
+                id = same < 0 ? common : id + same;
+            }
+            if (id < end && !isShared(id, refs[id])) {
+                refs[kept++] = refs[id];
+            }
+        }
+        end = kept;
+    }
+
+    /** Reuses numbers once half of them are free, so that the search is short and the directory can shrink. */
+    private int freeId() {
+        int id = count == end ? end : searchFrom > 2 * count ? 0 : Math.min(searchFrom, end);
+        while (id < end && refs[id] != Arena.NONE) {
+            id++;
+        }
+        if (id == refs.length) {
+            refs = Arrays.copyOf(refs, id + 1 + id / 2);
+        }
+        searchFrom = id + 1;
+        return id;
+    }
+
+    private void place(int id, int bytes) {
+        if (keeper == Keeper.NOBODY) {
+            pool.beforeUnkeptGrowth(bytes);
+        }
+        int ref = arena.allocate(bytes + HEADER_BYTES);
+        // The lowest bit is set because the arena takes a slot that starts with zero for a free one.
+        arena.bytes(ref).putLong(arena.offset(ref), (long) id << Integer.SIZE | (long) family << 1 | 1);
+        refs[id] = ref;
+        count(arena.slotBytes(ref));
+    }
+
+    private void drop(int id, int ref) {
+        count(-arena.slotBytes(ref));
+        if (!isShared(id, ref)) {
+            arena.free(ref);
+        }
+    }
+
+    private void count(int bytes) {
+        slotBytes += bytes;
+        pool.addStoredBytes(keeper == Keeper.STORE ? bytes : 0);
+        noteChange();
+    }
+
+    private void noteChange() {
+        if (keeper == Keeper.STORE) {
+            pool.noteEdit();
+        }
+    }
+
+    private boolean isShared(int id, int ref) {
+        for (Chunks relative = nextRelative; !relative.equals(this); relative = relative.nextRelative) {
+            if (relative.has(id, ref)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean has(int id, int ref) {
+        return id < end && refs[id] == ref;
+    }
+}
