@@ -18,12 +18,15 @@ final class Owner {
 
     private static final int MAX_HOLDER_BYTES = 64;
 
+    /** What is shown or searched of a longer string, each look at which is a copy. */
+    private static final int MAX_STRING_BYTES = 16 * 1024;
+
     private Owner() {}
 
     /** A string's value, a lock's holders or a hash's first fields. Null for what has none, or may not be read. */
     static @Nullable Bytes of(Entry entry, Visitor visitor, long nowMillis) {
         if (entry.type().equals(ValueType.STRING)) {
-            return entry.string();
+            return entry.string(MAX_STRING_BYTES);
         }
         if (!entry.type().equals(ValueType.HASH) || !visitor.mayReadFields(entry.database(), entry.key())) {
             return null;

@@ -59,8 +59,10 @@ final class SnapshotPipe {
             try {
                 spill.commit();
                 try (InputStream spilled = spill.open()) {
-                    for (byte[] chunk; failure == null && (chunk = spilled.readNBytes(CHUNK_BYTES)).length > 0; ) {
-                        writeToTarget(chunk, chunk.length);
+                    byte[] chunk = new byte[CHUNK_BYTES];
+                    for (int length = CHUNK_BYTES; failure == null && length == CHUNK_BYTES; ) {
+                        length = spilled.readNBytes(chunk, 0, CHUNK_BYTES);
+                        writeToTarget(chunk, length);
                     }
                 }
             } catch (IOException e) {
