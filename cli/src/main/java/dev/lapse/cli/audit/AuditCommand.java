@@ -95,8 +95,7 @@ public final class AuditCommand implements Callable<Integer> {
         if (targets.size() == 1 && !first.contains(":") && !first.contains("@")) {
             throw new IOException("there is no file " + first + ", and a server's URI starts with redis://");
         }
-        return new Survey(settings, progress)
-                .run(targets.stream().map(access::resolve).toList());
+        return new Survey(settings, progress).run(access.resolve(targets));
     }
 
     private Report auditFile(Path file, Progress progress) throws IOException {

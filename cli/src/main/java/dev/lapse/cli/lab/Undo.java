@@ -37,7 +37,7 @@ final class Undo {
             action.accept(wire);
             return true;
         } catch (WireException e) {
-            if (String.valueOf(e.getMessage()).contains("LOADING")) {
+            if (e.getMessage().contains("LOADING")) {
                 return false;
             }
             throw e;

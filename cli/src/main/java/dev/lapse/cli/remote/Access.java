@@ -4,6 +4,7 @@ import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import java.io.File;
+import java.util.List;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +23,19 @@ public final class Access {
 
     /** Throws {@link IllegalArgumentException} for a malformed URI or an unusable PEM file. */
     public Address resolve(String uri) {
+        return resolve(List.of(uri)).get(0);
+    }
+
+    public List<Address> resolve(List<String> uris) {
         String password = System.getenv("REDISCLI_AUTH");
-        Address address = Address.parse(uri, password == null || password.isEmpty() ? null : password, this);
-        if (address.tls() == null && (authorities != null || certificate != null || key != null)) {
+        List<Address> addresses = uris.stream()
+                .map(uri -> Address.parse(uri, password == null || password.isEmpty() ? null : password, this))
+                .toList();
+        boolean plain = addresses.stream().allMatch(address -> address.tls() == null);
+        if (plain && (authorities != null || certificate != null || key != null)) {
             throw new IllegalArgumentException("--cacert, --cert and --key need a rediss:// URI");
         }
-        return address;
+        return addresses;
     }
 
     SSLSocketFactory tls() {

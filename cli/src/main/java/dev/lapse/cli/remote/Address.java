@@ -73,6 +73,11 @@ public record Address(
         return new Address(otherHost, otherPort, user, password, tls);
     }
 
+    /** The same server under another login. */
+    public Address as(@Nullable String otherUser, @Nullable String otherPassword) {
+        return new Address(host, port, otherUser, otherPassword, tls);
+    }
+
     @Override
     public String toString() {
         return new Endpoint(host, port).toString();

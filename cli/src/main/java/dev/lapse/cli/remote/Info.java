@@ -1,15 +1,18 @@
 package dev.lapse.cli.remote;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** One reply to {@code INFO}. A field that the server lacks reads as empty text or zero. */
 public final class Info {
+    private static final String COMMAND_STEM = "cmdstat_";
+
     private final Map<String, String> fields = new HashMap<>();
 
-    Info(String reply) {
+    public Info(String reply) {
         reply.lines().forEach(line -> put(line, ":"));
     }
 
@@ -37,14 +40,28 @@ public final class Info {
         SortedMap<Integer, Info> lines = new TreeMap<>();
         fields.forEach((name, value) -> {
             if (name.matches(stem + "\\d+")) {
-                Info line = new Info("");
-                for (String pair : value.split(",", -1)) {
-                    line.put(pair, "=");
-                }
-                lines.put(Integer.parseInt(name.substring(stem.length())), line);
+                lines.put(Integer.parseInt(name.substring(stem.length())), pairs(value));
             }
         });
         return lines;
+    }
+
+    /** The commands that have run since the statistics were reset, with subcommands as in {@code config|get}. */
+    public List<String> commandsCalled() {
+        return fields.keySet().stream()
+                .filter(name ->
+                        name.startsWith(COMMAND_STEM) && pairs(text(name)).number("calls") > 0)
+                .map(name -> name.substring(COMMAND_STEM.length()))
+                .sorted()
+                .toList();
+    }
+
+    private static Info pairs(String value) {
+        Info line = new Info("");
+        for (String pair : value.split(",", -1)) {
+            line.put(pair, "=");
+        }
+        return line;
     }
 
     /** A figure of the keyspace section, added up over the databases. */
@@ -66,6 +83,10 @@ public final class Info {
 
     public boolean isLapse() {
         return has("lapse_version");
+    }
+
+    public boolean isValkey() {
+        return has("valkey_version");
     }
 
     public boolean isReplica() {
@@ -97,6 +118,6 @@ public final class Info {
         if (isLapse()) {
             return "Lapse " + text("expiry_mode");
         }
-        return has("valkey_version") ? "Valkey " + text("valkey_version") : "Redis " + text("redis_version");
+        return isValkey() ? "Valkey " + text("valkey_version") : "Redis " + text("redis_version");
     }
 }

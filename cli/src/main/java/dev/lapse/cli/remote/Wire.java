@@ -75,7 +75,7 @@ public final class Wire implements AutoCloseable {
         } catch (WireException e) {
             close();
             // An error reply can quote the arguments of the command.
-            String reply = String.valueOf(e.getMessage());
+            String reply = e.getMessage();
             throw e.isRefusal() ? new WireException(reply.replaceFirst(",? with args.*", ""), false) : e;
         }
     }
@@ -133,6 +133,14 @@ public final class Wire implements AutoCloseable {
     /** Waits for the next message of a subscription. */
     public List<?> receive() {
         return (List<?>) translating("a subscription", connection::getOne);
+    }
+
+    /** How long a reply may take from now on. One that takes longer ends the connection. */
+    public void limitWait(long millis) {
+        translating("a timeout", () -> {
+            connection.setSoTimeout(Math.toIntExact(Math.max(1, millis)));
+            return millis;
+        });
     }
 
     /** Sends a command whose answer is not RESP, and gives up the connection's input to the caller. */

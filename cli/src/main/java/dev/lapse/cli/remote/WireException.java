@@ -11,6 +11,11 @@ public final class WireException extends RuntimeException {
         this.refusal = refusal;
     }
 
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+
     /** Whether the server itself said no, in which case the connection is still good. */
     public boolean isRefusal() {
         return refusal;

@@ -4,12 +4,20 @@ import static dev.lapse.testing.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.Lapse;
+import dev.lapse.ServerThread;
+import dev.lapse.cli.remote.Info;
+import dev.lapse.config.Config;
+import dev.lapse.testing.Programs;
 import dev.lapse.testing.StockRedis;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -24,6 +32,18 @@ public final class Servers implements AfterEachCallback {
     public record Server(int port, Jedis client) {
         public String uri() {
             return "redis://" + name();
+        }
+
+        public String uri(String login) {
+            return "redis://" + login + "@" + name();
+        }
+
+        public Info info() {
+            return new Info(client.info("all"));
+        }
+
+        public String setting(String name) {
+            return client.configGet(name).get(name);
         }
 
         public String name() {
@@ -67,6 +87,37 @@ public final class Servers implements AfterEachCallback {
     public Server stock(Path folder, String... directives) throws Exception {
         StockRedis redis = closing(new StockRedis(Files.createTempDirectory(folder, "redis"), directives));
         return new Server(redis.port(), closing(redis.connect()));
+    }
+
+    /** A stock server or Sentinel that starts from a file, which it can rewrite. */
+    public Server stockFrom(Path file, String... flags) throws Exception {
+        int port = configure(file);
+        List<String> command =
+                new ArrayList<>(List.of(Programs.require("redis-server").toString(), file.toString()));
+        command.addAll(List.of(flags));
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(file.resolveSibling("log").toFile())
+                .start();
+        closing(() -> process.destroyForcibly().onExit().join());
+        await().ignoreExceptions().until(() -> {
+            new Socket(InetAddress.getLoopbackAddress(), port).close();
+            return true;
+        });
+        return new Server(port, closing(new Jedis("127.0.0.1", port, 30_000)));
+    }
+
+    public Server lapseFrom(Path file) throws Exception {
+        int port = configure(file);
+        closing(ServerThread.standalone(Config.fromArguments(List.of(file.toString()))));
+        return new Server(port, closing(new Jedis("127.0.0.1", port, 30_000)));
+    }
+
+    private static int configure(Path file) throws Exception {
+        int port = Programs.freePort();
+        String place = "bind 127.0.0.1\nport %d\ndir \"%s\"\n".formatted(port, file.getParent());
+        Files.writeString(file, place + Files.readString(file));
+        return port;
     }
 
     public Server lapse(Lapse.Builder builder) {
