@@ -16,9 +16,11 @@ record Census(
         @Nullable Figure ghostBytes,
         @Nullable Breakdown breakdown,
         String method) {
+    private static final String FOR_MEMORY =
+            " For the memory of the ghosts, use --snapshot or audit an RDB file, from Redis 5.0 on.";
 
     /**
-     * @param exact whether the tally's key counts are exact; its bytes are always estimates
+     * @param exact whether the tally's key counts are exact
      * @param seesGhosts whether the tally includes dead keys, as only that of a snapshot does
      */
     record Breakdown(Tally tally, boolean exact, boolean seesGhosts) {}
@@ -35,7 +37,13 @@ record Census(
         if (withDeadline == 0) {
             return new Census(stored, 0, Figure.exact(0), Figure.exact(0), null, "No key has a deadline.");
         }
-        return new Census(stored, withDeadline, null, null, null, "INFO gives the stored keys only.");
+        return new Census(
+                stored,
+                withDeadline,
+                null,
+                null,
+                null,
+                "INFO gives the stored keys only. For the rest, use --snapshot or audit an RDB file.");
     }
 
     @Nullable
@@ -43,19 +51,14 @@ record Census(
         return ghosts == null ? null : ghosts.outOf(stored);
     }
 
-    Census withGhosts(Figure count, double bytesEach, String how) {
+    /** No command tells the size of a dead key, and the live ones are no guide to it. */
+    Census withGhosts(Figure count, String how) {
         Figure capped = new Figure(Math.min(count.value(), withDeadline), count.exact(), count.margin());
-        Figure bytes = capped.equals(Figure.exact(0)) ? capped : Figure.estimate(capped.value() * bytesEach, 0);
-        return new Census(stored, withDeadline, capped, bytes, breakdown, how);
+        boolean none = capped.value() == 0 && capped.margin() == 0;
+        return new Census(stored, withDeadline, capped, none ? capped : null, breakdown, none ? how : how + FOR_MEMORY);
     }
 
     Census withBreakdown(@Nullable Breakdown added) {
         return new Census(stored, withDeadline, ghosts, ghostBytes, added, method);
-    }
-
-    /** For want of a better guide to the size of a ghost. */
-    static double meanKeyBytes(Info info) {
-        return (double) Math.max(0, info.heldBytes() - info.number("used_memory_startup"))
-                / Math.max(1, info.storedKeys());
     }
 }

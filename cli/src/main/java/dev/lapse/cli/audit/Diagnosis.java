@@ -37,7 +37,9 @@ final class Diagnosis {
         Figure ghosts = census.ghosts();
         Census.Breakdown breakdown = census.breakdown();
         if (ghosts != null && breakdown != null) {
-            long lingering = ghosts.value() - Math.round(breakdown.tally().at(Horizon.DEAD_UP_TO_A_SECOND).keys);
+            long lingering = ghosts.value()
+                    - Math.round(
+                            breakdown.tally().at(Horizon.DEAD_UP_TO_A_SECOND).count());
             if (lingering > maxGhosts) {
                 diagnosis.blameSweeper(
                         census,

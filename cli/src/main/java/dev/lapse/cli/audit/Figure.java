@@ -3,7 +3,7 @@ package dev.lapse.cli.audit;
 /**
  * A number, and how far it can be trusted.
  *
- * @param margin how far off an estimate may be, or zero where that cannot be said
+ * @param margin how far off an estimate may be
  */
 record Figure(long value, boolean exact, long margin) {
     static Figure exact(long value) {

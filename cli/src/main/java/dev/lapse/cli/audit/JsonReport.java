@@ -91,11 +91,14 @@ final class JsonReport {
         json.writeEndObject();
     }
 
-    private void write(String name, Tally.Sum sum) throws IOException {
+    private void write(String name, Sum sum) throws IOException {
         json.writeObjectFieldStart(name);
-        json.writeNumberField("keys", Math.round(sum.keys));
-        if (sum.bytes > 0 || sum.keys == 0) {
-            json.writeNumberField("estimated_bytes", Math.round(sum.bytes));
+        json.writeNumberField("keys", sum.keys().value());
+        json.writeNumberField("keys_margin", sum.keys().margin());
+        Figure bytes = sum.bytes();
+        if (bytes != null) {
+            json.writeNumberField("estimated_bytes", bytes.value());
+            json.writeNumberField("bytes_margin", bytes.margin());
         }
         json.writeEndObject();
     }

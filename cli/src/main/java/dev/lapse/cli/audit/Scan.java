@@ -21,9 +21,6 @@ final class Scan {
     /** Listing a key is cheap. Asking for its deadline and size is not, so only this many a database are asked about. */
     private static final int MAX_EXAMINED_KEYS = 100_000;
 
-    /** Margins are three standard errors wide, because a monitor repeats the audit all day. */
-    private static final int STANDARD_ERRORS = 3;
-
     private final Wire wire;
     private final Settings settings;
     private final Progress progress;
@@ -80,9 +77,9 @@ final class Scan {
         }
         double ghosts = Math.max(0, census.stored() - live);
         // Of the keys that came or went during the scan, it saw about half.
-        double margin = STANDARD_ERRORS * Math.sqrt(variance + writes) + Math.abs(growth) / 2.0;
+        double margin = Sum.STANDARD_ERRORS * Math.sqrt(variance + writes) + Math.abs(growth) / 2.0;
         Figure figure = exact ? Figure.exact(Math.round(ghosts)) : Figure.estimate(ghosts, margin);
-        return census.withGhosts(figure, bytesPerGhost(), method(still));
+        return census.withGhosts(figure, method(still));
     }
 
     private void scanDatabase(long keysInInfo) throws InterruptedException {
@@ -113,7 +110,7 @@ final class Scan {
         live += found / share;
         complete &= cursor == 0;
         variance += (found + 1) * (1 - share) / (share * share);
-        tally.addAll(sample, found / share / Math.max(1, sample.total(false).keys));
+        tally.addAll(sample, found / share / Math.max(1, sample.total(false).count()));
     }
 
     private double sharePassed(long cursor, long found, long keysInInfo) {
@@ -140,7 +137,7 @@ final class Scan {
             if (ttlMillis >= -1) {
                 double bytes = sizesAvailable && sizes.get(i) instanceof Long size ? size.doubleValue() : 0;
                 Horizon horizon = ttlMillis == -1 ? Horizon.NONE : Horizon.of(ttlMillis);
-                sample.add(Bytes.wrap((byte[]) keys.get(i)), horizon, bytes);
+                sample.add(Bytes.wrap((byte[]) keys.get(i)), horizon, Size.of(bytes));
                 alive++;
             }
             if (ttlMillis >= 0) {
@@ -148,17 +145,6 @@ final class Scan {
             }
         }
         return alive;
-    }
-
-    /** The keys that will expire next are the best guide to those that just have. */
-    private double bytesPerGhost() {
-        for (Horizon horizon : Horizon.values()) {
-            Tally.Sum sum = tally.at(horizon);
-            if (horizon != Horizon.NONE && sum.bytes > 0) {
-                return sum.bytes / sum.keys;
-            }
-        }
-        return Census.meanKeyBytes(before);
     }
 
     private String method(boolean still) {

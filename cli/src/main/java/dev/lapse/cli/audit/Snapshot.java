@@ -18,9 +18,6 @@ import java.util.Set;
  * @param keepsGhosts false if the writer is one that leaves expired keys out of its snapshots
  */
 record Snapshot(Census census, String product, boolean keepsGhosts) {
-    /** Roughly what Redis spends on a key besides its bytes: table entries, the object header and rounding. */
-    private static final int KEY_OVERHEAD_BYTES = 80;
-
     private static final Set<String> FACTS = Set.of("ctime", "redis-ver", "valkey-ver", "lapse-ver");
 
     /** The fallback time serves for a snapshot that does not record its own, as those before Redis 3.2 do not. */
@@ -32,7 +29,8 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
         long savedMillis = fallbackMillis;
         long keys = 0;
         long doubtful = 0;
-        long offset = reader.offset();
+        long offset = reader.uncompressedOffset();
+        long strings = 0;
         for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {
             if (kind == RdbReader.Kind.AUX && FACTS.contains(reader.key().toString())) {
                 facts.put(reader.key().toString(), reader.string().toString());
@@ -41,12 +39,18 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
                 long deadline = reader.effectiveDeadline();
                 long millisLeft = Math.max(0, deadline) - savedMillis;
                 Horizon horizon = deadline == Perishable.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
-                tally.add(reader.key(), horizon, (double) (reader.offset() - offset + KEY_OVERHEAD_BYTES));
+                long parts = reader.holdsString() ? 0 : Math.max(1, reader.strings() - strings - 1);
+                Size size = Size.ofRecord(reader.uncompressedOffset() - offset, parts);
+                tally.add(reader.key(), horizon, size);
                 // The time of saving is cut to whole seconds, so a key due within that second may have been dead.
-                doubtful += millisLeft >= 0 && millisLeft < 1000 ? 1 : 0;
+                if (millisLeft >= 0 && millisLeft < 1000) {
+                    tally.doubt(reader.key(), size);
+                    doubtful++;
+                }
                 progress.advance(++keys);
             }
-            offset = reader.offset();
+            offset = reader.uncompressedOffset();
+            strings = reader.strings();
         }
         return conclude(tally, facts, savedMillis, doubtful);
     }
@@ -60,20 +64,20 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
     }
 
     private static Snapshot conclude(Tally tally, Map<String, String> facts, long savedMillis, long doubtful) {
-        Tally.Sum dead = tally.total(true);
-        long stored = Math.round(dead.keys + tally.total(false).keys);
-        long withDeadline = stored - Math.round(tally.at(Horizon.NONE).keys);
+        Sum dead = tally.total(true);
+        long stored = Math.round(dead.count() + tally.total(false).count());
+        long withDeadline = stored - Math.round(tally.at(Horizon.NONE).count());
         boolean dated = facts.containsKey("ctime");
         boolean exact = dated && doubtful == 0;
-        Figure ghosts = exact ? Figure.exact(Math.round(dead.keys)) : Figure.estimate(dead.keys, (double) doubtful);
+        Figure ghosts =
+                exact ? Figure.exact(Math.round(dead.count())) : Figure.estimate(dead.count(), (double) doubtful);
         String method = Text.format(
                 "Every key of the snapshot, judged at %s, %s.%s",
                 Instant.ofEpochMilli(savedMillis),
                 dated ? "when it was saved" : "when its file was last changed",
                 doubtful == 0 ? "" : Text.format(" %,d keys were due within that second and count as live.", doubtful));
         Census.Breakdown breakdown = new Census.Breakdown(tally, exact && !tally.overflowed(), true);
-        Census census = new Census(stored, withDeadline, null, null, breakdown, method)
-                .withGhosts(ghosts, dead.bytes / Math.max(1, dead.keys), method);
+        Census census = new Census(stored, withDeadline, ghosts, dead.bytes(), breakdown, method);
         String version = facts.getOrDefault("redis-ver", "");
         boolean keepsGhosts = facts.containsKey("valkey-ver") || (dated && Versions.savesGhosts(version));
         return new Snapshot(census, product(facts), keepsGhosts);

@@ -85,7 +85,7 @@ final class Survey {
         progress.begin("Reading a snapshot of " + wire.address());
         long nowMillis = wire.timeMicros() / 1000;
         Info info = wire.info();
-        Census census = Snapshot.read(SyncStream.request(wire), nowMillis, settings, progress)
+        Census census = Snapshot.read(SyncStream.request(wire, info), nowMillis, settings, progress)
                 .census();
         return info.isLapse() ? Census.of(info).withBreakdown(census.breakdown()) : census;
     }
@@ -98,26 +98,32 @@ final class Survey {
         for (Map.Entry<Node, Census> entry : counted.entrySet()) {
             Node replica = entry.getKey();
             Figure ghosts = entry.getValue().ghosts();
-            Figure bytes = entry.getValue().ghostBytes();
-            if (primary.equals(replica.upstream) && replica.mirrorsUpstream() && ghosts != null && bytes != null) {
+            if (primary.equals(replica.upstream) && replica.mirrorsUpstream() && ghosts != null) {
                 return census.withGhosts(
                         Figure.estimate((double) ghosts.value(), (double) ghosts.margin()),
-                        (double) bytes.value() / Math.max(1, ghosts.value()),
                         "Not scanned. It has the ghosts of " + replica.address + ", which is in step with it.");
             }
         }
-        return sweeperIsSampling(primary) ? bySweeper(primary, census, info) : census;
+        return sweeperCanTell(primary) ? bySweeper(primary, census, info) : census;
     }
 
-    /** A stopped sweeper leaves its last estimate standing. One that runs keeps changing the average TTL. */
-    private static boolean sweeperIsSampling(Node primary) {
+    /**
+     * A stopped sweeper leaves its last estimate standing. One that runs keeps changing the average TTL. It has one
+     * estimate for all databases, in which a small one weighs as much as a large one.
+     */
+    private static boolean sweeperCanTell(Node primary) {
+        long databases = primary.later.numbered("db").values().stream()
+                .filter(db -> db.number("expires") > 0)
+                .count();
         return primary.later.has("expired_stale_perc")
+                && databases == 1
                 && primary.later.keyspaceTotal("avg_ttl") != primary.earlier.keyspaceTotal("avg_ttl");
     }
 
     private Census bySweeper(Node primary, Census census, Info info) {
         double share = Double.parseDouble(info.text("expired_stale_perc")) / 100;
-        double error = 3 * Math.sqrt(Math.max(share, 1.0 / SWEEPER_SAMPLES) * (1 - share) / SWEEPER_SAMPLES);
+        double error =
+                Sum.STANDARD_ERRORS * Math.sqrt(Math.max(share, 1.0 / SWEEPER_SAMPLES) * (1 - share) / SWEEPER_SAMPLES);
         Figure ghosts = Figure.estimate(share * census.withDeadline(), error * census.withDeadline());
         long tolerated = Diagnosis.toleratedGhosts(primary, settings.maxGhosts);
         if (ghosts.floor() <= tolerated && ghosts.value() + ghosts.margin() > tolerated) {
@@ -125,8 +131,6 @@ final class Survey {
                     + LOOK_CLOSER);
         }
         return census.withGhosts(
-                ghosts,
-                Census.meanKeyBytes(info),
-                "Not scanned. Scaled up from the share of dead keys in its sweeper's own samples.");
+                ghosts, "Not scanned. Scaled up from the share of dead keys in its sweeper's own samples.");
     }
 }

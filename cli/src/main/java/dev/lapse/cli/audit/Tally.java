@@ -14,21 +14,6 @@ final class Tally {
     private static final String NO_PREFIX = "(no prefix)";
     private static final String OTHER_PREFIXES = "(other)";
 
-    /** Fractions, because a sampled key stands for a fractional number of keys. */
-    static final class Sum {
-        double keys;
-        double bytes;
-
-        void add(double moreKeys, double moreBytes) {
-            keys += moreKeys;
-            bytes += moreBytes;
-        }
-
-        void add(Sum other, double weight) {
-            add(other.keys * weight, other.bytes * weight);
-        }
-    }
-
     record Prefix(String name, Sum live, Sum ghosts) {}
 
     private final int depth;
@@ -40,10 +25,17 @@ final class Tally {
         this.depth = depth;
     }
 
-    void add(Bytes key, Horizon horizon, double bytes) {
+    void add(Bytes key, Horizon horizon, Size size) {
         Prefix prefix = prefix(prefixName(key));
-        (horizon.isDead() ? prefix.ghosts() : prefix.live()).add(1, bytes);
-        at(horizon).add(1, bytes);
+        (horizon.isDead() ? prefix.ghosts() : prefix.live()).add(size);
+        at(horizon).add(size);
+    }
+
+    /** For a key that was added as about to expire, but may have just done so. */
+    void doubt(Bytes key, Size size) {
+        Prefix prefix = prefix(prefixName(key));
+        List.of(prefix.live(), prefix.ghosts(), at(Horizon.WITHIN_A_MINUTE), at(Horizon.DEAD_UP_TO_A_SECOND))
+                .forEach(sum -> sum.doubt(size));
     }
 
     void addAll(Tally sample, double weight) {
@@ -61,15 +53,18 @@ final class Tally {
 
     Sum total(boolean dead) {
         Sum total = new Sum();
-        horizons.forEach((horizon, sum) -> total.add(sum, horizon.isDead() == dead ? 1 : 0));
+        horizons.entrySet().stream()
+                .filter(entry -> entry.getKey().isDead() == dead)
+                .forEach(entry -> total.add(entry.getValue(), 1));
         return total;
     }
 
     /** Those with the most ghosts first, then those with the most live keys. */
     List<Prefix> prefixes() {
         return prefixes.values().stream()
-                .sorted(Comparator.comparingDouble((Prefix prefix) -> -prefix.ghosts().keys)
-                        .thenComparingDouble(prefix -> -prefix.live().keys)
+                .sorted(Comparator.comparingDouble(
+                                (Prefix prefix) -> -prefix.ghosts().count())
+                        .thenComparingDouble(prefix -> -prefix.live().count())
                         .thenComparing(Prefix::name))
                 .toList();
     }

@@ -83,8 +83,8 @@ final class TextReport {
         table.line("");
         table.row("  Deadline" + precision(breakdown), List.of("keys", "memory"));
         for (Horizon horizon : Horizon.values()) {
-            Tally.Sum sum = breakdown.tally().at(horizon);
-            if (sum.keys > 0) {
+            Sum sum = breakdown.tally().at(horizon);
+            if (sum.count() > 0) {
                 table.row("    " + horizon.label, cells(sum));
             }
         }
@@ -92,10 +92,17 @@ final class TextReport {
     }
 
     private static String precision(Census.Breakdown breakdown) {
-        return breakdown.exact() ? " (keys exact, memory estimated)" : " (estimates)";
+        return breakdown.exact() ? " (keys exact)" : " (estimates)";
     }
 
-    private static List<String> cells(Tally.Sum sum) {
-        return List.of(Text.count(Math.round(sum.keys)), sum.bytes == 0 ? "-" : Text.size(Math.round(sum.bytes)));
+    private static List<String> cells(Sum sum) {
+        return List.of(cell(sum.keys(), Text::count), cell(sum.bytes(), Text::size));
+    }
+
+    private static String cell(@Nullable Figure figure, LongFunction<String> unit) {
+        if (figure == null) {
+            return "unknown";
+        }
+        return unit.apply(figure.value()) + (figure.margin() == 0 ? "" : " +/- " + unit.apply(figure.margin()));
     }
 }
