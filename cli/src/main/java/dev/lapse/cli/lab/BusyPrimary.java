@@ -9,7 +9,12 @@ final class BusyPrimary {
     private static final int LOCKS_PER_TICK = 100;
     private static final long TICK_MILLIS = 50;
     private static final int TICKS = 160;
-    private static final long LOCK_TTL_MILLIS = 1000;
+
+    /** A second, and half a tick more so that locks die between the samples. */
+    private static final long LOCK_TTL_MILLIS = 1000 + TICK_MILLIS / 2;
+
+    /** What the servers count, and how many locks were alive all the while that they were asked. */
+    private record Sample(Drift.Counts counts, long alive) {}
 
     private BusyPrimary() {}
 
@@ -34,21 +39,46 @@ final class BusyPrimary {
         for (int tick = 0; ; tick++) {
             trial.pace.sleepUntil(start + tick * TICK_MILLIS);
             if (tick * TICK_MILLIS % Drift.SAMPLE_MILLIS == 0) {
-                long now = Pace.nowMillis();
-                Drift.Counts counts = Drift.Counts.read(trial);
-                long alive = LOCKS_PER_TICK
-                        * batchDeadlines.stream().filter(due -> due >= now).count();
-                timeline.add(now - start, counts.primary() - LONG_LIVED, counts.replica() - LONG_LIVED, alive);
+                Sample sample = sample(trial, batchDeadlines);
+                Drift.Counts counts = sample.counts();
+                long alive = sample.alive();
+                timeline.add(
+                        Pace.nowMillis() - start, counts.primary() - LONG_LIVED, counts.replica() - LONG_LIVED, alive);
                 peakGap = Math.max(peakGap, counts.gap());
                 if (tick == TICKS) {
                     return conclude(trial, counts, alive, peakGap);
                 }
             }
-            locks.slice(tick * LOCKS_PER_TICK, (tick + 1) * LOCKS_PER_TICK)
-                    .each(trial.primary, "SET", "owner", "PX", LOCK_TTL_MILLIS);
-            // Timed from the reply, so the lab never thinks a lock dead before the server does.
-            batchDeadlines.add(Pace.nowMillis() + LOCK_TTL_MILLIS);
+            Keys batch = locks.slice(tick * LOCKS_PER_TICK, (tick + 1) * LOCKS_PER_TICK);
+            // The lab names the deadline, since it could only guess at one that the server works out.
+            long deadline = serverMillis(trial) + LOCK_TTL_MILLIS;
+            batch.each(trial.primary, "SET", "owner");
+            batch.each(trial.primary, "PEXPIREAT", deadline);
+            batchDeadlines.add(deadline);
+            if ((tick + 1) * TICK_MILLIS % Drift.SAMPLE_MILLIS == 0) {
+                trial.settle();
+            }
         }
+    }
+
+    private static Sample sample(Trial trial, List<Long> batchDeadlines) {
+        while (true) {
+            long alive = alive(trial, batchDeadlines);
+            Drift.Counts counts = Drift.Counts.read(trial);
+            if (alive(trial, batchDeadlines) == alive) {
+                return new Sample(counts, alive);
+            }
+        }
+    }
+
+    private static long alive(Trial trial, List<Long> batchDeadlines) {
+        long now = serverMillis(trial);
+        return LOCKS_PER_TICK
+                * batchDeadlines.stream().filter(due -> due >= now).count();
+    }
+
+    private static long serverMillis(Trial trial) {
+        return trial.primary.timeMicros() / 1000;
     }
 
     private static String conclude(Trial trial, Drift.Counts counts, long alive, long peakGap) {

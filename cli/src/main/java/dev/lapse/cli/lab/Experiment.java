@@ -32,8 +32,10 @@ record Experiment(String id, String name, String title, String setUp, Procedure 
                 Failover.experiment());
     }
 
-    int number() {
-        return Integer.parseInt(id.substring(0, 1));
+    /** A number alone names all its parts. */
+    boolean isNamedBy(String choice) {
+        String wanted = choice.strip();
+        return id.equalsIgnoreCase(wanted) || id.substring(0, 1).equals(wanted);
     }
 
     String heading() {

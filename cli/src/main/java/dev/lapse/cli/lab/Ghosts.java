@@ -6,6 +6,8 @@ import java.util.List;
 
 /** What a replica counts and what it returns while the primary has not yet deleted expired keys. */
 final class Ghosts {
+    static final String STILL_STORED = "Keys still stored";
+
     private static final int COUNT = 1000;
 
     private Ghosts() {}
@@ -34,7 +36,7 @@ final class Ghosts {
         long counted = trial.record("Replica DBSIZE", trial.replica.number("DBSIZE"));
         trial.record("Replica INFO keyspace", haunted.keyspaceTotal("keys"));
         long returned = trial.record("Keys that GET returns", keys.countAnswering(trial.replica, "GET"));
-        long stored = trial.record("Keys still stored", haunted.storedKeys());
+        long stored = trial.record(STILL_STORED, haunted.storedKeys());
         long heldBytes = trial.replica.info().heldBytes();
         keys.each(trial.primary, "DEL");
         trial.settle();

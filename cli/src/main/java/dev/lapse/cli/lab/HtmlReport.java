@@ -11,6 +11,11 @@ import java.util.Objects;
 
 /** The results as one page that needs no other file and runs no script. */
 final class HtmlReport {
+    private static final String TERMS =
+            "A ghost is a key that is past its deadline and still stored. The sweeper is the"
+                    + " primary's background search for ghosts. DBSIZE is the command that counts keys. All figures are from one"
+                    + " run of lapse lab.";
+
     private final Results results;
     private final StringBuilder body = new StringBuilder();
 
@@ -26,7 +31,7 @@ final class HtmlReport {
     }
 
     private String render() {
-        results.summary().forEach(sentence -> element("p", " class=\"summary\"", sentence));
+        opening();
         for (Results.Section section : results.sections()) {
             body.append("<section>\n");
             element("h2", "", section.experiment().heading());
@@ -41,9 +46,27 @@ final class HtmlReport {
         return body.toString();
     }
 
+    private void opening() {
+        element("h1", "", Results.QUESTION);
+        element("p", " class=\"answer\"", results.answer());
+        findings(results.sections().get(0));
+        body.append("<section>\n");
+        element("h2", "", Results.COLUMNS);
+        body.append("<dl>");
+        for (int column = 0; column < results.columns().size(); column++) {
+            element("dt", "", results.columns().get(column));
+            element("dd", "", results.explanations().get(column));
+        }
+        body.append("</dl>\n");
+        results.summary().forEach(sentence -> element("p", " class=\"summary\"", sentence));
+        element("p", " class=\"note terms\"", TERMS);
+        body.append("</section>\n");
+    }
+
     private void table(Results.Section section) {
         body.append("<div class=\"scroll\"><table>\n<tr><td></td>");
-        results.columns().forEach(column -> element("th", " scope=\"col\"", column));
+        // A name may wrap between its words, but not at the hyphen of redis-7.4.
+        results.columns().forEach(column -> element("th", " scope=\"col\"", column.replace("-", "-\u2060")));
         for (String label : section.labels()) {
             body.append("</tr>\n<tr>");
             element("th", " scope=\"row\"", label);
@@ -67,6 +90,13 @@ final class HtmlReport {
                 .filter(timeline -> !timeline.samples().isEmpty())
                 .toList();
         Chart chart = new Chart(timelines);
+        body.append("<p class=\"note legend\">");
+        List<String> series = timelines.get(0).series();
+        for (int i = 0; i < series.size(); i++) {
+            element("span", " class=\"series" + i + "\"", series.get(i));
+        }
+        element("span", "", "Keys, against seconds since " + timelines.get(0).origin());
+        body.append("</p>\n");
         body.append("<div class=\"charts\">\n");
         for (int column = 0; column < results.columns().size(); column++) {
             Timeline timeline = section.outcomes().get(column).timeline();
@@ -76,13 +106,7 @@ final class HtmlReport {
                 body.append(chart.draw(timeline)).append("</figure>\n");
             }
         }
-        body.append("</div>\n<p class=\"note legend\">");
-        List<String> series = timelines.get(0).series();
-        for (int i = 0; i < series.size(); i++) {
-            element("span", " class=\"series" + i + "\"", series.get(i));
-        }
-        element("span", "", "Keys, against seconds since " + timelines.get(0).origin());
-        body.append("</p>\n");
+        body.append("</div>\n");
     }
 
     private void element(String tag, String attributes, String text) {

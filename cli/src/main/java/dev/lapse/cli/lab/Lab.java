@@ -25,12 +25,12 @@ final class Lab implements AutoCloseable {
         this.progress = progress;
     }
 
-    void addThrowawayPair(Supplier<Server> launcher) {
+    void addThrowawayPair(String about, Supplier<Server> launcher) {
         Server primary = launcher.get();
         servers.add(primary);
         Server replica = launcher.get();
         servers.add(replica);
-        add(Pair.join(primary.address(), replica.address()));
+        add(Pair.join(about, primary.address(), replica.address()));
     }
 
     /** No command tells whether the sweeper is on. The lab leaves it on, so it must first see that it found it so. */
@@ -66,7 +66,10 @@ final class Lab implements AutoCloseable {
             sections.add(new Results.Section(experiment, runEverywhere(experiment)));
         }
         pace.check();
-        return new Results(pairs.stream().map(Pair::label).toList(), sections);
+        return new Results(
+                pairs.stream().map(Pair::label).toList(),
+                pairs.stream().map(Pair::about).toList(),
+                sections);
     }
 
     /** What the lab changed on a running pair and could not put back. */

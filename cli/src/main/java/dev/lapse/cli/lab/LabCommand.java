@@ -29,8 +29,9 @@ import picocli.CommandLine.Spec;
         footer = {
             "",
             "Experiments:",
-            "  1 ghost count, 2 one expired lock, 3 drift, 4 the job guard, 5 events,",
-            "  6 a writable replica, 7 failover",
+            "  1 ghost count; 2 one expired lock; drift 3a on a healthy link, 3b on a",
+            "  delayed link, 3c among long-lived keys; the job guard 4a after a worker",
+            "  dies, 4b on a stalled link; 5 events; 6 a writable replica; 7 failover",
             "",
             "Examples:",
             "  lapse lab",
@@ -62,8 +63,8 @@ public final class LabCommand implements Callable<Integer> {
     @Option(names = "--replica", paramLabel = "URI", description = "The replica of that pair.")
     private @Nullable String replicaUri;
 
-    @Option(names = "--only", paramLabel = "N", split = ",", description = "Run only these experiments.")
-    private List<Integer> only = new ArrayList<>();
+    @Option(names = "--only", paramLabel = "ID", split = ",", description = "Run only these experiments, such as 1,3c.")
+    private List<String> only = new ArrayList<>();
 
     @Option(names = "--out", paramLabel = "DIR", description = "Also write report.html and CSV files there.")
     private @Nullable Path outFolder;
@@ -115,13 +116,13 @@ public final class LabCommand implements Callable<Integer> {
 
     private List<Experiment> chosenExperiments() {
         List<Experiment> all = Experiment.all();
-        for (int number : only) {
-            if (all.stream().noneMatch(experiment -> experiment.number() == number)) {
-                throw new LabException("there is no experiment " + number + "; lapse lab --help lists them");
+        for (String choice : only) {
+            if (all.stream().noneMatch(experiment -> experiment.isNamedBy(choice))) {
+                throw new LabException("there is no experiment " + choice + "; lapse lab --help lists them");
             }
         }
         return all.stream()
-                .filter(experiment -> only.isEmpty() || only.contains(experiment.number()))
+                .filter(experiment -> only.isEmpty() || only.stream().anyMatch(experiment::isNamedBy))
                 .toList();
     }
 
@@ -138,8 +139,9 @@ public final class LabCommand implements Callable<Integer> {
         if (outFolder != null) {
             Files.createDirectories(outFolder);
         }
-        Results.MODES.forEach(mode -> lab.addThrowawayPair(() -> Server.embedded(mode)));
-        binaries.forEach(binary -> lab.addThrowawayPair(() -> binary.start(pace)));
+        Results.MODES.forEach(mode -> lab.addThrowawayPair(Results.about(mode), () -> Server.embedded(mode)));
+        binaries.forEach(binary -> lab.addThrowawayPair(
+                "The real server, started for this run from the program that was given.", () -> binary.start(pace)));
         borrowed.forEach(lab::addRunningPair);
     }
 

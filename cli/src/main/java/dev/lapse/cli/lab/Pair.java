@@ -7,16 +7,17 @@ import dev.lapse.cli.remote.Wire;
 /**
  * A primary and its replica: one column of the comparison.
  *
+ * @param about a sentence that explains the label
  * @param borrowed whether the servers are somebody else's and outlive the lab
  */
-record Pair(String label, Address primary, Address replica, boolean borrowed) {
+record Pair(String label, String about, Address primary, Address replica, boolean borrowed) {
     private static final long SYNC_PATIENCE_MILLIS = 20_000;
 
     /** Makes one fresh server the replica of another. */
-    static Pair join(Address primary, Address replica) {
+    static Pair join(String about, Address primary, Address replica) {
         try (Wire wire = Wire.open(replica)) {
             wire.call("SLAVEOF", primary.host(), primary.port());
-            return new Pair(wire.info().product(), primary, replica, false);
+            return new Pair(wire.info().product(), about, primary, replica, false);
         }
     }
 
@@ -36,7 +37,8 @@ record Pair(String label, Address primary, Address replica, boolean borrowed) {
                     || primaryInfo.number("connected_slaves") == 0) {
                 throw new LabException(replica + " is not a connected replica of " + primary);
             }
-            return new Pair("Your " + replicaInfo.product(), primary, replica, true);
+            String about = "The pair that was running already, at " + primary + " and " + replica + ".";
+            return new Pair("Your " + replicaInfo.product(), about, primary, replica, true);
         }
     }
 
@@ -51,7 +53,7 @@ record Pair(String label, Address primary, Address replica, boolean borrowed) {
     }
 
     Pair labelled(String newLabel) {
-        return new Pair(newLabel, primary, replica, borrowed);
+        return new Pair(newLabel, about, primary, replica, borrowed);
     }
 
     /** Waits until the replica has applied all that the primary has done so far. */

@@ -8,9 +8,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The outcome of every experiment on every pair. The first columns are Lapse's modes, in the order of MODES. */
-record Results(List<String> columns, List<Section> sections) {
+/**
+ * The outcome of every experiment on every pair. The first columns are Lapse's modes, in the order of MODES.
+ *
+ * @param explanations a sentence on each column
+ */
+record Results(List<String> columns, List<String> explanations, List<Section> sections) {
     static final List<Lapse.Mode> MODES = List.of(Lapse.Mode.values());
+    static final String QUESTION = "What does a replica do with expired keys?";
+    static final String COLUMNS = "Each column is a primary with one replica";
+
+    static String about(Lapse.Mode mode) {
+        return switch (mode) {
+            case EXACT -> "Lapse as it is by default.";
+            case REDIS_7_4 -> "Lapse set to imitate how Redis 7.4 expires keys.";
+            case REDIS_3_0 -> "Lapse set to imitate how Redis 3.0 expires keys.";
+        };
+    }
 
     /** One experiment, with an outcome for each column. */
     record Section(Experiment experiment, List<Outcome> outcomes) {
@@ -36,6 +50,22 @@ record Results(List<String> columns, List<Section> sections) {
 
     /** A sentence, and the columns that it is true of. */
     record Finding(String subjects, String sentence) {}
+
+    /** The answer to the question, from the first experiment that was run. Its findings go with it. */
+    String answer() {
+        Section first = sections.get(0);
+        boolean keeps = first.labels().contains(Ghosts.STILL_STORED)
+                && first.outcomes().stream()
+                        .filter(Outcome::ran)
+                        .allMatch(
+                                outcome -> outcome.figures().get(Ghosts.STILL_STORED) instanceof Long keys && keys > 0);
+        if (keeps) {
+            return "It keeps them until its primary deletes them. Whether it counts or returns them meanwhile depends on"
+                    + " the server.";
+        }
+        String verdict = findings(first).size() > 1 ? "It depends on the server" : "Every server does the same";
+        return verdict + ", going by experiment " + first.experiment().heading() + ".";
+    }
 
     List<Finding> findings(Section section) {
         Map<String, List<String>> subjects = new LinkedHashMap<>();

@@ -9,6 +9,8 @@ import dev.lapse.cli.testing.Servers.Server;
 import dev.lapse.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,12 +56,17 @@ class LabTest {
                         "5. Events,Event on the replica,expired,del,del,del,del",
                         "6. A writable replica's own keys,Left after a full resync,0,0,0,0,0",
                         "7. Failover,Keys expired after promotion,20000,20000,20000,20000,20000");
+        assertThat(run.prose())
+                .startsWith("What does a replica do with expired keys? It keeps them until its primary deletes them.")
+                .contains("Lapse redis-3.0: Lapse set to imitate", "running already, at " + primary.name());
+        assertExactModeCountsWhatIsAlive(out.resolve("drift-long-lived-keys.csv"));
         assertThat(out.resolve("drift-delayed-link.csv")).content().startsWith("server,ms since the deadline,");
         assertThat(out.resolve("report.html")).content().contains("<polyline").doesNotContain("src=", "href=");
         assertThat(replica.client().configGet("*")).isEqualTo(settings);
         assertEmptyAndLinked(primary, replica);
         primary.write("swept", 1, 1);
         until(() -> primary.client().dbSize() == 0);
+        assertFitsAPhone(out.resolve("report.html"));
     }
 
     @Test
@@ -85,10 +92,13 @@ class LabTest {
         Server primary = servers.stock(folder, "--enable-debug-command", "no");
         Server replica = servers.stock(folder).follow(primary);
 
-        Run run = lab("--only", "2,4", "--primary", primary.uri(), "--replica", replica.uri());
+        Run run = lab("--only", "2,4A", "--primary", primary.uri(), "--replica", replica.uri());
 
         assertThat(run.exitCode()).isZero();
-        assertThat(run.prose()).contains("Not run: the primary denies DEBUG", "has no result for 2, 4a.");
+        assertThat(run.prose())
+                .contains("Not run: the primary denies DEBUG", "has no result for 2, 4a.")
+                .contains("It depends on the server, going by experiment 2.")
+                .doesNotContain("4b.");
     }
 
     @Test
@@ -106,9 +116,36 @@ class LabTest {
     @Test
     void refusesBadArguments() {
         assertRefused(lab("--only", "8"), "there is no experiment 8");
+        assertRefused(lab("--only", "3,3d"), "there is no experiment 3d");
         assertRefused(lab("--replica", "redis://unused.invalid"), "go together");
         assertRefused(lab("--server-binary", folder.resolve("missing").toString()), "missing");
         assertRefused(lab("--server-binary", Programs.require("true").toString()), "is not a redis-server");
+    }
+
+    private static void assertExactModeCountsWhatIsAlive(Path samples) throws Exception {
+        assertThat(Files.readAllLines(samples))
+                .filteredOn(line -> line.startsWith("Lapse exact,"))
+                .hasSize(41)
+                .allMatch(line -> line.matches("Lapse exact,\\d+,(\\d+),\\1,\\1"));
+    }
+
+    /** Every cell lies within the screen, and holds its text without breaking a figure. */
+    private void assertFitsAPhone(Path report) throws Exception {
+        Path probe = Files.writeString(report.resolveSibling("probe.html"), """
+                <iframe src="report.html" style="width: 360px; border: 0" onload="
+                  const cells = [...contentDocument.querySelectorAll('th, td:not(:empty)')];
+                  const unfit = cells.filter(cell => cell.getBoundingClientRect().right > 360
+                      || (cell.tagName == 'TD' && cell.offsetHeight > 30));
+                  document.title = `${unfit.length} of ${cells.length} cells`"></iframe>
+                """);
+        List<String> flags = new ArrayList<>(List.of("--headless", "--disable-gpu", "--disable-background-networking"));
+        flags.addAll(List.of("--allow-file-access-from-files", "--user-data-dir=" + folder.resolve("browser")));
+        if (System.getProperty("user.name").equals("root")) {
+            flags.add("--no-sandbox");
+        }
+        flags.addAll(List.of("--dump-dom", probe.toUri().toString()));
+        assertThat(Programs.run(folder, "", "chromium", flags.toArray(String[]::new)))
+                .containsPattern("<title>0 of \\d{3} cells");
     }
 
     private static Run lab(String... arguments) {
