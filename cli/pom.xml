@@ -116,6 +116,54 @@
       </activation>
       <build>
         <plugins>
+          <!-- The jar merges its libraries, whose notices have the same names. The archive keeps them apart. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>dev.lapse</excludeGroupIds>
+                  <includes>**/*LICENSE*,**/*NOTICE*,**/*COPYING*</includes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <stripVersion>true</stripVersion>
+                  <stripType>true</stripType>
+                  <overWriteReleases>true</overWriteReleases>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <silent>true</silent>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <id>libraries</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>dev\.lapse</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                  <fileTemplate>${project.basedir}/../packaging/libraries.ftl</fileTemplate>
+                  <thirdPartyFilename>LIBRARIES.txt</thirdPartyFilename>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>

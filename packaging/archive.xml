@@ -40,6 +40,16 @@
   </files>
   <fileSets>
     <fileSet>
+      <directory>target/notices</directory>
+      <outputDirectory>notices</outputDirectory>
+      <includes>
+        <include>LIBRARIES.txt</include>
+        <include>**/*LICENSE*</include>
+        <include>**/*NOTICE*</include>
+        <include>**/*COPYING*</include>
+      </includes>
+    </fileSet>
+    <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
