@@ -8,8 +8,9 @@ RUN mvn --batch-mode --no-transfer-progress -Dquick -Dmaven.test.skip -Parchives
 # Not Alpine: the native libraries of Lua and epoll are built for glibc.
 FROM eclipse-temurin:17-jre
 COPY --from=build /opt/lapse /opt/lapse
+COPY packaging/entrypoint /usr/local/bin/entrypoint
 # The first run records the class-data archive beside the jar, so every container starts quickly.
-RUN ln -s /opt/lapse/bin/lapse /usr/local/bin/lapse \
+RUN for name in lapse redis-server valkey-server; do ln -s /opt/lapse/bin/lapse /usr/local/bin/$name; done \
     && lapse --version \
     && useradd --system --user-group --uid 10001 lapse \
     && install -d -o lapse -g lapse /data
@@ -18,5 +19,6 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 6379
 # Protected mode turns other machines away, the host included, until there is a password.
-ENTRYPOINT ["lapse"]
-CMD ["serve", "--bind", "*", "-::*"]
+ENV LAPSE_BIND="* -::*"
+ENTRYPOINT ["entrypoint"]
+CMD ["redis-server"]

@@ -2,6 +2,7 @@ package dev.lapse.cli;
 
 import dev.lapse.cli.audit.AuditCommand;
 import dev.lapse.cli.lab.LabCommand;
+import dev.lapse.cli.migrate.MigrateCommand;
 import dev.lapse.engine.Version;
 import java.util.Arrays;
 import java.util.List;
@@ -22,19 +23,33 @@ import picocli.CommandLine.ScopeType;
             "  lapse serve --port 6380",
             "  lapse lab",
             "  lapse audit redis://localhost:6379",
+            "  lapse migrate redis://localhost:6379 redis://localhost:6380",
             "  lapse serve --help"
         },
-        subcommands = {ServeCommand.class, LabCommand.class, AuditCommand.class, CompletionCommand.class})
+        subcommands = {
+            ServeCommand.class,
+            PingCommand.class,
+            LabCommand.class,
+            AuditCommand.class,
+            MigrateCommand.class,
+            CompletionCommand.class
+        })
 public final class Main {
     private static final List<String> ABOUT_OPTIONS = List.of("-h", "--help", "-V", "--version");
 
     private Main() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws InterruptedException {
         List<String> words = Arrays.asList(arguments);
         // The server reads its own arguments, as redis-server does, and starts sooner without picocli's classes.
         if (words.indexOf("serve") == 0 && (words.size() == 1 || !ABOUT_OPTIONS.contains(words.get(1)))) {
             System.exit(ServeCommand.serve(words.subList(1, words.size())));
+        }
+        // So does a probe that has no options.
+        if (words.indexOf("ping") == 0
+                && words.size() <= 2
+                && !words.get(words.size() - 1).startsWith("-")) {
+            System.exit(new PingCommand(words.size() == 2 ? words.get(1) : null).call());
         }
         System.exit(new CommandLine(new Main())
                 .setParameterExceptionHandler(Main::explainMisuse)

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * Goes through a server's start and first commands, so that the launcher can record the classes which those load. It
+ * Goes through a server's start, its first commands and a probe, so that the launcher can record the classes which those load. It
  * takes an empty folder for the server's files. The server is on loopback, behind a password that nobody else knows.
  */
 final class Rehearsal {
@@ -28,15 +28,16 @@ final class Rehearsal {
 
     private Rehearsal() {}
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         int port = Address.freeLoopback().port();
         String password = UUID.randomUUID().toString();
         List<String> settings =
                 List.of("--port", String.valueOf(port), "--dir", arguments[0], "--requirepass", password);
-        try (ServerThread server = ServeCommand.start(settings);
+        try (ServerThread server = ServeCommand.start(settings, Environment.NONE);
                 Socket client = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
             client.getOutputStream().write(("AUTH " + password + "\n" + COMMANDS).getBytes(UTF_8));
             client.getInputStream().readAllBytes();
+            new PingCommand("redis://:" + password + "@127.0.0.1:" + port).call();
         }
     }
 }

@@ -8,12 +8,14 @@ import dev.lapse.config.ServerSettings;
 import java.io.File;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 
 /** {@code lapse serve}. */
 @Command(
         name = "serve",
-        description = "Runs the server. Directives are spelled as for redis-server, and a later one wins.",
+        description = "Runs the server. Directives are spelled as for redis-server, and a later one wins."
+                + " REDIS_ARGS adds options, and REDIS_PASSWORD sets requirepass.",
         customSynopsis = "lapse serve [redis.conf] [--directive value...]",
         footerHeading = "%nExamples:%n",
         footer = {
@@ -26,7 +28,7 @@ final class ServeCommand {
 
     static int serve(List<String> arguments) {
         try {
-            start(arguments).awaitStop();
+            start(arguments, new Environment(System.getenv())).awaitStop();
             return 0;
         } catch (ConfigException e) {
             System.err.println("lapse: " + e.getMessage());
@@ -34,9 +36,13 @@ final class ServeCommand {
         }
     }
 
-    static ServerThread start(List<String> arguments) {
-        Config config = Config.fromArguments(arguments);
+    static ServerThread start(List<String> arguments, Environment environment) {
+        Config config = environment.configure(arguments);
         configureLogging(config);
+        if (!environment.inUse().isEmpty()) {
+            LoggerFactory.getLogger(ServeCommand.class)
+                    .info("Settings from the environment: {}", String.join(", ", environment.inUse()));
+        }
         // The handlers come first, or a signal just after the first reply would end the process without a save.
         CompletableFuture<ServerThread> started = new CompletableFuture<>();
         Signals.handle("TERM", () -> started.join().shutDownAs(PersistenceSettings.SHUTDOWN_ON_SIGTERM));

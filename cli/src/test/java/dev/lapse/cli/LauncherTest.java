@@ -59,6 +59,36 @@ class LauncherTest {
     }
 
     @Test
+    void servesThroughALinkNamedAsRedisIs() throws IOException {
+        Path link = Files.createSymbolicLink(folder.resolve("redis-server"), unpack());
+
+        assertThat(finish(launch(link)).out()).endsWith("lapse.jar><serve>");
+        assertThat(finish(launch(link, "-v")).out()).endsWith("<serve><--version>");
+        assertThat(finish(launch(link, "a.conf", "--save", "")).out()).endsWith("lapse.jar><serve><a.conf><--save><>");
+    }
+
+    @Test
+    void aProbeDoesWithoutTheServersOptions() throws IOException {
+        assertThat(finish(launch(unpack(), "ping")).out()).endsWith("<ping>").doesNotContain("-Xmx1g");
+    }
+
+    @Test
+    void theImageTakesTheUsualCommandLinesAndLapsesOwn() throws IOException {
+        Path launcher = unpack();
+        Files.createDirectory(folder.resolve("tools"));
+        Files.createSymbolicLink(folder.resolve("tools/lapse"), launcher);
+        Files.createSymbolicLink(folder.resolve("tools/redis-server"), launcher);
+        Path entry = Path.of("../packaging/entrypoint").toAbsolutePath();
+
+        assertThat(finish(launch(entry)).out()).endsWith(".jar><serve>");
+        assertThat(finish(launch(entry, "--port", "1")).out()).endsWith(".jar><serve><--port><1>");
+        assertThat(finish(launch(entry, "/a b.conf")).out()).endsWith(".jar><serve></a b.conf>");
+        assertThat(finish(launch(entry, "sh", "-c", "exec redis-server -")).out())
+                .endsWith(".jar><serve><->");
+        assertThat(finish(launch(entry, "audit", "dump.rdb")).out()).endsWith(".jar><audit><dump.rdb>");
+    }
+
+    @Test
     void recordsClassesOnceForEachJarAndJava() throws IOException {
         Path launcher = unpack();
         finish(launch(launcher));

@@ -33,7 +33,12 @@ public final class Config {
 
     /** Reads {@code [redis.conf] [--directive value...]} as {@code redis-server} does. */
     public static Config fromArguments(List<String> arguments) {
-        return Loader.load(arguments);
+        return fromArguments(List.of(), arguments, List.of());
+    }
+
+    /** The same, with directives that go before the file and after the options. */
+    public static Config fromArguments(List<Directive> first, List<String> arguments, List<Directive> last) {
+        return Loader.load(first, arguments, last);
     }
 
     @SuppressWarnings("unchecked") // Only a T is ever stored in the slot of a Setting<T>.

@@ -16,7 +16,7 @@ public record Directive(String source, int line, String name, List<Bytes> argume
     public static final String USER = "user";
     public static final String RENAME_COMMAND = "rename-command";
 
-    private static final String COMMAND_LINE = "command line";
+    static final String COMMAND_LINE = "command line";
 
     static Directive of(String source, int line, List<Bytes> words) {
         return new Directive(
@@ -27,7 +27,7 @@ public record Directive(String source, int line, String name, List<Bytes> argume
     }
 
     /** An option's first value may itself begin with two hyphens. Only {@code --save} may stand alone. */
-    static List<Directive> fromOptions(List<String> options) {
+    public static List<Directive> fromOptions(String source, List<String> options) {
         List<List<Bytes>> lines = new ArrayList<>();
         List<Bytes> words = List.of();
         for (String option : options) {
@@ -35,18 +35,19 @@ public record Directive(String source, int line, String name, List<Bytes> argume
             if (option.startsWith("--") && !awaitsValue) {
                 words = Words.split(Bytes.of(option.substring(2)));
                 if (words == null || words.isEmpty()) {
-                    throw new ConfigException(COMMAND_LINE + ": an option has no name or has unbalanced quotes");
+                    throw new ConfigException(source + ": an option has no name or has unbalanced quotes");
                 }
                 lines.add(words);
             } else if (words.isEmpty()) {
-                throw new ConfigException(COMMAND_LINE + ": expected [redis.conf] [--directive value...]");
+                String file = source.equals(COMMAND_LINE) ? "[redis.conf] " : "";
+                throw new ConfigException(source + ": expected " + file + "[--directive value...]");
             } else {
                 words.add(Bytes.of(option));
             }
         }
         List<Directive> directives = new ArrayList<>();
         for (List<Bytes> option : lines) {
-            directives.add(of(COMMAND_LINE, 0, option));
+            directives.add(of(source, 0, option));
         }
         return directives;
     }

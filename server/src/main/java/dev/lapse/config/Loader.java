@@ -24,7 +24,7 @@ final class Loader {
     }
 
     /** The file comes first, then standard input if a lone hyphen opens or closes the options, then the options. */
-    static Config load(List<String> arguments) {
+    static Config load(List<Directive> first, List<String> arguments, List<Directive> last) {
         Deque<String> rest = new ArrayDeque<>(arguments);
         Path file = rest.isEmpty() || rest.getFirst().startsWith("-")
                 ? null
@@ -33,6 +33,7 @@ final class Loader {
                 ? rest.removeFirstOccurrence(STANDARD_INPUT)
                 : STANDARD_INPUT.equals(rest.peekLast()) && rest.removeLastOccurrence(STANDARD_INPUT);
         Loader loader = new Loader(new Config(file));
+        loader.apply(first);
         try {
             if (file != null) {
                 loader.apply(file, ConfigText.read(file));
@@ -44,7 +45,8 @@ final class Loader {
         } catch (IOException e) {
             throw new ConfigException(cannotOpen(file == null ? STANDARD_INPUT : file, e), e);
         }
-        loader.apply(Directive.fromOptions(List.copyOf(rest)));
+        loader.apply(Directive.fromOptions(Directive.COMMAND_LINE, List.copyOf(rest)));
+        loader.apply(last);
         return loader.config;
     }
 
