@@ -146,7 +146,7 @@ function showCounts(state) {
 document.querySelector("nav").addEventListener("click", ({target}) => {
   if (target.matches("button")) {
     const change = JSON.parse(target.value);
-    choose("prefix" in change ? {...change, page: 1} : change);
+    choose("prefix" in change ? {...change, db: byId("database").value, page: 1} : change);
   }
 });
 document.querySelectorAll("a.tile").forEach(tile => tile.addEventListener("click", event => {

@@ -11,7 +11,7 @@ const SLOW_MILLIS = 400;
 const OLD_MILLIS = 3000;
 
 /** About ten times what a step takes the server. The time until the answer would also count a pause or a slow network. */
-const REST_MILLIS_PER_STEP = 3;
+const REST_MILLIS_PER_STEP = 1.5;
 
 /** What the figures say of the jobs, or null while there is no list to keep up. */
 let scope = null;

@@ -162,13 +162,13 @@ class DashboardTest extends BrowserTest {
 
         served.close();
         served = new Served(new SkippingClock(), served.httpPort);
-        lock("job:1", "a", 600);
         served.setLoading(true);
         assertThat(page.locator("#warnings")).containsText("The server is loading its data.");
         assertThat(charted).hasText("Live –");
         page.waitForResponse(
                 state -> state.url().contains("api/state") && state.text().contains("\"history\":[{"), () -> {});
         served.setLoading(false);
+        lock("job:1", "a", 600);
         assertThat(charted).hasText("Live 1");
         page.locator("#keys-chart .u-over").hover(new Locator.HoverOptions().setPosition(5, 50));
         assertThat(charted).hasText("Live –");
