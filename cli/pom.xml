@@ -38,7 +38,7 @@
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
+      <artifactId>slf4j-jdk14</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.lapse</groupId>

@@ -51,6 +51,7 @@ public final class Main {
                 && !words.get(words.size() - 1).startsWith("-")) {
             System.exit(new PingCommand(words.size() == 2 ? words.get(1) : null).call());
         }
+        Logging.errorsOnly();
         System.exit(new CommandLine(new Main())
                 .setParameterExceptionHandler(Main::explainMisuse)
                 .execute(arguments));

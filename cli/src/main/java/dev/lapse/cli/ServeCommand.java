@@ -4,7 +4,6 @@ import dev.lapse.ServerThread;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
-import dev.lapse.config.ServerSettings;
 import java.io.File;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,7 +37,7 @@ final class ServeCommand {
 
     static ServerThread start(List<String> arguments, Environment environment) {
         Config config = environment.configure(arguments);
-        configureLogging(config);
+        Logging.follow(config);
         if (!environment.inUse().isEmpty()) {
             LoggerFactory.getLogger(ServeCommand.class)
                     .info("Settings from the environment: {}", String.join(", ", environment.inUse()));
@@ -55,28 +54,5 @@ final class ServeCommand {
         ProcessFiles.writePid(config);
         started.complete(server);
         return server;
-    }
-
-    private static void configureLogging(Config config) {
-        String level = switch (config.get(ServerSettings.LOGLEVEL)) {
-            case DEBUG, VERBOSE -> "debug";
-            case NOTICE -> "info";
-            case WARNING -> "warn";
-            case NOTHING -> "off";
-        };
-        setLogging("defaultLogLevel", level);
-        // The jar has Netty under another name, as the server's artifact does.
-        setLogging("log.io.netty", "error");
-        setLogging("log.dev.lapse.shaded", "error");
-        System.setOut(ProcessFiles.openLog(config));
-        setLogging("logFile", "System.out");
-        setLogging("showDateTime", "true");
-        setLogging("dateTimeFormat", "yyyy-MM-dd HH:mm:ss.SSS");
-        setLogging("showThreadName", "false");
-        setLogging("showLogName", "false");
-    }
-
-    private static void setLogging(String name, String value) {
-        System.setProperty("org.slf4j.simpleLogger." + name, value);
     }
 }

@@ -1,5 +1,6 @@
 package dev.lapse.cli.testing;
 
+import dev.lapse.cli.Logging;
 import dev.lapse.cli.Main;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -8,6 +9,7 @@ import picocli.CommandLine;
 /** What a command printed, and how it ended. */
 public record Run(int exitCode, String out, String err) {
     public static Run of(Object command, String... arguments) {
+        Logging.errorsOnly();
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int exitCode = new CommandLine(command)
