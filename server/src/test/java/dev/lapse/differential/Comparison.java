@@ -16,7 +16,7 @@ final class Comparison {
 
     private final Caller lapse;
     private final Caller redis;
-    private final boolean redisIs70;
+    private final Dialect dialect;
     private final long seed;
     private final SplittableRandom random;
     private final Grammar grammar;
@@ -27,7 +27,7 @@ final class Comparison {
         this.lapse = lapse;
         this.redis = redis;
         this.seed = seed;
-        redisIs70 = redis.call("INFO", "server").text().contains("redis_version:7.0.");
+        dialect = Dialect.of(redis);
         random = new SplittableRandom(seed);
         grammar = new Grammar(random);
     }
@@ -49,11 +49,13 @@ final class Comparison {
     }
 
     private List<String> nextCommand() {
-        List<String> command = grammar.expand(!redisIs70 && random.nextInt(20) == 0 ? "<command-of-7.4>" : "<command>");
+        List<String> further = dialect.furtherRules();
+        int choice = further.isEmpty() ? 0 : random.nextInt(20);
+        List<String> command = grammar.expand(choice < further.size() ? further.get(choice) : "<command>");
         if (command.size() > 1 && random.nextInt(5) == 0) {
             spoil(command);
         }
-        boolean unfit = Unspecified.covers(command) || (redisIs70 && ChangesSinceRedis70.ruleOut(command));
+        boolean unfit = Unspecified.covers(command) || dialect.rulesOut(command);
         return unfit ? nextCommand() : command;
     }
 
@@ -90,8 +92,7 @@ final class Comparison {
     }
 
     private void script(List<String> command) {
-        if (redisIs70 && mayBlock(command)) {
-            // Scripts may call these only since 7.2.
+        if (mayBlock(command) && !dialect.scriptsMayBlock()) {
             return;
         }
         send(Stream.concat(THROUGH_A_SCRIPT.stream(), command.stream()).toList(), sameAs(command));
@@ -102,6 +103,9 @@ final class Comparison {
     private void exchangeDumps(String key) throws IOException {
         send(List.of("DUMP", key), (ours, theirs) -> {
             expectSame(List.of("DUMP", key), ours.withText(""), theirs.withText(""));
+            if (!dialect.sharesPayloads()) {
+                return;
+            }
             lapse.send(List.of("RESTORE", key, "0", theirs.text(), "REPLACE"));
             redis.send(List.of("RESTORE", key, "0", ours.text(), "REPLACE"));
             checks.add(sameAs(List.of("RESTORE", key)));
@@ -140,10 +144,11 @@ final class Comparison {
     }
 
     private void expectSame(List<String> command, Answer ours, Answer theirs) {
-        if (!ours.equals(theirs) && !(redisIs70 && ChangesSinceRedis70.explain(command, ours, theirs))) {
-            assertThat(Unspecified.remove(command, ours))
+        if (!ours.equals(theirs) && !dialect.explains(command, ours, theirs)) {
+
+            assertThat(Unspecified.remove(command, dialect.comparable(command, ours)))
                     .as("seed %d: %s", seed, command)
-                    .isEqualTo(Unspecified.remove(command, theirs));
+                    .isEqualTo(Unspecified.remove(command, dialect.comparable(command, theirs)));
         }
     }
 

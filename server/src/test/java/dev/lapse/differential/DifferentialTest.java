@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Lapse and stock Redis get the same random commands, each with a replica of the other kind behind it.
- * {@code -Dlapse.seeds=N} runs more seeds, and {@code -Dlapse.redisServer=PATH} another Redis.
+ * {@code -Dlapse.seeds=N} runs more seeds, and {@code -Dlapse.redisServer=PATH} another Redis, or a Valkey.
  */
 class DifferentialTest {
     private static final int STEPS_PER_SEED = 5_000;
@@ -38,10 +38,15 @@ class DifferentialTest {
     @AutoClose
     private StockRedis followerOfLapse;
 
+    private Dialect dialect;
+
     @BeforeEach
-    void start(@TempDir Path lapseSide, @TempDir Path redisSide) {
+    void start(@TempDir Path lapseSide, @TempDir Path redisSide) throws IOException {
         lapse = Lapse.builder().set("repl-diskless-sync-delay", "0").start();
         redis = new StockRedis(redisSide);
+        try (Caller caller = new Caller(redis.port())) {
+            dialect = Dialect.of(caller);
+        }
         followerOfLapse = new StockRedis(lapseSide, "--replicaof", "127.0.0.1", String.valueOf(lapse.port()));
         followerOfRedis = Lapse.builder()
                 .set("replicaof", "127.0.0.1", String.valueOf(redis.port()))
@@ -49,7 +54,8 @@ class DifferentialTest {
     }
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("lapse.seeds", 8));
+        return LongStream.range(0, Long.getLong("lapse.seeds", 8))
+                .map(step -> Long.getLong("lapse.firstSeed", 1) + step);
     }
 
     @ParameterizedTest
@@ -88,13 +94,18 @@ class DifferentialTest {
         assertThat(contentsOf(followerOfRedis.port())).isEqualTo(contentsOf(redis.port()));
     }
 
-    private static void awaitReplica(Caller primary) {
+    private void awaitReplica(Caller primary) {
         await("the replica to catch up")
+                .failFast(() -> {
+                    try (Caller follower = new Caller(followerOfRedis.port())) {
+                        assertThat(follower.call("INFO", "replication").text()).doesNotContain("replica_stop_cause");
+                    }
+                })
                 .until(() -> primary.call("WAIT", "1", "100").text().equals("1"));
     }
 
     /** By database, key and the command that shows it. */
-    private static Map<String, Answer> contentsOf(int port) throws IOException {
+    private Map<String, Answer> contentsOf(int port) throws IOException {
         Map<String, Answer> contents = new TreeMap<>();
         try (Caller caller = new Caller(port)) {
             for (String database : List.of("0", "1")) {
@@ -109,7 +120,8 @@ class DifferentialTest {
                 for (List<String> read : reads) {
                     contents.put(
                             database + read,
-                            Unspecified.remove(read, caller.receive()).withDoublesRespelled());
+                            Unspecified.remove(read, dialect.comparable(read, caller.receive()))
+                                    .withDoublesRespelled());
                 }
             }
         }

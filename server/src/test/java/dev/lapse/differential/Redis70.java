@@ -1,21 +1,9 @@
 package dev.lapse.differential;
 
 import java.util.List;
-import java.util.regex.Pattern;
 
-/** Where Redis 7.0 answers otherwise than 7.4, which Lapse follows. None of this is excused when the Redis is 7.4. */
-final class ChangesSinceRedis70 {
-    /** Patterns for a command's line, and for the start of its reply in 7.4 and in 7.0. */
-    private record Change(String command, String now, String before) {
-        boolean explains(String line, Answer lapse, Answer redis) {
-            return line.matches(command) && startsWith(lapse, now) && startsWith(redis, before);
-        }
-
-        private static boolean startsWith(Answer answer, String pattern) {
-            return Pattern.compile(pattern).matcher(answer.toString()).lookingAt();
-        }
-    }
-
+/** Where Redis 7.0 answers otherwise than 7.4, which Lapse follows.  */
+final class Redis70 implements Dialect {
     private static final List<Change> CHANGES = List.of(
             // Errors were reworded.
             new Change("XREAD.*", "-ERR Unbalanced", "-ERR Unbalanced"),
@@ -26,10 +14,18 @@ final class ChangesSinceRedis70 {
             // A read or claim that finds nothing now creates its consumer.
             new Change("XGROUP CREATECONSUMER .*", ":", ":"));
 
-    private ChangesSinceRedis70() {}
+    @Override
+    public List<String> furtherRules() {
+        return List.of();
+    }
 
-    /** Whether the command would be refused by only one of the two, after which their data would differ. */
-    static boolean ruleOut(List<String> command) {
+    @Override
+    public boolean scriptsMayBlock() {
+        return false;
+    }
+
+    @Override
+    public boolean rulesOut(List<String> command) {
         boolean timeoutOverflows = command.get(0).startsWith("B") && command.contains("9223372036854775808");
         boolean rankHasOption = command.get(0).endsWith("RANK")
                 && command.size() > 3
@@ -37,7 +33,8 @@ final class ChangesSinceRedis70 {
         return timeoutOverflows || rankHasOption;
     }
 
-    static boolean explain(List<String> command, Answer lapse, Answer redis) {
+    @Override
+    public boolean explains(List<String> command, Answer lapse, Answer redis) {
         String line = String.join(" ", command);
         if (line.matches("XINFO (GROUPS|CONSUMERS) .*")) {
             return withoutIdleConsumers(lapse).equals(withoutIdleConsumers(redis));
