@@ -133,7 +133,7 @@ final class BoundedIncrement {
         if (text == null) {
             return BigDecimal.ZERO;
         }
-        return floats ? finite(text, "value", "value") : integer(text, "value");
+        return floats ? finite(text, "value", "value").round(MathContext.DECIMAL128) : integer(text, "value");
     }
 
     private static BigDecimal integer(Bytes text, String name) {

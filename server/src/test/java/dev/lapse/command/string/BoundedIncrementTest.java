@@ -42,6 +42,11 @@ class BoundedIncrementTest extends NodeTest {
     }
 
     @Test
+    void roundingALongNumberIsNoIncrement() {
+        client.run("SET k 1" + "0".repeat(34) + "7").expect("INCREX k BYFLOAT 0", List.of("1" + "0".repeat(35), "0"));
+    }
+
+    @Test
     void deadlinesAreSetRemovedAndAnnounced() {
         assertThat(eventsOf("INCREX k EX 5", "INCREX k PERSIST", "INCREX k PERSIST", "INCREX k PXAT 1"))
                 .containsExactly("incrby k", "expire k", "incrby k", "persist k", "incrby k", "del k");
