@@ -34,8 +34,7 @@ class NewerPeersTest extends GroupTest {
             strings = {
                 "CLUSTER FLUSHSLOT 12182",
                 "CLUSTER FLUSHSLOT 12182 ASYNC",
-                "TRIMSLOTS RANGES 2 0 5060 9501 12182",
-                "SFLUSH 12182 16383 SYNC"
+                "TRIMSLOTS RANGES 2 0 5060 9501 12182"
             })
     void aSlotIsDeletedWithItsGhostsAndStaysSoAfterARestart(String line) {
         primary.run(
@@ -70,13 +69,7 @@ class NewerPeersTest extends GroupTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "CLUSTER FLUSHSLOT 12182",
-                "TRIMSLOTS RANGES 1 0 16383",
-                "SFLUSH 0 16383",
-                "CLUSTER SYNCSLOTS CONF"
-            })
+    @ValueSource(strings = {"CLUSTER FLUSHSLOT 12182", "TRIMSLOTS RANGES 1 0 16383", "CLUSTER SYNCSLOTS CONF"})
     void clientsCannotDeleteSlots(String line) {
         primary.run("SET foo 1")
                 .expectError(line, "ERR This instance has cluster support disabled")

@@ -1,6 +1,7 @@
 package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Category;
 import dev.lapse.engine.Family;
@@ -37,12 +38,6 @@ final class SlotCommands {
                         OBEYED,
                         fromPrimary(SlotCommands::trimSlots))
                 .in(Category.KEYSPACE, Category.DANGEROUS);
-        server.removes(
-                        "sflush first last [first last ...] [ASYNC | SYNC]",
-                        -3,
-                        OBEYED,
-                        fromPrimary(SlotCommands::flushRanges))
-                .in(Category.KEYSPACE, Category.DANGEROUS);
     }
 
     private static Consumer<Call> fromPrimary(Consumer<Call> handler) {
@@ -56,9 +51,11 @@ final class SlotCommands {
     }
 
     private static void flushSlot(Call call) {
-        if (endOfSlots(call) != 3) {
-            throw ErrorReply.syntax();
+        Options options = new Options(call, 3);
+        if (!options.take("ASYNC")) {
+            options.take("SYNC");
         }
+        options.end();
         BitSet slots = new BitSet();
         slots.set(slot(call, 2));
         deleteKeysIn(call, slots);
@@ -68,24 +65,12 @@ final class SlotCommands {
         if (!call.arg(1).is("RANGES") || 2 * call.integer(2, 1, SLOTS) != call.count() - 3) {
             throw ErrorReply.syntax();
         }
-        deleteKeysIn(call, ranges(call, 3, call.count()));
+        deleteKeysIn(call, ranges(call));
     }
 
-    private static void flushRanges(Call call) {
-        deleteKeysIn(call, ranges(call, 1, endOfSlots(call)));
-    }
-
-    private static int endOfSlots(Call call) {
-        Bytes last = call.arg(call.count() - 1);
-        return call.count() - (last.is("ASYNC") || last.is("SYNC") ? 1 : 0);
-    }
-
-    private static BitSet ranges(Call call, int from, int to) {
-        if ((to - from) % 2 != 0) {
-            throw ErrorReply.syntax();
-        }
+    private static BitSet ranges(Call call) {
         BitSet slots = new BitSet();
-        for (int at = from; at < to; at += 2) {
+        for (int at = 3; at < call.count(); at += 2) {
             int first = slot(call, at);
             int last = slot(call, at + 1);
             if (first > last) {
