@@ -16,6 +16,11 @@ interface Dialect {
         return new Redis8();
     }
 
+    /** A stray word can make this option, which only Redis 8.8 takes. */
+    static boolean aggregatesByCount(List<String> command) {
+        return String.join(" ", command).contains("AGGREGATE COUNT");
+    }
+
     /** The grammar's rules for the commands that it has beyond Redis 7.0's. */
     List<String> furtherRules();
 

@@ -30,7 +30,7 @@ final class Redis70 implements Dialect {
         boolean rankHasOption = command.get(0).endsWith("RANK")
                 && command.size() > 3
                 && !command.get(0).contains("REM");
-        return timeoutOverflows || rankHasOption;
+        return Dialect.aggregatesByCount(command) || timeoutOverflows || rankHasOption;
     }
 
     @Override

@@ -12,7 +12,7 @@ final class Redis74 implements Dialect {
     /** A stray condition may make a form that only later servers take. */
     @Override
     public boolean rulesOut(List<String> command) {
-        return String.join(" ", command).matches("HP?EXPIRE(AT)? .*FIELDS .* NX");
+        return Dialect.aggregatesByCount(command) || String.join(" ", command).matches("HP?EXPIRE(AT)? .*FIELDS .* NX");
     }
 
     @Override

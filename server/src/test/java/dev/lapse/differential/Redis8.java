@@ -1,13 +1,15 @@
 package dev.lapse.differential;
 
 import java.util.List;
+import java.util.Locale;
 
 /** Where Redis 8.8 alone answers otherwise than Redis 7.4. */
 final class Redis8 extends Newer {
     Redis8() {
         super(
                 "<command-of-redis-8>",
-                // Errors were reworded.
+                // Errors were reworded, or quote bytes that are not UTF-8.
+                new Change("H.ETEX .*[^ -~].*", "-ERR unknown argument", "-ERR unknown argument"),
                 new Change("XREAD.*", "-ERR Unbalanced", "-ERR Unbalanced"),
                 new Change(
                         "HP?EXPIRE(AT)? .*",
@@ -26,7 +28,9 @@ final class Redis8 extends Newer {
     public Answer comparable(List<String> command, Answer answer) {
         if (command.get(0).startsWith("GEO")) {
             // Coordinates had 17 decimal places, and are now as short as they can be.
-            return answer.withDoublesRespelled();
+            return answer.withEachText(text -> text.matches("-?\\d\\d?\\d?\\.\\d{5,}(e-\\d+)?")
+                    ? String.format(Locale.ROOT, "%.11f", Double.valueOf(text))
+                    : text);
         }
         if (command.get(0).equals("XINFO") && command.contains("STREAM")) {
             return answer.without(

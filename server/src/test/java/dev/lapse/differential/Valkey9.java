@@ -26,7 +26,10 @@ final class Valkey9 extends Newer {
         boolean misplaced = command.indexOf("FIELDS") < 2 || command.lastIndexOf("NX") > command.indexOf("FIELDS");
         // It leaves a key that is named like a condition out of what it sends its replicas.
         boolean losesKey = String.join(" ", command).matches("HSETEX F?[NX]X .*");
-        return super.rulesOut(command) || losesKey || (command.get(0).matches(FIELD_COMMAND) && misplaced);
+        return super.rulesOut(command)
+                || Dialect.aggregatesByCount(command)
+                || losesKey
+                || (command.get(0).matches(FIELD_COMMAND) && misplaced);
     }
 
     @Override
