@@ -97,6 +97,11 @@ public final class Numbers {
         if (Math.abs(value) <= 0x1p62 && value == Math.rint(value)) {
             return Long.toString((long) value);
         }
+        return formatShortest(value);
+    }
+
+    /** The same for a finite number other than zero, where a whole one with many zeros gets an exponent too. */
+    public static String formatShortest(double value) {
         // Java 17's own Double.toString is not always the shortest.
         BigDecimal decimal = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
         int exponent = decimal.precision() - decimal.scale() - 1;

@@ -1,8 +1,8 @@
 package dev.lapse.command;
 
 import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 import org.jspecify.annotations.Nullable;
 
 /** The four ways to state a deadline, named as the options of {@code SET} are. */
@@ -38,7 +38,7 @@ public enum TimeForm {
     public long deadline(Call call, long amount) {
         try {
             long deadline = Math.addExact(Math.multiplyExact(amount, unitMillis), relative ? call.now() : 0);
-            return Math.max(0, Math.min(deadline, Database.NEVER - 1));
+            return Deadlines.stored(Math.max(0, deadline));
         } catch (ArithmeticException e) {
             throw invalid(call);
         }
@@ -55,7 +55,7 @@ public enum TimeForm {
 
     /** A deadline as an amount in this form, to the nearest unit. */
     public long amount(Call call, long deadline) {
-        long millis = Math.max(0, deadline - (relative ? call.now() : 0));
+        long millis = Math.max(0, Deadlines.stated(deadline) - (relative ? call.now() : 0));
         return millis / unitMillis + (millis % unitMillis * 2 >= unitMillis ? 1 : 0);
     }
 

@@ -200,7 +200,7 @@ final class InertSettings {
         each(COUNT, 4096L, ABSENT, "array-slice-size");
         each(COUNT, 10L, ABSENT, "array-sparse-kmax", "cluster-message-gossip-perc");
         each(COUNT, 5L, ABSENT, "array-sparse-kmin");
-        each(COUNT, 100L, ABSENT, "stream-idmp-duration", "stream-idmp-maxsize");
+
         each(COUNT, 5000L, ABSENT, "cluster-manual-failover-timeout");
         each(oneOf("sync best-effort"), "sync", ABSENT, "cluster-config-save-behavior");
         each(

@@ -150,6 +150,16 @@ public final class ServerSettings {
             "The entries in a block of a stream, which is the step of approximate trimming.");
     public static final Setting<Long> STREAM_NODE_MAX_BYTES =
             SECTION.add("stream-node-max-bytes", SIZE, 4096L, "The size of a block of a stream.");
+    public static final Setting<Integer> STREAM_IDMP_DURATION = SECTION.add(
+            "stream-idmp-duration",
+            Syntaxes.integer(1, 86_400),
+            100,
+            "The seconds for which a stream remembers a message of `XADD IDMP`.");
+    public static final Setting<Integer> STREAM_IDMP_MAXSIZE = SECTION.add(
+            "stream-idmp-maxsize",
+            Syntaxes.integer(1, 10_000),
+            100,
+            "The messages that a stream remembers of each producer.");
     public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
             SECTION.add("hll-sparse-max-bytes", SIZE, 3000L, "The size at which a HyperLogLog turns dense.");
     public static final Setting<LogLevel> LOGLEVEL = SECTION.add(

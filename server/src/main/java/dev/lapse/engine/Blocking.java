@@ -32,6 +32,7 @@ public final class Blocking {
         final ValueType<?> type;
         final boolean wakesOnLoss;
         final List<DatabaseKey> keys = new ArrayList<>();
+        Timers.@Nullable Timer retryTimer;
 
         Waiter(Call call, ValueType<?> type, boolean wakesOnLoss) {
             this.client = call.client();
@@ -85,9 +86,16 @@ public final class Blocking {
      * @param wakesOnLoss whether to retry also when a key is deleted or takes another type
      */
     public void await(Call call, List<Bytes> keys, ValueType<?> type, long timeoutMillis, boolean wakesOnLoss) {
+        await(call, keys, type, timeoutMillis, wakesOnLoss, 0);
+    }
+
+    /** The same for a call that time alone can satisfy: it is also retried after so long, unless that is 0. */
+    public void await(
+            Call call, List<Bytes> keys, ValueType<?> type, long timeoutMillis, boolean wakesOnLoss, long retryMillis) {
         awaiting = call.client();
         if (retried != null) {
             awaitedAgain = true;
+            retryAfter(retried, retryMillis);
             return;
         }
         Waiter waiter = new Waiter(call, type, wakesOnLoss);
@@ -100,6 +108,14 @@ public final class Blocking {
         waitersForLoss += wakesOnLoss ? 1 : 0;
         Suspension.of(call, timeoutMillis, reply -> timedOut(waiter, reply), () -> forget(waiter))
                 .onFailure(() -> count(waiter, true));
+        retryAfter(waiter, retryMillis);
+    }
+
+    private void retryAfter(Waiter waiter, long millis) {
+        if (waiter.retryTimer != null) {
+            waiter.retryTimer.cancel();
+        }
+        waiter.retryTimer = millis == 0 ? null : engine.timers().timeout(millis, () -> changed.add(waiter.keys.get(0)));
     }
 
     /** Whether the running command is being run again for a waiting client. */
@@ -145,7 +161,8 @@ public final class Blocking {
         return true;
     }
 
-    void changed(Database database, Bytes key) {
+    /** Has the clients that wait for the key try again. A write to it does so by itself. */
+    public void changed(Database database, Bytes key) {
         if (!waiters.isEmpty()) {
             DatabaseKey place = new DatabaseKey(database, key);
             if (waiters.containsKey(place) && !changed.contains(place)) {
@@ -217,6 +234,7 @@ public final class Blocking {
     }
 
     private void forget(Waiter waiter) {
+        retryAfter(waiter, 0);
         waitersForLoss -= waiter.wakesOnLoss ? 1 : 0;
         for (DatabaseKey place : waiter.keys) {
             waiters.computeIfPresent(place, (same, line) -> line.remove(waiter) && line.isEmpty() ? null : line);

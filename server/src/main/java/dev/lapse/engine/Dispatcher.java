@@ -88,7 +88,8 @@ public final class Dispatcher {
      * Runs a command from the primary or the log, which nothing may refuse and no one answers. Call {@link #readTime()}
      * before each batch. Returns the error if it failed, or if it was an {@code EXEC} in which any command did.
      */
-    public @Nullable String replay(Client client, Request request) {
+    public @Nullable String replay(Client client, Request received) {
+        Request request = NewerEffect.unwrap(received);
         client.failure = null;
         Command command = engine.commands().findForReplay(request);
         if (command == null) {
@@ -109,6 +110,7 @@ public final class Dispatcher {
      */
     public @Nullable String invoke(Client client, Command command, Request request) {
         lastNanos = clock.nanos();
+        effects.keepWhole();
         String error = invoke(client, command, request, true);
         chunks.collect();
         return error;

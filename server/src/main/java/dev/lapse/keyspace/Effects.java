@@ -28,6 +28,7 @@ public final class Effects {
     private @Nullable Runnable lastStep;
     private int count;
     private int depth;
+    private boolean compound;
 
     private int allowed = EVERYWHERE;
 
@@ -74,6 +75,19 @@ public final class Effects {
         depth++;
     }
 
+    /** Lets the effects so far leave by themselves, if the unit is one command and not a transaction or a script. */
+    public void splitUnit() {
+        if (depth == 1 && !compound) {
+            endUnit();
+            beginUnit();
+        }
+    }
+
+    /** Says that the running unit is a transaction or a script, which nothing may split. */
+    public void keepWhole() {
+        compound = true;
+    }
+
     /** Gives the running unit a last step, which may add effects to it. It replaces any that was given before. */
     public void endUnitWith(Runnable step) {
         lastStep = step;
@@ -88,6 +102,7 @@ public final class Effects {
             return;
         }
         allowed = EVERYWHERE;
+        compound = false;
         if (count > 0) {
             copyUnit(log, LOG);
             copyUnit(replicas, REPLICAS);

@@ -45,6 +45,7 @@ public final class Keyspace {
     private long changes;
     private int removalHolds;
     private boolean replica;
+    private boolean readingLog;
     private boolean sweeping = true;
     private boolean hasLocalWrites;
 
@@ -149,9 +150,15 @@ public final class Keyspace {
     /** Whether a delete of something with this deadline is the primary's word that it has expired. */
     public boolean isExpiryByPrimary(long deadline) {
         return replica
+                && !readingLog
                 && actor == Actor.REPLAY
                 && policy.replicaAnnouncesExpiry()
                 && deadline < timeline.latestMillis();
+    }
+
+    /** What the log holds has happened before, so nothing in it is an expiry now. */
+    public void setReadingLog(boolean readingLog) {
+        this.readingLog = readingLog;
     }
 
     /** Stops expiry and eviction, as while writes are paused or a log is replayed. Holds nest. */

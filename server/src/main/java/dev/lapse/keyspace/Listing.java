@@ -44,7 +44,7 @@ public final class Listing {
 
     /** Where a walk meets the key. One that starts from a higher cursor does not. */
     public static long cursorOf(Bytes key) {
-        return Integer.toUnsignedLong(key.hashCode());
+        return Integer.toUnsignedLong(key.hashCode()) >>> 1;
     }
 
     private long scan(long cursor, int count, boolean removesGhosts, Consumer<Entry> visitor) {
@@ -58,12 +58,16 @@ public final class Listing {
                 ghosts.add(store.key(ref).copy());
             }
         };
-        long next = cursor & (Store.END - 1);
+        // Some clients keep a cursor in an int. The store's are even, so half of one says as much.
+        long next = (cursor << 1) & (Store.END - 1);
         do {
             next = store.scan(next, count - seen[0], look);
         } while (next < Store.END && seen[0] < count);
-        ghosts.forEach(key -> keyspace.gate.find(database, key, false));
-        return next & (Store.END - 1);
+        for (Bytes ghost : ghosts) {
+            keyspace.gate.find(database, ghost, false);
+            endRemoval();
+        }
+        return (next & (Store.END - 1)) >>> 1;
     }
 
     /** Visits every live key. The visitor must not use the database. */
@@ -75,15 +79,27 @@ public final class Listing {
         }
     }
 
+    /** Visits every stored key, ghosts included. The visitor must not use the database. */
+    public void forEachStored(Consumer<Entry> visitor) {
+        for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
+            visitor.accept(database.entry(ref));
+        }
+    }
+
+    /** As {@link #peek(Bytes)}, for a key that is stored, dead or alive. */
+    public @Nullable Entry stored(Bytes key) {
+        int ref = store.find(key);
+        return ref == Store.NONE ? null : database.entry(ref);
+    }
+
     /** Copies of the stored keys that pass the test, ghosts included: for what the primary or the log deletes. */
     public List<Bytes> storedKeys(Predicate<Bytes> wanted) {
         List<Bytes> keys = new ArrayList<>();
-        for (int ref = store.nextRecord(Store.NONE); ref != Store.NONE; ref = store.nextRecord(ref)) {
-            Bytes key = store.key(ref);
-            if (wanted.test(key)) {
-                keys.add(key.copy());
+        forEachStored(entry -> {
+            if (wanted.test(entry.key())) {
+                keys.add(entry.key().copy());
             }
-        }
+        });
         return keys;
     }
 
@@ -100,9 +116,15 @@ public final class Listing {
             }
             if (keyspace.gate.listingRemovesGhosts()) {
                 keyspace.reaper.expire(database, ref);
+                endRemoval();
             }
         }
         ref = showsGhosts ? ref : store.census().randomLive(keyspace.now(), keyspace.random);
         return ref == Store.NONE ? null : store.key(ref);
+    }
+
+    /** Keys that a listing happens on have nothing to do with each other, so their deletes are no transaction. */
+    private void endRemoval() {
+        keyspace.effects().splitUnit();
     }
 }

@@ -170,7 +170,9 @@ final class Replay implements Closeable {
             if (client.transaction() == null) {
                 transactionOffset = reader.offset();
             }
+            engine.keyspace().setReadingLog(true);
             String error = engine.dispatcher().replay(client, command);
+            engine.keyspace().setReadingLog(false);
             // Redis 6 logged whole scripts, also those that failed after a write.
             if (error != null && !command.word(0).is("EVAL") && !command.word(0).is("EVALSHA")) {
                 String quoted = Bytes.of(error.substring(0, Math.min(error.length(), 120)))

@@ -22,18 +22,23 @@ public final class DumpPayload {
     private DumpPayload() {}
 
     public static Bytes of(Value value) {
+        return of(value, Dialect.of(value));
+    }
+
+    /** Without what the dialect has no place for. */
+    public static Bytes of(Value value, Dialect dialect) {
         Buffer payload = new Buffer();
-        RdbWriter writer = new RdbWriter(payload, RdbWriter.hasFieldDeadlines(value), true);
+        RdbWriter writer = new RdbWriter(payload, dialect, true);
         payload.put(writer.typeOf(value));
         writer.contents(value);
-        return seal(payload, writer.version());
+        return seal(payload, dialect.version);
     }
 
     public static Bytes ofFunctions(Iterable<Bytes> sources) {
         Buffer payload = new Buffer();
-        RdbWriter writer = new RdbWriter(payload, false, true);
+        RdbWriter writer = new RdbWriter(payload, Dialect.PORTABLE, true);
         sources.forEach(writer::function);
-        return seal(payload, writer.version());
+        return seal(payload, Dialect.PORTABLE.version);
     }
 
     static Bytes seal(Buffer payload, int version) {
@@ -42,23 +47,24 @@ public final class DumpPayload {
                 .view();
     }
 
-    /** Whether the version is one that Lapse reads and the checksum matches. */
+    /** Whether it has a version, and its checksum matches or is zero for none. A later version is read as far as it is known. */
     public static boolean isSealed(Bytes payload) {
         return payload.length() >= SEAL_BYTES
-                && Format.isReadable(version(payload))
-                && sealOf(payload).getLong(2)
-                        == Crc64.update(0, payload.array(), payload.offset(), payload.length() - 8);
+                && version(payload) > 0
+                && (checksum(payload) == 0
+                        || checksum(payload)
+                                == Crc64.update(0, payload.array(), payload.offset(), payload.length() - 8));
     }
 
     /** Whether Redis 7.0 takes this {@linkplain #isSealed sealed} payload as it is. */
     public static boolean isPortable(Bytes payload) {
-        return version(payload) <= Format.PORTABLE_VERSION;
+        return version(payload) <= Dialect.PORTABLE.version && checksum(payload) != 0;
     }
 
     /** The value, which is never an empty collection. No string in it is longer than {@code maxStringBytes}. */
     public static Value value(Bytes payload, long maxStringBytes, ChunkPool pool) throws RdbFormatException {
         return open(payload, maxStringBytes, pool.guard(), input -> {
-            ValueReader reader = new ValueReader(input, version(payload), pool);
+            ValueReader reader = new ValueReader(input, version(payload), pool, false);
             Value value = reader.begin(input.unsignedByte());
             reader.steps.finish();
             input.require(!value.isExhausted(), "a collection is empty");
@@ -91,6 +97,10 @@ public final class DumpPayload {
         } catch (IOException impossibleInMemory) {
             throw new UncheckedIOException(impossibleInMemory);
         }
+    }
+
+    private static long checksum(Bytes payload) {
+        return sealOf(payload).getLong(2);
     }
 
     private static int version(Bytes payload) {

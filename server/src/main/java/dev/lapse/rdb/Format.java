@@ -31,6 +31,7 @@ final class Format {
     static final int HASH_LISTPACK_DEADLINES = 25;
     static final int STREAM_WITH_PRODUCERS = 26;
     static final int STREAM_WITH_RELEASES = 27;
+    static final int ARRAY = 28;
     static final int HASH_TEMPLATE_LISTPACK = 29;
     static final int HASH_TEMPLATE_ID_LISTPACK = 30;
     static final int HASH_TEMPLATE_ARRAY = 31;
@@ -61,23 +62,16 @@ final class Format {
     static final int STRING_INT_32 = 0xc2;
     static final int STRING_LZF = 0xc3;
 
-    /** What Redis 7.0 and every Valkey load. */
-    static final int PORTABLE_VERSION = 10;
-
-    static final int FIELD_DEADLINES_VERSION = 12;
     static final int FIRST_CHECKSUM_VERSION = 5;
 
-    private static final int LAST_REDIS_VERSION = 15;
+    static final int FIRST_TEMPLATE_VERSION = 15;
     private static final int FIRST_VALKEY_VERSION = 80;
-    private static final int LAST_VALKEY_VERSION = 82;
+    /** The latest deadline of a hash field that Redis loads. */
+    static final long MAX_FIELD_DEADLINE = (1L << 48) - 1;
 
     private Format() {}
 
     static boolean isValkey(int version) {
         return version >= FIRST_VALKEY_VERSION;
-    }
-
-    static boolean isReadable(int version) {
-        return version >= 1 && version <= (isValkey(version) ? LAST_VALKEY_VERSION : LAST_REDIS_VERSION);
     }
 }

@@ -1,6 +1,7 @@
 package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Perishable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.Map;
 
 /** Reads hashes in their many layouts. Fields are kept whatever their deadlines. */
 final class HashReader {
-    private static final long MAX_DEADLINE = (1L << 48) - 1;
 
     interface Sink {
         void accept(Bytes field, Bytes value, long deadline) throws RdbFormatException;
@@ -113,10 +113,9 @@ final class HashReader {
                 steps, () -> sink.accept(elements.next(), elements.next(), valkeyDeadline(input.littleEndian(8))));
     }
 
-    /** Valkey allows later deadlines than Redis's format can hold. The last that it can is in the year 10889. */
     private long valkeyDeadline(long stored) throws RdbFormatException {
         input.require(stored >= -1, "a hash field's deadline is out of range");
-        return stored == -1 ? Perishable.NEVER : Math.max(1, Math.min(stored, MAX_DEADLINE));
+        return stored == -1 ? Perishable.NEVER : Deadlines.stored(Math.max(1, stored));
     }
 
     private long deadline(long stored, long origin) throws RdbFormatException {
@@ -124,7 +123,7 @@ final class HashReader {
             return Perishable.NEVER;
         }
         long deadline = origin + stored;
-        input.require(deadline >= 0 && deadline <= MAX_DEADLINE, "a hash field's deadline is out of range");
-        return deadline;
+        input.require(deadline >= 0, "a hash field's deadline is out of range");
+        return Deadlines.stored(deadline);
     }
 }

@@ -54,6 +54,10 @@ abstract class PackedElements implements Elements {
         return Numbers.parseLong(text);
     }
 
+    final int totalBytes() {
+        return blob.length();
+    }
+
     final int remaining() {
         return blob.length() - position;
     }

@@ -5,6 +5,7 @@ import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
+import dev.lapse.value.StreamId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.IntConsumer;
@@ -93,6 +94,21 @@ final class RdbInput {
         require(limit > 0, "the data ends too early");
     }
 
+    /** Reads these few bytes if they come next. Only for a stream, since it moves what is left in the window. */
+    boolean take(Bytes expected) throws IOException {
+        if (limit - position < expected.length()) {
+            checksumBeforeWindow = checksum();
+            windowOffset += position;
+            limit -= position;
+            System.arraycopy(window, position, window, 0, limit);
+            position = 0;
+            limit += source.readNBytes(window, limit, window.length - limit);
+        }
+        boolean comes = Bytes.wrap(window, position, limit - position).startsWith(expected);
+        position += comes ? expected.length() : 0;
+        return comes;
+    }
+
     /** A signed integer. */
     long littleEndian(int bytes) throws IOException {
         return Long.reverseBytes(bigEndian(bytes)) >> (64 - 8 * bytes);
@@ -120,6 +136,10 @@ final class RdbInput {
         }
         require(first <= Format.LENGTH_64_BITS, "a length has an unknown encoding");
         return bigEndian(first == Format.LENGTH_32_BITS ? 4 : 8);
+    }
+
+    StreamId id() throws IOException {
+        return new StreamId(number(), number());
     }
 
     /** How many of something follow. */

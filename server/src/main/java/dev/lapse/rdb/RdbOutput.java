@@ -4,6 +4,7 @@ import com.ning.compress.BufferRecycler;
 import com.ning.compress.lzf.impl.VanillaChunkEncoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.value.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Appends the format's numbers and strings to a buffer. */
@@ -61,6 +62,11 @@ final class RdbOutput {
             buffer.put(Format.LENGTH_64_BITS);
             bigEndian(value, 8);
         }
+    }
+
+    void id(StreamId id) {
+        number(id.ms());
+        number(id.sequence());
     }
 
     void string(Bytes text) {

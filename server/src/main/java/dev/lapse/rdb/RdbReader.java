@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Perishable;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
@@ -56,7 +57,7 @@ public final class RdbReader {
         this.input = new RdbInput(source, guard);
         this.building = building;
         this.version = readHeader(input);
-        this.values = new ValueReader(input, version, pool);
+        this.values = new ValueReader(input, version, pool, true);
     }
 
     /** Large values are built in the pool. The guard hears of each large buffer that a single element needs. */
@@ -80,7 +81,8 @@ public final class RdbReader {
             throw new RdbFormatException("there is no RDB header", 0);
         }
         int version = Integer.parseInt(header.substring(header.startsWith("REDIS") ? 5 : 6));
-        boolean supported = Format.isReadable(version) && Format.isValkey(version) == header.startsWith("VALKEY");
+        // A later version is read as far as it is known: what it adds has a number of its own, and is refused by that.
+        boolean supported = version > 0 && Format.isValkey(version) == header.startsWith("VALKEY");
         input.require(supported, "RDB version " + version + " is not supported");
         return version;
     }
@@ -116,14 +118,19 @@ public final class RdbReader {
     /** Null for what is not a whole record. */
     private @Nullable Kind step(int code) throws IOException {
         switch (code) {
-            case Format.DEADLINE_MILLIS -> deadline = Math.min(input.littleEndian(8), Perishable.NEVER - 1);
+            case Format.DEADLINE_MILLIS -> deadline = Deadlines.stored(input.littleEndian(8));
             case Format.DEADLINE_SECONDS -> deadline = input.littleEndian(4) * 1000;
             case Format.IDLE -> idleSeconds = Math.max(0, input.number());
             case Format.FREQUENCY -> frequency = input.unsignedByte();
             case Format.SELECT_DB -> db = input.count();
             case Format.DB_SIZES -> input.skipNumbers(2);
             case Format.SLOT_SIZES -> input.skipNumbers(3);
-            case Format.TEMPLATE -> values.hashes().readTemplate();
+            case Format.TEMPLATE -> {
+                if (Format.isValkey(version) || version < Format.FIRST_TEMPLATE_VERSION) {
+                    throw values.unknown(code);
+                }
+                values.hashes().readTemplate();
+            }
             case Format.AUX -> {
                 key = input.string(keyScratch);
                 string = input.string(stringScratch);
@@ -137,11 +144,15 @@ public final class RdbReader {
                 verifyChecksum();
                 return Kind.END;
             }
-            case Format.MODULE_AUX -> throw values.refuseModule();
+            case Format.MODULE_AUX -> values.skipModuleRecord();
             case Format.FUNCTION_DRAFT -> throw input.fault("functions from a Redis 7.0 preview are not supported");
-            case Format.KEY_METADATA ->
-                throw input.fault(
-                        (Format.isValkey(version) ? "a slot migration" : "module data on a key") + " is not supported");
+            case Format.KEY_METADATA -> {
+                input.require(Format.isValkey(version), "module data on a key is not supported");
+                input.skipStrings(1);
+                for (int slotRanges = input.count(); slotRanges > 0; slotRanges--) {
+                    input.skipNumbers(2);
+                }
+            }
             default -> {
                 return readKey(code);
             }
@@ -152,6 +163,10 @@ public final class RdbReader {
     /** Null if it has begun a value. */
     private @Nullable Kind readKey(int code) throws IOException {
         type = code;
+        // What is not known may be no key at all. A module's key is refused later, by the name that follows it.
+        if (type != Format.STRING && type != Format.MODULE && type != Format.MODULE_DRAFT) {
+            values.typeName(type);
+        }
         key = input.string(keyScratch);
         if (!building) {
             lastFieldDeadline = values.skip(type);

@@ -2,6 +2,7 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.HashValue;
 import dev.lapse.value.ListValue;
 import dev.lapse.value.Perishable;
@@ -11,7 +12,6 @@ import dev.lapse.value.StreamValue;
 import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import dev.lapse.value.Walk;
-import java.util.Locale;
 
 /**
  * Appends a snapshot to a buffer, which the caller may empty between any two calls. It writes the plain encodings, which
@@ -22,18 +22,17 @@ import java.util.Locale;
  */
 public final class RdbWriter {
     private final RdbOutput output;
-    private final int version;
+    private final Dialect dialect;
     private final Steps<RuntimeException> steps = new Steps<>();
     private int selectedDb = -1;
 
-    /** Without {@code fieldDeadlines} the snapshot is one that Redis 7.0 loads, and no hash in it may have any. */
-    public RdbWriter(Buffer buffer, boolean fieldDeadlines, boolean compressing) {
+    public RdbWriter(Buffer buffer, Dialect dialect, boolean compressing) {
         this.output = new RdbOutput(buffer, compressing);
-        this.version = fieldDeadlines ? Format.FIELD_DEADLINES_VERSION : Format.PORTABLE_VERSION;
+        this.dialect = dialect;
     }
 
     public void header() {
-        output.raw(Bytes.of(String.format(Locale.ROOT, "REDIS%04d", version)));
+        output.raw(Bytes.of(dialect.header()));
     }
 
     public void aux(String name, String value) {
@@ -67,7 +66,7 @@ public final class RdbWriter {
     public void deadline(long deadline) {
         if (deadline != Perishable.NEVER) {
             output.unsignedByte(Format.DEADLINE_MILLIS);
-            output.littleEndian(deadline, 8);
+            output.littleEndian(Deadlines.stated(deadline), 8);
         }
     }
 
@@ -97,6 +96,10 @@ public final class RdbWriter {
     public void beginKey(Bytes key, Value value) {
         output.unsignedByte(typeOf(value));
         output.string(key);
+        if (value instanceof StreamValue stream && dialect != Dialect.REDIS_8_8 && stream.hasHistoryOrReleases()) {
+            // The loop that is added first runs last.
+            steps.repeat(1, () -> StreamNotes.write(output, steps, stream));
+        }
         beginContents(value);
     }
 
@@ -116,22 +119,18 @@ public final class RdbWriter {
         return bytes.array();
     }
 
-    static boolean hasFieldDeadlines(Value value) {
-        return value instanceof HashValue hash && hash.firstDeadline() != Perishable.NEVER;
-    }
-
-    int version() {
-        return version;
-    }
-
     int typeOf(Value value) {
-        if (value instanceof HashValue) {
-            if (hasFieldDeadlines(value) && version < Format.FIELD_DEADLINES_VERSION) {
-                throw new IllegalStateException("RDB version " + version + " has no hash-field deadlines");
+        if (value instanceof HashValue hash) {
+            if (dialect == Dialect.PORTABLE || hash.firstDeadline() == Perishable.NEVER) {
+                return Format.HASH;
             }
-            return hasFieldDeadlines(value) ? Format.HASH_RELATIVE_DEADLINES : Format.HASH;
+            return dialect == Dialect.VALKEY_9 ? Format.HASH_ABSOLUTE_DEADLINES : Format.HASH_RELATIVE_DEADLINES;
         } else if (value instanceof StreamValue) {
-            return version > Format.PORTABLE_VERSION ? Format.STREAM_WITH_ACTIVE_TIMES : Format.STREAM_WITH_COUNTERS;
+            return switch (dialect) {
+                case PORTABLE -> Format.STREAM_WITH_COUNTERS;
+                case REDIS_8_8 -> Format.STREAM_WITH_RELEASES;
+                default -> Format.STREAM_WITH_ACTIVE_TIMES;
+            };
         } else if (value instanceof ListValue) {
             return Format.LIST;
         } else if (value instanceof SetValue) {
@@ -149,7 +148,7 @@ public final class RdbWriter {
         if (value instanceof HashValue hash) {
             hash(hash);
         } else if (value instanceof StreamValue stream) {
-            new StreamWriter(output, steps, typeOf(stream) == Format.STREAM_WITH_ACTIVE_TIMES).begin(stream);
+            new StreamWriter(output, steps, typeOf(stream)).begin(stream);
         } else if (value instanceof ListValue list) {
             elements(list.size(), list.walk(), (element, none, empty) -> output.string(element));
         } else if (value instanceof SetValue set) {
@@ -178,16 +177,26 @@ public final class RdbWriter {
     }
 
     private void hash(HashValue hash) {
-        long first = hash.firstDeadline();
-        if (first != Perishable.NEVER) {
+        int type = typeOf(hash);
+        long first = written(hash.firstDeadline());
+        if (type == Format.HASH_RELATIVE_DEADLINES) {
             output.littleEndian(first, 8);
         }
         elements(hash.storedSize(), hash.walk(), (field, deadline, value) -> {
-            if (first != Perishable.NEVER) {
-                output.number(deadline == Perishable.NEVER ? 0 : deadline - first + 1);
+            if (type == Format.HASH_RELATIVE_DEADLINES) {
+                output.number(deadline == Perishable.NEVER ? 0 : written(deadline) - first + 1);
             }
             output.string(field);
             output.string(value);
+            if (type == Format.HASH_ABSOLUTE_DEADLINES) {
+                output.littleEndian(deadline == Perishable.NEVER ? -1 : written(deadline), 8);
+            }
         });
+    }
+
+    private long written(long fieldDeadline) {
+        return dialect == Dialect.REDIS_7_4
+                ? Math.min(fieldDeadline, Format.MAX_FIELD_DEADLINE)
+                : Deadlines.stated(fieldDeadline);
     }
 }

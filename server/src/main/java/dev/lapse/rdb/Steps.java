@@ -2,6 +2,7 @@ package dev.lapse.rdb;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.IntConsumer;
 
 /**
  * Nested loops that can rest after any round, so that a large value is read or written over many slices. A loop that is
@@ -44,6 +45,12 @@ final class Steps<X extends Exception> {
 
     void repeat(long times, Action<X> action) {
         repeat(times, action, () -> {});
+    }
+
+    /** As {@link #repeat}, with the number of each round, from 0. */
+    void count(int times, IntConsumer action, Action<X> after) {
+        int[] next = {0};
+        repeat(times, () -> action.accept(next[0]++), after);
     }
 
     /** Runs one round, and returns whether any loop is left. */

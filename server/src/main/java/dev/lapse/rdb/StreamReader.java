@@ -2,6 +2,7 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.MessageHistory;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
@@ -31,8 +32,11 @@ final class StreamReader {
     private final RdbInput input;
     private final Steps<IOException> steps;
     private final int type;
+    private final boolean withNotes;
 
-    StreamReader(RdbInput input, Steps<IOException> steps, int type) {
+    /** {@link StreamNotes} can follow only in a snapshot. */
+    StreamReader(RdbInput input, Steps<IOException> steps, int type, boolean withNotes) {
+        this.withNotes = withNotes;
         this.input = input;
         this.steps = steps;
         this.type = type;
@@ -40,10 +44,13 @@ final class StreamReader {
 
     /** Adds the steps that fill an empty stream, and returns that. */
     StreamValue begin(StreamValue stream) throws IOException {
+        // The loop that is added first runs last.
+        steps.loop(() -> withNotes && StreamNotes.read(input, stream));
         steps.repeat(input.count(), () -> readNode(stream), () -> {
-            input.require(input.number() == stream.length(), "a stream's length does not match its entries");
+            // Old versions of Redis could lose count of deletes, and Redis 7 loads what they saved.
+            input.require(input.number() >= stream.length(), "a stream's length does not match its entries");
             readCounters(stream);
-            steps.repeat(input.count(), () -> beginGroup(stream), this::skipProducers);
+            steps.repeat(input.count(), () -> beginGroup(stream), () -> beginHistory(stream));
         });
         return stream;
     }
@@ -66,9 +73,13 @@ final class StreamReader {
                     input.skip(ID_BYTES);
                 }
             }
-            refuseReleases();
+            for (int released = releasedCount(); released > 0; released--) {
+                input.skip(ID_BYTES);
+            }
         }
         skipProducers();
+        steps.loop(() -> withNotes && StreamNotes.read(input, null));
+        steps.finish();
     }
 
     private void readNode(StreamValue stream) throws IOException {
@@ -78,12 +89,14 @@ final class StreamReader {
         StreamId base = new StreamId(halves.getLong(), halves.getLong());
         PackedElements node = PackedElements.listpack(input);
         long maxMemoryBytes = stream.memoryBytes() + MAX_NODE_GROWTH * (node.remaining() + 4096L);
+        int nodeBytes = node.totalBytes();
+        int entries = 0;
         long lengthBefore = stream.length();
         long liveEntries = node.nextLong();
         node.nextLong();
         List<Bytes> sharedFields = strings(node, node.nextLong());
         node.require(node.nextLong() == 0);
-        while (node.hasNext()) {
+        for (; node.hasNext(); entries++) {
             long flags = node.nextLong();
             StreamId id = new StreamId(base.ms() + node.nextLong(), base.sequence() + node.nextLong());
             List<Bytes> entry =
@@ -95,6 +108,9 @@ final class StreamReader {
             }
         }
         node.require(stream.length() - lengthBefore == liveEntries);
+        if (entries > liveEntries && liveEntries > 0) {
+            stream.setFillOfLastBlock(entries, nodeBytes);
+        }
     }
 
     private void append(StreamValue stream, StreamId id, List<Bytes> entry, BlockLimits limits)
@@ -123,12 +139,12 @@ final class StreamReader {
     }
 
     private void readCounters(StreamValue stream) throws IOException {
-        StreamId lastId = id();
+        StreamId lastId = input.id();
         input.require(!lastId.isBefore(stream.lastId()), "a stream has an entry after its last id");
         stream.setLastId(lastId);
         if (type >= Format.STREAM_WITH_COUNTERS) {
             input.skipNumbers(2);
-            stream.setMaxDeletedId(id());
+            stream.setMaxDeletedId(input.id());
             stream.setEntriesAdded(input.number());
             input.require(stream.entriesAdded() >= stream.length(), "a stream has more entries than were added");
         }
@@ -137,14 +153,14 @@ final class StreamReader {
     private void beginGroup(StreamValue stream) throws IOException {
         Bytes name = input.string();
         input.require(stream.group(name) == null, "a stream has a consumer group twice");
-        StreamId lastDelivered = id();
+        StreamId lastDelivered = input.id();
         ConsumerGroup group = stream.createGroup(name, lastDelivered, ConsumerGroup.UNKNOWN);
         long entriesRead = type >= Format.STREAM_WITH_COUNTERS ? input.number() : group.entriesAddedUpTo(lastDelivered);
         group.moveTo(lastDelivered, entriesRead);
         steps.repeat(
                 input.count(),
                 () -> readPending(group),
-                () -> steps.repeat(input.count(), () -> beginConsumer(group), () -> endGroup(group)));
+                () -> steps.repeat(input.count(), () -> beginConsumer(group), () -> beginReleases(group)));
     }
 
     private void readPending(ConsumerGroup group) throws IOException {
@@ -152,18 +168,24 @@ final class StreamReader {
         input.require(isNew, "a consumer group has a pending entry twice");
     }
 
+    private void beginReleases(ConsumerGroup group) throws IOException {
+        steps.repeat(
+                releasedCount(),
+                () -> input.require(
+                        group.adopt(rawId(), null), "a released stream entry is not pending, or has a consumer"),
+                () -> endGroup(group));
+    }
+
     private void endGroup(ConsumerGroup group) throws IOException {
-        refuseReleases();
         long owned = group.consumers().stream()
                 .mapToLong(consumer -> consumer.pending().size())
                 .sum();
-        input.require(owned == group.pending().size(), "a pending stream entry has no consumer");
+        input.require(
+                owned + group.releasedCount() == group.pending().size(), "a pending stream entry has no consumer");
     }
 
-    private void refuseReleases() throws IOException {
-        if (type >= Format.STREAM_WITH_RELEASES) {
-            input.require(input.count() == 0, "stream entries released by XNACK are not supported");
-        }
+    private int releasedCount() throws IOException {
+        return type >= Format.STREAM_WITH_RELEASES ? input.count() : 0;
     }
 
     private void beginConsumer(ConsumerGroup group) throws IOException {
@@ -178,7 +200,40 @@ final class StreamReader {
                         group.adopt(rawId(), consumer), "a consumer holds an entry that is not pending for it"));
     }
 
-    /** Redis 8 remembers recent message ids for {@code XADD IDMP}, which Lapse does not have. */
+    /** Redis 8 gives every stream a history. One that has never been used or configured is not kept. */
+    private void beginHistory(StreamValue stream) throws IOException {
+        if (type < Format.STREAM_WITH_PRODUCERS) {
+            return;
+        }
+        MessageHistory.Limits limits = limits(input);
+        steps.repeat(
+                input.count(),
+                () -> {
+                    Bytes producer = input.string();
+                    steps.repeat(
+                            input.count(),
+                            () -> stream.openHistory(limits)
+                                    .add(new MessageHistory.Message(producer, input.string(), input.id())));
+                },
+                () -> {
+                    long added = input.number();
+                    long duplicates = input.number();
+                    if (added != 0 || stream.history() != null || !limits.equals(MessageHistory.Limits.DEFAULT)) {
+                        stream.openHistory(limits).setCounters(added, duplicates);
+                    }
+                });
+    }
+
+    static MessageHistory.Limits limits(RdbInput input) throws IOException {
+        int seconds = input.count();
+        int messages = input.count();
+        MessageHistory.Limits highest = MessageHistory.Limits.HIGHEST;
+        input.require(
+                seconds > 0 && seconds <= highest.seconds() && messages > 0 && messages <= highest.messages(),
+                "a stream's IDMP limits are out of range");
+        return new MessageHistory.Limits(seconds, messages);
+    }
+
     private void skipProducers() throws IOException {
         if (type < Format.STREAM_WITH_PRODUCERS) {
             return;
@@ -192,10 +247,6 @@ final class StreamReader {
             }
         }
         input.skipNumbers(2);
-    }
-
-    private StreamId id() throws IOException {
-        return new StreamId(input.number(), input.number());
     }
 
     private StreamId rawId() throws IOException {

@@ -1,7 +1,10 @@
 package dev.lapse.rdb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.MessageHistory;
 import dev.lapse.value.PendingEntries;
 import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamConsumer;
@@ -10,20 +13,19 @@ import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
 import java.util.Iterator;
 import java.util.List;
-import java.util.PrimitiveIterator;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one stream in the layout that {@link StreamReader} describes. */
 final class StreamWriter {
     private final RdbOutput output;
     private final Steps<RuntimeException> steps;
-    private final boolean withActiveTimes;
+    private final int type;
 
-    StreamWriter(RdbOutput output, Steps<RuntimeException> steps, boolean withActiveTimes) {
+    StreamWriter(RdbOutput output, Steps<RuntimeException> steps, int type) {
         this.output = output;
         this.steps = steps;
-        this.withActiveTimes = withActiveTimes;
+        this.type = type;
     }
 
     /** Each block becomes a node. */
@@ -31,20 +33,23 @@ final class StreamWriter {
         StreamId firstId = stream.firstId();
         counted(stream.blockCount(), rank -> writeNode(stream.passBlock(rank)), () -> {
             output.number(stream.length());
-            id(stream.lastId());
-            id(firstId);
-            id(stream.maxDeletedId());
+            output.id(stream.lastId());
+            output.id(firstId);
+            output.id(stream.maxDeletedId());
             output.number(stream.entriesAdded());
             Iterator<ConsumerGroup> groups = stream.groups().iterator();
-            counted(stream.groups().size(), index -> beginGroup(groups.next()), () -> {});
+            counted(stream.groups().size(), index -> beginGroup(groups.next()), () -> {
+                if (type == Format.STREAM_WITH_RELEASES) {
+                    beginHistory(stream.history());
+                }
+            });
         });
     }
 
     /** Writes the count, and then an item in each step. */
     private void counted(int count, IntConsumer writeItem, Steps.Action<RuntimeException> after) {
         output.number(count);
-        PrimitiveIterator.OfInt indexes = IntStream.range(0, count).iterator();
-        steps.repeat(count, () -> writeItem.accept(indexes.nextInt()), after);
+        steps.count(count, writeItem, after);
     }
 
     private void writeNode(List<StreamEntry> entries) {
@@ -90,14 +95,45 @@ final class StreamWriter {
 
     private void beginGroup(ConsumerGroup group) {
         output.string(group.name());
-        id(group.lastDeliveredId());
+        output.id(group.lastDeliveredId());
         output.number(group.entriesRead());
         PendingEntries pending = group.pending();
+
+        counted(pending.size(), rank -> writePending(pending.at(rank)), () -> beginConsumers(group));
+    }
+
+    /** Whether a layout without releases has to invent the consumer without a name, who holds them there. */
+    static boolean needsStandIn(ConsumerGroup group) {
+        return group.releasedCount() > 0 && group.consumer(Bytes.EMPTY) == null;
+    }
+
+    private void beginConsumers(ConsumerGroup group) {
+        boolean withReleases = type == Format.STREAM_WITH_RELEASES;
+        boolean withStandIn = !withReleases && needsStandIn(group);
+        IntConsumer writeReleased = rank -> rawId(group.longestIdle(rank));
         Iterator<StreamConsumer> consumers = group.consumers().iterator();
-        counted(
-                pending.size(),
-                rank -> writePending(pending.at(rank)),
-                () -> counted(group.consumers().size(), index -> beginConsumer(consumers.next()), () -> {}));
+        output.number(group.consumers().size() + (withStandIn ? 1L : 0));
+        steps.repeat(
+                group.consumers().size(),
+                () -> {
+                    StreamConsumer consumer = consumers.next();
+                    int released = !withReleases && consumer.name().isEmpty() ? group.releasedCount() : 0;
+                    PendingEntries own = consumer.pending();
+                    writeConsumer(consumer.name(), consumer.seenTimeMillis(), consumer.activeTimeMillis());
+                    output.number((long) own.size() + released);
+                    steps.count(
+                            own.size(),
+                            rank -> rawId(own.idAt(rank)),
+                            () -> steps.count(released, writeReleased, () -> {}));
+                },
+                () -> {
+                    if (withStandIn) {
+                        writeConsumer(Bytes.EMPTY, 0, StreamConsumer.NEVER_ACTIVE);
+                    }
+                    if (withStandIn || withReleases) {
+                        counted(group.releasedCount(), writeReleased, () -> {});
+                    }
+                });
     }
 
     private void writePending(PendingEntry entry) {
@@ -106,19 +142,36 @@ final class StreamWriter {
         output.number(entry.deliveryCount());
     }
 
-    private void beginConsumer(StreamConsumer consumer) {
-        output.string(consumer.name());
-        output.littleEndian(consumer.seenTimeMillis(), 8);
-        if (withActiveTimes) {
-            output.littleEndian(consumer.activeTimeMillis(), 8);
+    private void writeConsumer(Bytes name, long seenTimeMillis, long activeTimeMillis) {
+        output.string(name);
+        output.littleEndian(seenTimeMillis, 8);
+        if (type >= Format.STREAM_WITH_ACTIVE_TIMES) {
+            output.littleEndian(activeTimeMillis, 8);
         }
-        PendingEntries pending = consumer.pending();
-        counted(pending.size(), rank -> rawId(pending.idAt(rank)), () -> {});
     }
 
-    private void id(StreamId id) {
-        output.number(id.ms());
-        output.number(id.sequence());
+    private void beginHistory(@Nullable MessageHistory history) {
+        MessageHistory.Limits limits = history == null ? MessageHistory.Limits.DEFAULT : history.limits();
+        output.number(limits.seconds());
+        output.number(limits.messages());
+        int[] rank = {0};
+        counted(
+                history == null ? 0 : history.producerCount(),
+                producer -> {
+                    output.string(requireNonNull(history).at(rank[0]).producer());
+                    counted(
+                            history.runAt(rank[0]),
+                            index -> {
+                                MessageHistory.Message message = history.at(rank[0]++);
+                                output.string(message.name());
+                                output.id(message.id());
+                            },
+                            () -> {});
+                },
+                () -> {
+                    output.number(history == null ? 0 : history.added());
+                    output.number(history == null ? 0 : history.duplicates());
+                });
     }
 
     private void rawId(StreamId id) {

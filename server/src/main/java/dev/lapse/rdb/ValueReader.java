@@ -22,20 +22,28 @@ final class ValueReader {
     private static final int NAN_SCORE = 253;
     private static final int HIGHEST_SCORE = 254;
     private static final int LOWEST_SCORE = 255;
+    private static final int MODULE_END = 0;
+    private static final int MODULE_SIGNED = 1;
+    private static final int MODULE_UNSIGNED = 2;
+    private static final int MODULE_FLOAT = 3;
+    private static final int MODULE_DOUBLE = 4;
+    private static final int MODULE_STRING = 5;
     private static final String MODULE_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
     final Steps<IOException> steps = new Steps<>();
 
     private final RdbInput input;
     private final ChunkPool pool;
-    private final boolean valkey;
+    private final int version;
+    private final boolean inSnapshot;
     private final HashReader hashes;
 
-    ValueReader(RdbInput input, int version, ChunkPool pool) {
+    ValueReader(RdbInput input, int version, ChunkPool pool, boolean inSnapshot) {
         this.pool = pool;
         this.input = input;
-        this.valkey = Format.isValkey(version);
-        this.hashes = new HashReader(input, steps, valkey);
+        this.version = version;
+        this.inSnapshot = inSnapshot;
+        this.hashes = new HashReader(input, steps, Format.isValkey(version));
     }
 
     HashReader hashes() {
@@ -44,8 +52,9 @@ final class ValueReader {
 
     /** The name that {@code TYPE} gives. This is where a type that Lapse cannot hold is refused. */
     String typeName(int type) throws IOException {
-        if (valkey && type > Format.HASH_ABSOLUTE_DEADLINES) {
-            throw input.fault("Valkey's type " + type + " is not supported");
+        if ((Format.isValkey(version) && type > Format.HASH_ABSOLUTE_DEADLINES)
+                || (type > Format.ARRAY && version < Format.FIRST_TEMPLATE_VERSION)) {
+            throw unknown(type);
         }
         return switch (type) {
             case Format.STRING -> "string";
@@ -70,12 +79,33 @@ final class ValueReader {
                     Format.STREAM_WITH_PRODUCERS,
                     Format.STREAM_WITH_RELEASES -> "stream";
             case Format.MODULE, Format.MODULE_DRAFT -> throw refuseModule();
-            default -> throw input.fault("type " + type + " is unknown");
+            case Format.ARRAY -> throw input.fault("Redis's arrays are not supported");
+            default -> throw unknown(type);
         };
     }
 
+    /** Types and other records share one range of numbers, whose upper part each vendor fills in its own way. */
+    RdbFormatException unknown(int type) {
+        return input.fault("type " + type + " of " + (Format.isValkey(version) ? "Valkey" : "Redis") + "'s RDB version "
+                + version + " is not supported");
+    }
+
+    /** Steps over what a module saves apart from its keys. Each item says what kind it is. */
+    void skipModuleRecord() throws IOException {
+        input.skipNumbers(1);
+        for (int tag = input.count(); tag != MODULE_END; tag = input.count()) {
+            switch (tag) {
+                case MODULE_SIGNED, MODULE_UNSIGNED -> input.skipNumbers(1);
+                case MODULE_FLOAT -> input.skip(Float.BYTES);
+                case MODULE_DOUBLE -> input.skip(Double.BYTES);
+                case MODULE_STRING -> input.skipStrings(1);
+                default -> throw input.fault("a module's record is damaged");
+            }
+        }
+    }
+
     /** Module data starts with an id, whose top 54 bits spell a name of nine letters. */
-    RdbFormatException refuseModule() throws IOException {
+    private RdbFormatException refuseModule() throws IOException {
         long id = input.number();
         StringBuilder name = new StringBuilder();
         for (int shift = 58; shift >= 10; shift -= 6) {
@@ -96,7 +126,7 @@ final class ValueReader {
             case "set" -> set(elements(type));
             case "zset" -> sortedSet(type);
             case "hash" -> hash(type);
-            default -> new StreamReader(input, steps, type).begin(new StreamValue(pool));
+            default -> new StreamReader(input, steps, type, inSnapshot).begin(new StreamValue(pool));
         };
     }
 
@@ -132,7 +162,7 @@ final class ValueReader {
                     case "hash" -> {
                         return lastFieldDeadline(type);
                     }
-                    case "stream" -> new StreamReader(input, steps, type).skip();
+                    case "stream" -> new StreamReader(input, steps, type, inSnapshot).skip();
                     default -> input.skipStrings(1);
                 }
             }

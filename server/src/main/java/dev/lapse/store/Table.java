@@ -100,15 +100,16 @@ final class Table {
     }
 
     /**
-     * Visits about {@code wanted} records from the cursor on, and returns the next cursor. The visitor must leave the
+     * Visits about {@code wanted} records from the cursor on, and returns the next cursor, which is even. The visitor must leave the
      * table as it is.
      */
     long scan(long cursor, int wanted, IntConsumer visitor) {
         Segment segment = segmentOf((int) cursor);
         long span = END_OF_HASHES >>> segment.depth;
         long segmentEnd = (cursor & -span) + span;
-        long end =
-                wanted >= segment.size ? segmentEnd : Math.min(segmentEnd, cursor + 1 + span * wanted / segment.size);
+        long end = wanted >= segment.size
+                ? segmentEnd
+                : Math.min(segmentEnd, (cursor + 2 + span * wanted / segment.size) & -2);
         int first = segment.home((int) cursor);
         int last = segment.home((int) (end - 1));
         for (int position = first; position < first + segment.capacity; position++) {

@@ -10,7 +10,7 @@ import java.util.List;
  * A run of consecutive stream entries in one chunk.
  *
  * <pre>
- * block: start:4  end:4  size:4  added:4  field count, names of the first entry's fields, gap left by trimming, entries
+ * block: start:4  end:4  size:4  added:4  node size:4  field count, names of the first entry's fields, gap left by trimming, entries
  * entry: milliseconds after the base id, sequence, body length and a flag, body
  * body:  the values alone if the flag says that the fields are the block's, otherwise fields and values
  * </pre>
@@ -25,7 +25,8 @@ record StreamBlock(Chunks chunks, int chunk, StreamId base) {
     private static final int END_AT = 4;
     private static final int SIZE_AT = 8;
     private static final int ADDED_AT = 12;
-    private static final int HEADER_BYTES = 16;
+    private static final int NODE_BYTES_AT = 16;
+    private static final int HEADER_BYTES = 20;
 
     /** The most that the three numbers before a body take. */
     private static final int MAX_PREFIX_BYTES = 25;
@@ -39,7 +40,7 @@ record StreamBlock(Chunks chunks, int chunk, StreamId base) {
         ByteBuffer page = chunks.page(block.chunk);
         putStrings(page, putNumber(page, block.start() + HEADER_BYTES, fields), fieldsAndValues, 0, 2);
         block.set(START_AT, namesEnd).set(END_AT, namesEnd).set(SIZE_AT, 0).set(ADDED_AT, 0);
-        return block;
+        return block.set(NODE_BYTES_AT, NodeSize.ofHead(fieldsAndValues));
     }
 
     int size() {
@@ -49,6 +50,15 @@ record StreamBlock(Chunks chunks, int chunk, StreamId base) {
     /** The entries ever appended, which decides when the block is full. */
     int added() {
         return get(ADDED_AT);
+    }
+
+    /** The {@link NodeSize} of the entries ever appended, which decides that too. */
+    int nodeBytes() {
+        return get(NODE_BYTES_AT);
+    }
+
+    void setFill(int added, int nodeBytes) {
+        set(ADDED_AT, added).set(NODE_BYTES_AT, nodeBytes);
     }
 
     int usedBytes() {
@@ -74,7 +84,8 @@ record StreamBlock(Chunks chunks, int chunk, StreamId base) {
         int at = putNumber(page, start() + end, elapsedMillis);
         at = putNumber(page, putNumber(page, at, id.sequence()), lengthAndFlag);
         putStrings(page, at, fieldsAndValues, shared, 1 + shared);
-        set(END_AT, newEnd).set(SIZE_AT, size() + 1).set(ADDED_AT, added() + 1);
+        set(END_AT, newEnd).set(SIZE_AT, size() + 1);
+        setFill(added() + 1, nodeBytes() + NodeSize.ofEntry(base, id, fieldsAndValues, shared == 1));
     }
 
     /** Gives back the spare room of a block that will take no more entries. */
@@ -105,6 +116,19 @@ record StreamBlock(Chunks chunks, int chunk, StreamId base) {
             reader.advance();
         }
         set(START_AT, reader.entryEnd).set(SIZE_AT, size() - count);
+    }
+
+    List<StreamId> ids() {
+        List<StreamId> ids = new ArrayList<>();
+        for (Reader reader = reader(); reader.advance(); ) {
+            ids.add(reader.id());
+        }
+        return ids;
+    }
+
+    boolean contains(StreamId id) {
+        Reader reader = reader();
+        return reader.advanceTo(id) && reader.id().equals(id);
     }
 
     int countBefore(StreamId id) {

@@ -29,7 +29,7 @@ public final class StreamValue implements Value {
     /** For a count that does not limit. */
     public static final long NO_LIMIT = Long.MAX_VALUE;
 
-    private static final int OBJECT_BYTES = 216;
+    private static final int OBJECT_BYTES = 224;
 
     /** When a block is full: {@code stream-node-max-entries} and {@code stream-node-max-bytes}. Zero is no limit. */
     public record BlockLimits(long entries, long bytes) {
@@ -37,7 +37,7 @@ public final class StreamValue implements Value {
 
         private boolean admit(StreamBlock block, long entryBytes) {
             long maxBytes = bytes == 0 ? MAX_ENTRY_BYTES : Math.min(bytes, MAX_ENTRY_BYTES);
-            return block.usedBytes() + entryBytes < maxBytes && (entries == 0 || block.added() < entries);
+            return block.nodeBytes() + entryBytes < maxBytes && (entries == 0 || block.added() < entries);
         }
     }
 
@@ -47,6 +47,7 @@ public final class StreamValue implements Value {
     private final IdTree blocks;
 
     private final NavigableMap<Bytes, ConsumerGroup> groups = new TreeMap<>();
+    private @Nullable MessageHistory history;
     private long length;
     private StreamId lastId = StreamId.MIN;
     private StreamId maxDeletedId = StreamId.MIN;
@@ -62,6 +63,7 @@ public final class StreamValue implements Value {
     private StreamValue(StreamValue original, Chunks copied) {
         chunks = copied;
         blocks = original.blocks.copyIn(copied);
+        history = original.history == null ? null : new MessageHistory(original.history, copied);
         length = original.length;
         lastId = original.lastId;
         maxDeletedId = original.maxDeletedId;
@@ -144,6 +146,11 @@ public final class StreamValue implements Value {
         lastId = id;
     }
 
+    /** For a snapshot, whose node also counts entries that were deleted: how full the newest block is. */
+    public void setFillOfLastBlock(int entries, int nodeBytes) {
+        blockAt(blockCount() - 1).setFill(entries, nodeBytes);
+    }
+
     private StreamBlock blockWithRoom(StreamId id, List<Bytes> fieldsAndValues, BlockLimits limits) {
         int expectedBytes = 0;
         if (blockCount() > 0) {
@@ -222,6 +229,11 @@ public final class StreamValue implements Value {
                 : 0;
     }
 
+    public boolean contains(StreamId id) {
+        int rank = blocks.countUpTo(id) - 1;
+        return rank >= 0 && blockAt(rank).contains(id);
+    }
+
     public @Nullable StreamEntry get(StreamId id) {
         return only(range(id, id, 1));
     }
@@ -269,6 +281,75 @@ public final class StreamValue implements Value {
         return trim(block -> block.countBefore(minId), wholeBlocks, limit);
     }
 
+    /**
+     * Trims entry by entry, up to a length or an id, whichever comes first. As in Redis it passes over the entries that
+     * have to stay, and ends with the first block that would not go whole. Returns how many went.
+     *
+     * @param leaving is shown the ids that go from each block, and may change the groups
+     */
+    public long trimEach(
+            long maxLength,
+            @Nullable StreamId minId,
+            long limit,
+            boolean onlyUnreferenced,
+            Consumer<List<StreamId>> leaving) {
+        long before = length;
+        StreamId readByAll = onlyUnreferenced ? lastReadByAll() : StreamId.MAX;
+        boolean more = true;
+        for (int rank = 0; more && rank < blockCount() && length > maxLength; ) {
+            StreamBlock block = blockAt(rank);
+            if (before - length + block.size() > limit || block.base().isAfter(readByAll)) {
+                break;
+            }
+            List<StreamId> ids = block.ids();
+            List<StreamId> unwanted = ids.stream()
+                    .takeWhile(id -> !id.isAfter(readByAll) && (minId == null || id.isBefore(minId)))
+                    .filter(id -> !onlyUnreferenced || !isPending(id))
+                    .limit(length - maxLength)
+                    .toList();
+            more = length - ids.size() >= maxLength
+                    && (minId == null || ids.get(ids.size() - 1).isBefore(minId));
+            length -= unwanted.size();
+            if (unwanted.size() == ids.size()) {
+                drop(rank, block);
+            } else {
+                thinOut(block, ids, unwanted);
+                rank++;
+            }
+            leaving.accept(unwanted);
+        }
+        return before - length;
+    }
+
+    private void thinOut(StreamBlock block, List<StreamId> ids, List<StreamId> unwanted) {
+        int leading = 0;
+        while (leading < unwanted.size() && unwanted.get(leading).equals(ids.get(leading))) {
+            leading++;
+        }
+        blockBytes -= block.capacity();
+        if (leading > 0) {
+            block.removeFirst(leading);
+        }
+        unwanted.subList(leading, unwanted.size()).forEach(block::remove);
+        blockBytes += block.capacity();
+    }
+
+    /** Whether some group has yet to read or to acknowledge the id. */
+    public boolean isReferenced(StreamId id) {
+        return id.isAfter(lastReadByAll()) || isPending(id);
+    }
+
+    private StreamId lastReadByAll() {
+        return groups.values().stream()
+                .map(ConsumerGroup::lastDeliveredId)
+                .min(StreamId::compareTo)
+                .orElse(StreamId.MAX);
+    }
+
+    private boolean isPending(StreamId id) {
+        return groups.values().stream().anyMatch(group -> group.pending(id) != null);
+    }
+
     /** Whether the entries take more than this memory, and the oldest block is not the newest and lies before the id. */
     public boolean canTrimToBytes(long maxBytes, StreamId keptId) {
         return blockBytes > maxBytes
@@ -301,6 +382,24 @@ public final class StreamValue implements Value {
             drop(0, block);
         }
         return before - length;
+    }
+
+    /** Null until the stream has had a producer's message or limits of its own. */
+    public @Nullable MessageHistory history() {
+        return history;
+    }
+
+    /** The history, which gets these limits if it has to be made. */
+    public MessageHistory openHistory(MessageHistory.Limits limits) {
+        if (history == null) {
+            history = new MessageHistory(chunks, limits);
+        }
+        return history;
+    }
+
+    /** Whether it holds what only Redis 8.8 has a format for. */
+    public boolean hasHistoryOrReleases() {
+        return history != null || groups.values().stream().anyMatch(group -> group.releasedCount() > 0);
     }
 
     /** The groups in the order of their names. */
@@ -347,7 +446,7 @@ public final class StreamValue implements Value {
 
     @Override
     public long memoryBytes() {
-        return OBJECT_BYTES + chunks.memoryBytes() + groupBytes;
+        return OBJECT_BYTES + chunks.memoryBytes() + groupBytes + (history == null ? 0 : MessageHistory.OBJECT_BYTES);
     }
 
     @Override

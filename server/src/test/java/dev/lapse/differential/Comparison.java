@@ -103,7 +103,7 @@ final class Comparison {
     private void exchangeDumps(String key) throws IOException {
         send(List.of("DUMP", key), (ours, theirs) -> {
             expectSame(List.of("DUMP", key), ours.withText(""), theirs.withText(""));
-            if (!dialect.sharesPayloads()) {
+            if (!dialect.restores(ours.text())) {
                 return;
             }
             lapse.send(List.of("RESTORE", key, "0", theirs.text(), "REPLACE"));

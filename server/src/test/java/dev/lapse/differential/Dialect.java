@@ -21,6 +21,12 @@ interface Dialect {
         return String.join(" ", command).contains("AGGREGATE COUNT");
     }
 
+    /** Servers other than Redis 8 miscount what a group has read after a trim or a delete. */
+    static Answer withoutLag(List<String> command, Answer answer) {
+        boolean listsGroups = command.get(0).equals("XINFO") && command.contains("GROUPS");
+        return listsGroups ? answer.withEachItem(group -> group.without("entries-read", "lag")) : answer;
+    }
+
     /** The grammar's rules for the commands that it has beyond Redis 7.0's. */
     List<String> furtherRules();
 
@@ -31,7 +37,7 @@ interface Dialect {
 
     /** A reply from either of the two, without what they say in different ways. */
     default Answer comparable(List<String> command, Answer answer) {
-        return answer;
+        return withoutLag(command, answer);
     }
 
     /** Whether scripts may call the commands that can block. */
@@ -39,8 +45,8 @@ interface Dialect {
         return true;
     }
 
-    /** Whether each of the two can restore what the other dumps. */
-    default boolean sharesPayloads() {
+    /** Whether it can restore this payload of Lapse's. */
+    default boolean restores(String payload) {
         return true;
     }
 }

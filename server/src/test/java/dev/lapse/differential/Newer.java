@@ -25,11 +25,6 @@ abstract class Newer implements Dialect {
     }
 
     @Override
-    public boolean sharesPayloads() {
-        return false;
-    }
-
-    @Override
     public boolean rulesOut(List<String> command) {
         return command.get(0).equals("SORT") && command.contains("STORE") && !command.contains("ALPHA");
     }
@@ -38,12 +33,5 @@ abstract class Newer implements Dialect {
     public boolean explains(List<String> command, Answer lapse, Answer other) {
         String line = String.join(" ", command);
         return changes.stream().anyMatch(change -> change.explains(line, lapse, other));
-    }
-
-    /** They count what a group has read in another way after a trim or a delete. */
-    @Override
-    public Answer comparable(List<String> command, Answer answer) {
-        boolean listsGroups = command.get(0).equals("XINFO") && command.contains("GROUPS");
-        return listsGroups ? answer.withEachItem(group -> group.without("entries-read", "lag")) : answer;
     }
 }

@@ -45,7 +45,8 @@ final class Redis70 implements Dialect {
     }
 
     private static Answer withoutIdleConsumers(Answer rows) {
-        Answer shortened = rows.withEachItem(row -> row.without("consumers", "idle", "inactive"));
+        Answer shortened =
+                rows.withEachItem(row -> row.without("consumers", "idle", "inactive", "entries-read", "lag"));
         return shortened.withItems(shortened.items().stream()
                 .filter(row -> !row.toString().endsWith("$pending, :0]"))
                 .toList());

@@ -20,6 +20,12 @@ final class Valkey9 extends Newer {
                 new Change("SCAN .* TYPE .*", "\\*", "-ERR unknown type name"));
     }
 
+    /** It takes none of Redis's versions after 11. */
+    @Override
+    public boolean restores(String payload) {
+        return payload.length() < 10 || payload.charAt(payload.length() - 10) <= 11;
+    }
+
     /** It wants no option after the fields, and does not always look where the keyword FIELDS is. */
     @Override
     public boolean rulesOut(List<String> command) {

@@ -121,7 +121,7 @@ final class Contents {
     /** The same keys and functions, as Lapse writes them. */
     static byte[] rewritten(byte[] snapshot, boolean fieldDeadlines) throws IOException {
         Buffer copy = new Buffer();
-        RdbWriter writer = new RdbWriter(copy, fieldDeadlines, true);
+        RdbWriter writer = new RdbWriter(copy, fieldDeadlines ? Dialect.FIELD_DEADLINES : Dialect.PORTABLE, true);
         writer.header();
         RdbReader reader = open(snapshot);
         for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {

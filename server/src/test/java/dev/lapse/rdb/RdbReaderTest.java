@@ -33,6 +33,11 @@ class RdbReaderTest {
             REDIS0009 | 0f 016b 00 00 0501 01 0167 0000 00 00    | {type=stream, value=[]}
             REDIS0013 | 1a 016b 00 00 0501 0000 0000 01 00 0505 01 0170 01 0169 0501 0100 | {type=stream, value=[]}
             REDIS0014 | 1b 016b 00 00 0501 0000 0000 01 01 0167 0000 00 00 00 00 0505 00 0000 | {type=stream, value=[]}
+            REDIS0017 | 00 016b 0176                             | {type=string, value=v}
+            VALKEY099 | f3 016a 01 00 05 00 016b 0176            | {type=string, value=v}
+            REDIS0009 | 0f 016b 00 07 0501 00                    | {type=stream, value=[]}
+            REDIS0010 | f7 81 45e25238df912c03 0202 0105 03 00000000 04 0000000000000000 05 0161 00 00 016b 0176 \
+                      | {type=string, value=v}
             REDIS0015 | f2 07 01 0166 20 016b 07 0176            | {type=hash, value={f=v}}
             REDIS0015 | f2 07 01 0166 1e 016b 0c 0c000000 0200 0701 817602 ff | {type=hash, value={f=v}}
             REDIS0006 | fd 01000000 02 0165 00 00 016b 0176      | {type=string, value=v}
@@ -44,12 +49,18 @@ class RdbReaderTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             REDIS0099 | 00 016b 0176                  | RDB version 99 is not supported
+            REDIS0017 | f1 ff                         | type 241 of Redis's RDB version 17 is not supported
+            VALKEY082 | f2 07 01 0166                 | type 242 of Valkey's RDB version 82 is not supported
+            REDIS0014 | 1c 016b 00                    | Redis's arrays are not supported
+            REDIS0014 | 1d 016b 00                    | type 29 of Redis's RDB version 14 is not supported
+            REDIS0013 | 1a 016b 00 00 0501 0000 0000 01 00 0005 | a stream's IDMP limits are out of range
+            REDIS0009 | 0f 016b 00 00 0501 00 fa 0c 6c617073652d73747265616d 03 010167 | a note on a stream is damaged
             REDIS0080 | 00 016b 0176                  | RDB version 80 is not supported
             RADIS0010 | 00 016b 0176                  | there is no RDB header at offset 0
             REDIS0010 | 07 016b 81 45e25238df912c03   | data of the module type 'ReJSON-RL' is not supported
-            REDIS0010 | f7 81 45e25238df912c03        | data of the module type 'ReJSON-RL' is not supported
-            REDIS0010 | 63 016b 0176                  | type 99 is unknown at offset 12
-            VALKEY081 | 17 016b 0176                  | Valkey's type 23 is not supported
+            REDIS0010 | f7 81 45e25238df912c03 09     | a module's record is damaged
+            REDIS0010 | 63 016b 0176                  | type 99 of Redis's RDB version 10 is not supported at offset 10
+            VALKEY081 | 17 016b 0176                  | type 23 of Valkey's RDB version 81 is not supported
             REDIS0013 | f3 01                         | module data on a key is not supported
             REDIS0010 | 00 016b 80 7fffff00           | the data ends too early
             REDIS0010 | 00 016b 81 ffffffffffffffff   | a string is too long

@@ -49,6 +49,10 @@ public final class Dump {
 
     private static Object streamOf(TestClient client, Object key) {
         List<Object> parts = new ArrayList<>(List.of(client.call("XRANGE " + key + " - +")));
+        List<?> info = (List<?>) client.call("XINFO STREAM " + key);
+        for (String name : List.of("idmp-maxsize", "iids-tracked", "iids-added", "iids-duplicates")) {
+            parts.add(info.contains(name) ? info.get(info.indexOf(name) + 1) : "");
+        }
         for (Object group : (List<?>) client.call("XINFO GROUPS " + key)) {
             parts.add(group);
             for (Object pending :

@@ -50,10 +50,15 @@ public final class LargeKeys {
             case 7 -> "ZREMRANGEBYRANK zset " + n + " " + (n + few);
             case 8 -> "HDEL hash " + n + " " + (n + 1);
             case 9 -> "HPERSIST hash FIELDS 1 " + n;
-            case 10 -> "XDEL stream " + (n + 1);
-            case 11 -> "XTRIM stream MINID " + few;
-            case 12 -> "XACK stream g " + (n + 1) + " " + (n + 2);
-            case 13 -> "XREADGROUP GROUP g w" + n % 3 + " COUNT " + few + " STREAMS stream >";
+            case 10 ->
+                (random.nextBoolean() ? "XDELEX stream " : "XACKDEL stream g ") + references() + " IDS 1 " + (n + 1);
+            case 11 ->
+                "XTRIM stream " + references()
+                        + (random.nextBoolean() ? " MINID " + few : " MAXLEN " + (elements - few));
+            case 12 ->
+                (random.nextBoolean() ? "XACK stream g " : "XNACK stream g SILENT IDS 2 ") + (n + 1) + " " + (n + 2);
+            case 13 ->
+                "XREADGROUP GROUP g w" + n % 3 + " COUNT " + few + (n % 2 == 0 ? "" : " CLAIM 0") + " STREAMS stream >";
             case 14 -> "XAUTOCLAIM stream g w" + n % 3 + " 0 " + n + " COUNT " + few + " JUSTID";
             case 15 -> "EXPIRE " + key() + " " + (1000 + n);
             case 16 -> "DEL " + key();
@@ -77,7 +82,11 @@ public final class LargeKeys {
             case 6 -> "ZADD zset " + random.nextInt(elements) + " " + member(n);
             case 7 -> "HSET hash " + n + " " + text();
             case 8 -> "HEXPIRE hash " + (1000 + n) + " FIELDS 1 " + n / 2;
-            case 9 -> "XADD stream * job " + text();
+            case 9 ->
+                n % 20 == 0
+                        ? "XCFGSET stream IDMP-MAXSIZE " + (1 + n % 7)
+                        : "XADD stream " + (n % 2 == 0 ? "" : "IDMP p" + n % 3 + " " + member(n % 40) + " ") + "* job "
+                                + text();
             case 10 -> "COPY " + key() + " other" + n % 2 + " REPLACE";
             case 11 -> "SUNIONSTORE other0 set";
             default -> "SET small" + n % 50 + " " + text();
@@ -91,6 +100,10 @@ public final class LargeKeys {
     /** The command as a line of a script that goes on if it fails. */
     public static String inLua(String command) {
         return "redis.pcall('" + command.replace(" ", "','") + "') ";
+    }
+
+    private String references() {
+        return List.of("KEEPREF", "DELREF", "ACKED").get(random.nextInt(3));
     }
 
     private String key() {

@@ -47,9 +47,11 @@ class BitsTest {
         assertThat(result.length()).isEqualTo(Math.max(left.length(), right.length()));
         for (long at = 0; at < result.length() * 8L; at++) {
             boolean expected = switch (operator) {
-                case AND -> bitAt(left, at) && bitAt(right, at);
+                case AND, ANDOR -> bitAt(left, at) && bitAt(right, at);
                 case OR -> bitAt(left, at) || bitAt(right, at);
-                case XOR -> bitAt(left, at) != bitAt(right, at);
+                case DIFF -> bitAt(left, at) && !bitAt(right, at);
+                case DIFF1 -> !bitAt(left, at) && bitAt(right, at);
+                case XOR, ONE -> bitAt(left, at) != bitAt(right, at);
                 case NOT -> !bitAt(left, at);
             };
             assertThat(bitAt(result, at)).isEqualTo(expected);

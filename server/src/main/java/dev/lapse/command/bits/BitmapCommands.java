@@ -63,7 +63,7 @@ public final class BitmapCommands {
                         BitmapCommands::find)
                 .key(KeyUse.READ);
         family.writes(
-                        "bitop AND|OR|XOR|NOT destination key [key ...]",
+                        "bitop AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destination key [key ...]",
                         -4,
                         "Combines strings bit by bit and stores the result.",
                         BitmapCommands::combine)
@@ -165,17 +165,30 @@ public final class BitmapCommands {
         if (operator == BitOperator.NOT && call.count() != 4) {
             throw new ErrorReply("ERR BITOP NOT must be called with a single source key.");
         }
+        if (operator.needsTwoSources() && call.count() < 5) {
+            throw new ErrorReply("ERR BITOP " + operator + " must be called with at least two source keys.");
+        }
         List<StringValue> sources = call.args(3).stream()
                 .map(key -> call.db().readOrEmpty(key, STRING))
                 .toList();
-        call.claimMemory(sources.stream().mapToLong(StringValue::length).max().orElse(0));
+        long length = sources.stream().mapToLong(StringValue::length).max().orElse(0);
+        call.claimMemory(length);
+        boolean travelsAsResult =
+                operator.isNewer() && call.keyspace().effects().areWanted();
+        call.claimWork(travelsAsResult ? 3 * length : 0);
         StringValue result = call.db().create(STRING);
         operator.apply(sources, result);
         Bytes destination = call.arg(2);
         if (result.length() == 0) {
-            call.db().delete(destination);
+            if (call.db().delete(destination) && travelsAsResult) {
+                call.effect("DEL").add(destination);
+            }
         } else {
+            Bytes passedOn = travelsAsResult ? result.read() : null;
             call.db().put(destination, result, Database.NEVER);
+            if (passedOn != null) {
+                call.effect("SET").add(destination).add(passedOn);
+            }
             call.db().announce(EventClass.STRING, "set", destination);
         }
         call.reply().integer(result.length());

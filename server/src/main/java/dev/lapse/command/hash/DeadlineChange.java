@@ -4,6 +4,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
+import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.HashValue;
 import java.util.ArrayList;
@@ -11,7 +12,7 @@ import java.util.List;
 
 /** Gives one deadline to some fields of the call's key. One that is already over removes them. */
 final class DeadlineChange {
-    /** Redis refuses a later one, so a stock replica could not follow. */
+    /** Redis refuses a later one, so a stock replica could not follow. Valkey as a primary may send one. */
     private static final long LATEST_DEADLINE = (1L << 46) - 1;
 
     private final Call call;
@@ -32,7 +33,7 @@ final class DeadlineChange {
             throw new ErrorReply("ERR invalid expire time, must be >= 0");
         }
         long deadline = form.deadline(call, amount);
-        if (deadline > LATEST_DEADLINE) {
+        if (deadline > LATEST_DEADLINE && call.keyspace().actor() != Actor.REPLAY) {
             throw TimeForm.invalid(call);
         }
         return deadline;

@@ -139,7 +139,7 @@ final class FieldDeadlineCommands {
                 call.reply().integer(deadline == NEVER ? NO_DEADLINE : NO_FIELD);
             } else {
                 // Redis rounds a field's seconds up, though it rounds a key's to the nearest.
-                call.reply().integer((millisForm.amount(call, deadline) + unitMillis - 1) / unitMillis);
+                call.reply().integer(-Math.floorDiv(-millisForm.amount(call, deadline), unitMillis));
             }
         }
     }

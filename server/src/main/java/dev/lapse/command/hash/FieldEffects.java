@@ -3,6 +3,7 @@ package dev.lapse.command.hash;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Call;
 import dev.lapse.keyspace.Effect;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.HashValue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +32,7 @@ final class FieldEffects {
     static void setDeadline(Call call, List<Bytes> fields, long deadline) {
         Effect effect = deadline == HashValue.NEVER
                 ? call.effect("HPERSIST").add(call.key())
-                : call.effect("HPEXPIREAT").add(call.key()).add(deadline);
+                : call.effect("HPEXPIREAT").add(call.key()).add(Deadlines.stated(deadline));
         effect.add("FIELDS").add(fields.size()).addAll(fields);
     }
 

@@ -14,12 +14,16 @@ import dev.lapse.engine.Category;
 import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Group;
+import dev.lapse.engine.NewerEffect;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Recency;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.DumpPayload;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
+import dev.lapse.value.HashValue;
 import dev.lapse.value.Value;
 import java.util.List;
 
@@ -67,12 +71,22 @@ public final class DumpCommands {
                 ttl == 0 ? Database.NEVER : (options.absolute ? TimeForm.PXAT : TimeForm.PX).deadline(call, ttl);
         if (!call.keyspace().isAlreadyOver(deadline)) {
             call.claimMemory(value.memoryBytes());
-            // A replica may be too old for the version that the payload came in.
-            Bytes portable = DumpPayload.isPortable(call.arg(3)) ? call.arg(3) : DumpPayload.of(value);
+            Dialect dialect = Dialect.of(value);
+            boolean travelsAsItIs = dialect == Dialect.PORTABLE && DumpPayload.isPortable(call.arg(3));
+            call.claimWork(travelsAsItIs ? 0 : 3 * value.memoryBytes());
+            // A replica may be too old for the version that the payload came in, or be the other vendor's.
+            Bytes portable = travelsAsItIs ? call.arg(3) : DumpPayload.of(value, Dialect.PORTABLE);
+            Bytes whole = dialect == Dialect.REDIS_8_8 ? DumpPayload.of(value) : null;
             call.db().put(key, value, deadline);
             setRecency(call, options);
             call.db().announce(EventClass.GENERIC, "restore", key);
-            addEffect(call, ttl == 0 ? 0 : deadline, portable, options);
+            long stated = ttl == 0 ? 0 : Deadlines.stated(deadline);
+            addArguments(call.effect("RESTORE").add(key), stated, portable, options.replace, options);
+            if (whole != null) {
+                addArguments(NewerEffect.ifKnown(call, "RESTORE").add(key), stated, whole, true, options);
+            } else if (dialect == Dialect.FIELD_DEADLINES) {
+                passOnFieldDeadlines(call, (HashValue) value);
+            }
         } else if (call.db().delete(key)) {
             KeyWrites.travelAsDelete(call, ExpirySettings.LAZYFREE_LAZY_SERVER_DEL);
         }
@@ -127,9 +141,23 @@ public final class DumpCommands {
         }
     }
 
-    private static void addEffect(Call call, long deadline, Bytes payload, RestoreOptions options) {
-        Effect effect = call.effect("RESTORE").add(call.key()).add(deadline).add(payload);
-        if (options.replace) {
+    private static void passOnFieldDeadlines(Call call, HashValue hash) {
+        hash.walk().finish((field, deadline, value) -> {
+            if (deadline != HashValue.NEVER) {
+                call.effect("HPEXPIREAT")
+                        .add(call.key())
+                        .add(Deadlines.stated(deadline))
+                        .add("FIELDS")
+                        .add(1)
+                        .add(field);
+            }
+        });
+    }
+
+    private static void addArguments(
+            Effect effect, long deadline, Bytes payload, boolean replace, RestoreOptions options) {
+        effect.add(deadline).add(payload);
+        if (replace) {
             effect.add("REPLACE");
         }
         if (deadline != 0) {

@@ -15,6 +15,7 @@ import dev.lapse.engine.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 
 /** Sets, reads and removes the deadlines of keys. */
 public final class ExpireCommands {
@@ -60,7 +61,7 @@ public final class ExpireCommands {
         } else {
             call.db().setDeadline(call.key(), deadline);
             call.db().announce(EventClass.GENERIC, "expire", call.key());
-            call.effect("PEXPIREAT").add(call.key()).add(deadline);
+            call.effect("PEXPIREAT").add(call.key()).add(Deadlines.stated(deadline));
         }
     }
 

@@ -22,6 +22,18 @@ public final class DebugCommands {
                 .with(Flag.ADMIN, Flag.NOSCRIPT)
                 .anyTime();
         add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
+        add(
+                table,
+                "digest",
+                2,
+                "Returns a fingerprint of all stored keys, the same as Redis's.",
+                call -> call.reply().status(Digest.of(call.keyspace())));
+        add(
+                table,
+                "digest-value [key ...]",
+                -2,
+                "Returns a fingerprint of each key's value.",
+                DebugCommands::digestValues);
         add(table, "sleep seconds", 3, "Stops the whole server for a time.", DebugCommands::sleep);
         add(
                         table,
@@ -41,6 +53,13 @@ public final class DebugCommands {
     private static void setSweeping(Call call) {
         call.keyspace().setSweeping(call.integer(2) != 0);
         call.reply().ok();
+    }
+
+    private static void digestValues(Call call) {
+        call.reply().array(call.count() - 2L);
+        call.args(2)
+                .forEach(
+                        key -> call.reply().status(Digest.of(call.db().listing().stored(key))));
     }
 
     private static void sleep(Call call) {

@@ -136,8 +136,9 @@ final class Claim {
         if (entry == null) {
             edit.abandon(id);
             abandoned.add(id);
-        } else if (pending == null ? force : pending.idleMillis(call.now()) >= minIdleMillis) {
-            long deliveries = (pending == null ? 1 : pending.deliveryCount()) + (justIds ? 0 : 1);
+        } else if (pending == null ? force : pending.isClaimable(minIdleMillis, call.now())) {
+            PendingEntry before = pending == null ? new PendingEntry(id, null, 0, 1) : pending;
+            long deliveries = justIds ? before.deliveryCount() : before.nextDeliveryCount();
             edit.claim(id, consumer, deliveryTimeMillis, retryCount >= 0 ? retryCount : deliveries);
             claimed.add(entry);
         }

@@ -7,6 +7,7 @@ import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.KeyUse;
+import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.ConsumerGroup;
 import dev.lapse.value.StreamConsumer;
@@ -35,6 +36,19 @@ final class GroupCommands {
                 }
             }
             return new Settings(makesStream, entriesRead);
+        }
+
+        /** A group cannot have read more than was added. An older replica does not know that, and is told the result. */
+        long entriesReadIn(Call call, StreamValue stream) {
+            if (entriesRead <= stream.entriesAdded()) {
+                return entriesRead;
+            }
+            Effect effect = call.effect("XGROUP").addAll(call.args(1, 5));
+            if (makesStream) {
+                effect.add("MKSTREAM");
+            }
+            effect.add("ENTRIESREAD").add(stream.entriesAdded());
+            return stream.entriesAdded();
         }
     }
 
@@ -83,7 +97,7 @@ final class GroupCommands {
         if (stream.group(call.arg(GROUP)) != null) {
             throw new ErrorReply("BUSYGROUP Consumer Group name already exists");
         }
-        stream.createGroup(call.arg(GROUP), id, settings.entriesRead());
+        stream.createGroup(call.arg(GROUP), id, settings.entriesReadIn(call, stream));
         if (isNew) {
             call.db().save(call.arg(KEY), stream, EventClass.STREAM, "xgroup-create");
         } else {
@@ -100,7 +114,7 @@ final class GroupCommands {
             throw call.subcommandSyntaxError();
         }
         StreamId id = StreamIds.isSymbol(call.arg(4), '$') ? stream.lastId() : StreamIds.bound(call.arg(4), 0);
-        group.moveTo(id, settings.entriesRead());
+        group.moveTo(id, settings.entriesReadIn(call, stream));
         saveGroups(call, stream, "xgroup-setid");
         call.reply().ok();
     }

@@ -1,5 +1,7 @@
 package dev.lapse.command.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.Call;
@@ -108,6 +110,41 @@ final class GroupEdit {
         return entries;
     }
 
+    /** Up to {@code limit} pending entries that have been idle so long and are still in the stream, longest idle first. */
+    List<PendingEntry> idleEntries(long minIdleMillis, long limit) {
+        List<PendingEntry> idle = new ArrayList<>();
+        for (int rank = 0; rank < group.pending().size() && idle.size() < limit; rank++) {
+            PendingEntry pending = requireNonNull(group.pending(group.longestIdle(rank)));
+            if (!pending.isClaimable(minIdleMillis, call.now())) {
+                break;
+            }
+            if (stream.contains(pending.id())) {
+                idle.add(pending);
+            }
+        }
+        return idle;
+    }
+
+    /** At most how many {@link #idleEntries} there are. */
+    long estimateIdle(long minIdleMillis, long limit) {
+        return Math.min(limit, group.countIdleSince(call.now() - minIdleMillis));
+    }
+
+    /** When more entries may have been idle so long. */
+    long millisUntilIdle(long minIdleMillis) {
+        int rank = group.countIdleSince(call.now() - minIdleMillis);
+        return rank == group.pending().size()
+                ? minIdleMillis
+                : minIdleMillis
+                        - requireNonNull(group.pending(group.longestIdle(rank))).idleMillis(call.now());
+    }
+
+    /** Gives one of the {@link #idleEntries} to the consumer. */
+    StreamEntry takeOver(PendingEntry pending, Bytes name) {
+        claim(pending.id(), visitAs(name), call.now(), pending.nextDeliveryCount());
+        return requireNonNull(stream.get(pending.id()));
+    }
+
     /** The consumer's pending entries after the id. Those that are no longer in the stream have no fields. */
     List<StreamEntry> redeliver(Bytes name, StreamId after, long limit) {
         StreamConsumer consumer = visitAs(name);
@@ -116,7 +153,7 @@ final class GroupEdit {
         for (; pending != null && entries.size() < limit; pending = next(consumer, pending.id())) {
             StreamEntry entry = stream.get(pending.id());
             if (entry != null) {
-                send(group.assign(pending.id(), consumer, call.now(), pending.deliveryCount() + 1));
+                send(group.assign(pending.id(), consumer, call.now(), pending.nextDeliveryCount()));
             }
             entries.add(entry == null ? new StreamEntry(pending.id(), List.of()) : entry);
         }
@@ -171,7 +208,7 @@ final class GroupEdit {
         unsentConsumer = null;
         unsentPosition = false;
         if (call.keyspace().effects().areWanted()) {
-            Effect claim = inGroup(call.effect("XCLAIM")).add(entry.owner().name());
+            Effect claim = inGroup(call.effect("XCLAIM")).add(entry.ownerName());
             claim.add(0).add(entry.id().toBytes());
             claim.add("TIME").add(entry.deliveryTimeMillis()).add("RETRYCOUNT").add(entry.deliveryCount());
             claim.add("FORCE")

@@ -24,6 +24,13 @@ final class PendingCommands {
         family.removes("xack key group id [id ...]", -4, "Acknowledges pending entries.", PendingCommands::acknowledge)
                 .fast()
                 .key(KeyUse.MODIFY);
+        family.removes(
+                        "xnack key group SILENT|FAIL|FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
+                        -7,
+                        "Releases pending entries for any consumer to claim.",
+                        call -> new Release(call).run())
+                .fast()
+                .key(KeyUse.MODIFY);
         family.reads(
                         "xpending key group [[IDLE milliseconds] start end count [consumer]]",
                         -3,
@@ -93,9 +100,10 @@ final class PendingCommands {
         long listed = 0;
         for (int rank = entries.countBefore(start), to = entries.countUpTo(end); rank < to && listed < limit; rank++) {
             PendingEntry entry = entries.at(rank);
-            if (entry.idleMillis(call.now()) >= minIdleMillis) {
-                reply.array(4).bulk(entry.id().toBytes()).bulk(entry.owner().name());
-                reply.integer(entry.idleMillis(call.now())).integer(entry.deliveryCount());
+            if (entry.isClaimable(minIdleMillis, call.now())) {
+                reply.array(4).bulk(entry.id().toBytes()).bulk(entry.ownerName());
+                reply.integer(entry.owner() == null ? -1 : entry.idleMillis(call.now()))
+                        .integer(entry.deliveryCount());
                 listed++;
             }
         }

@@ -21,6 +21,7 @@ final class ReadRequest {
     private final int keysAt;
     private long limit = StreamValue.NO_LIMIT;
     private long timeoutMillis = ABSENT;
+    private long minIdleMillis = ABSENT;
     private boolean needsAcknowledgement = true;
     private int groupAt = ABSENT;
     private int consumerAt = ABSENT;
@@ -65,6 +66,16 @@ final class ReadRequest {
             requireGroupCommand("GROUP");
             groupAt = options.value();
             consumerAt = options.value();
+        } else if (options.take("CLAIM", 1)) {
+            requireGroupCommand("CLAIM");
+            minIdleMillis = call.integer(
+                    options.value(),
+                    Long.MIN_VALUE,
+                    Long.MAX_VALUE,
+                    "ERR min-idle-time is not an integer or out of range");
+            if (minIdleMillis < 0) {
+                throw new ErrorReply("ERR min-idle-time must be a positive integer");
+            }
         } else if (options.take("NOACK")) {
             requireGroupCommand("NOACK");
             needsAcknowledgement = false;
@@ -109,15 +120,23 @@ final class ReadRequest {
         return needsAcknowledgement;
     }
 
+    boolean claims() {
+        return minIdleMillis != ABSENT;
+    }
+
+    long minIdleMillis() {
+        return minIdleMillis;
+    }
+
     boolean waits() {
         return timeoutMillis != ABSENT && call.mayWait();
     }
 
     /** Ends a call that found nothing. A group's reader also wakes, to an error, if its stream goes. */
-    void waitOrReplyNil() {
+    void waitOrReplyNil(long retryMillis) {
         if (waits()) {
             List<Bytes> keys = call.args(keysAt, keysAt + streamCount());
-            call.engine().blocking().await(call, keys, ValueType.STREAM, timeoutMillis, forGroup);
+            call.engine().blocking().await(call, keys, ValueType.STREAM, timeoutMillis, forGroup, retryMillis);
         } else {
             call.reply().nilArray();
         }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Another server's blocks may end elsewhere, so every trim is passed on as the exact length that it left.
  */
 public final class StreamCommands {
-    private static final String TRIMMING = "MAXLEN|MINID [=|~] threshold [LIMIT count]";
+    private static final String TRIMMING = "MAXLEN|MINID [=|~] threshold [LIMIT count] [KEEPREF|DELREF|ACKED]";
     private static final long UNCHANGED = -1;
 
     /** The id that {@code XADD} asks for: all of one, only its millisecond, or with a null start nothing. */
@@ -63,7 +63,8 @@ public final class StreamCommands {
     public static void declare(CommandTable table) {
         Family family = table.family(Group.STREAM);
         family.writes(
-                        "xadd key [NOMKSTREAM] [" + TRIMMING + "] *|id field value [field value ...]",
+                        "xadd key [NOMKSTREAM] [IDMPAUTO producer | IDMP producer message] [" + TRIMMING
+                                + "] *|id field value [field value ...]",
                         -5,
                         "Appends an entry and returns its id.",
                         StreamCommands::add)
@@ -99,22 +100,26 @@ public final class StreamCommands {
         StreamReading.declare(family);
         GroupCommands.declare(family);
         PendingCommands.declare(family);
+        Deletion.declare(family);
+        HistoryCommands.declare(family);
         StreamInfo.declare(family);
     }
 
     private static void add(Call call) {
         TrimOptions trimming = new TrimOptions(call);
+        Idempotence idempotence = new Idempotence(call);
         boolean mayCreate = true;
         Options options = new Options(call, 2);
         while (true) {
             if (options.take("NOMKSTREAM")) {
                 mayCreate = false;
-            } else if (!trimming.take(options)) {
+            } else if (!trimming.take(options) && !idempotence.take(options)) {
                 break;
             }
         }
         int idAt = options.position();
         WantedId wanted = idAt < call.count() ? WantedId.parse(call.arg(idAt)) : null;
+        idempotence.checkId(wanted == null || wanted.start() == null);
         trimming.check(false);
         int strings = call.count() - idAt - 1;
         if (wanted == null || strings < 2 || strings % 2 != 0) {
@@ -128,28 +133,37 @@ public final class StreamCommands {
                 : call.db().edit(call.key(), STREAM);
         if (stream == null) {
             call.reply().nil();
-        } else {
-            append(call, stream, wanted.resolve(stream, call.now()), call.args(idAt + 1), trimming);
+        } else if (wanted.start() != null || !idempotence.answerDuplicate(stream, call.args(idAt + 1))) {
+            append(call, stream, wanted.resolve(stream, call.now()), call.args(idAt + 1), trimming, idempotence);
         }
     }
 
     private static void append(
-            Call call, StreamValue stream, StreamId id, List<Bytes> fieldsAndValues, TrimOptions trimming) {
+            Call call,
+            StreamValue stream,
+            StreamId id,
+            List<Bytes> fieldsAndValues,
+            TrimOptions trimming,
+            Idempotence idempotence) {
         if (StreamValue.entryBytes(fieldsAndValues) > StreamValue.MAX_ENTRY_BYTES) {
             throw new ErrorReply("ERR Elements are too large to be stored");
         }
         Config config = call.engine().config();
         BlockLimits limits = new BlockLimits(
                 config.get(ServerSettings.STREAM_NODE_MAX_ENTRIES), config.get(ServerSettings.STREAM_NODE_MAX_BYTES));
+        trimming.claimRoom(stream);
         stream.append(id, fieldsAndValues, limits);
-        boolean trimmed = trimming.trim(stream) > 0;
-        call.db().save(call.key(), stream, EventClass.STREAM, "xadd");
+        boolean trimsApart = trimming.involvesGroups() || idempotence.isWanted();
+        boolean trimmed = !trimsApart && trimming.trim(stream) > 0;
         Bytes idText = id.toBytes();
         Effect effect = call.effect("XADD").add(call.key());
         if (trimmed) {
             effect.add("MAXLEN").add("=").add(stream.length());
         }
         effect.add(idText).addAll(fieldsAndValues);
+        idempotence.record(stream, id, fieldsAndValues);
+        trimmed |= trimsApart && trimming.trimAndPassOn(stream) > 0;
+        call.db().save(call.key(), stream, EventClass.STREAM, "xadd");
         if (trimmed) {
             call.db().announce(EventClass.STREAM, "xtrim", call.key());
         }
@@ -166,10 +180,10 @@ public final class StreamCommands {
         }
         trimming.check(true);
         StreamValue stream = call.db().editOrCreate(call.key(), STREAM);
-        long removed = trimming.trim(stream);
+        trimming.claimRoom(stream);
+        long removed = trimming.trimAndPassOn(stream);
         if (removed > 0) {
             call.db().save(call.key(), stream, EventClass.STREAM, "xtrim");
-            call.effect("XTRIM").add(call.key()).add("MAXLEN").add("=").add(stream.length());
         }
         call.reply().integer(removed);
     }

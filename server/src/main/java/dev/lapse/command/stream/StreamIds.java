@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads stream ids in the forms that commands take them. */
 final class StreamIds {
+    /** About what an id takes while it is gathered and sent as part of an effect. */
+    static final int BYTES_TO_PASS_ON = 256;
+
     private static final int MAX_ID_BYTES = 127;
 
     private StreamIds() {}

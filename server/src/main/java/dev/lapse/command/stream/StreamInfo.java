@@ -6,6 +6,7 @@ import dev.lapse.engine.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.ConsumerGroup;
+import dev.lapse.value.MessageHistory;
 import dev.lapse.value.PendingEntries;
 import dev.lapse.value.StreamConsumer;
 import dev.lapse.value.StreamId;
@@ -43,14 +44,14 @@ final class StreamInfo {
         StreamValue stream = stream(call);
         Reply reply = call.reply();
         if (call.count() == 3) {
-            counters(reply.map(10), stream);
+            facts(call, stream, 3);
             reply.bulk("groups").integer(stream.groups().size());
             StreamReplies.entry(reply.bulk("first-entry"), stream.oldest());
             StreamReplies.entry(reply.bulk("last-entry"), stream.newest());
             return;
         }
         long limit = limitOfFull(call);
-        counters(reply.map(9), stream);
+        facts(call, stream, 2);
         StreamReplies.range(reply.bulk("entries"), stream, StreamId.MIN, StreamId.MAX, limit, false);
         reply.bulk("groups").array(stream.groups().size());
         stream.groups().forEach(group -> fullGroup(reply, group, limit));
@@ -68,6 +69,21 @@ final class StreamInfo {
         return count < 0 ? DEFAULT_FULL_COUNT : count;
     }
 
+    /** Some clients refuse a field that Redis 7.4 lacks, so those appear only for a stream that has use for them. */
+    private static void facts(Call call, StreamValue stream, int laterFields) {
+        MessageHistory history = stream.history();
+        Reply reply = call.reply().map((history == null ? 7 : 13) + laterFields);
+        counters(reply, stream);
+        if (history != null) {
+            reply.bulk("idmp-duration").integer(history.limits().seconds());
+            reply.bulk("idmp-maxsize").integer(history.limits().messages());
+            reply.bulk("pids-tracked").integer(history.rememberedProducers(call.now()));
+            reply.bulk("iids-tracked").integer(history.rememberedMessages(call.now()));
+            reply.bulk("iids-added").integer(history.added());
+            reply.bulk("iids-duplicates").integer(history.duplicates());
+        }
+    }
+
     /** Redis's radix tree has a key for each block. Here the tree has a node for each, and a root. */
     private static void counters(Reply reply, StreamValue stream) {
         reply.bulk("length").integer(stream.length());
@@ -80,24 +96,29 @@ final class StreamInfo {
     }
 
     private static void fullGroup(Reply reply, ConsumerGroup group, long limit) {
-        progress(reply.map(7).bulk("name").bulk(group.name()), group);
+        progress(reply.map(group.releasedCount() > 0 ? 8 : 7).bulk("name").bulk(group.name()), group);
+        reply.bulk("pel-count").integer(group.pending().size());
+        if (group.releasedCount() > 0) {
+            reply.bulk("nacked-count").integer(group.releasedCount());
+        }
         pending(reply, group.pending(), limit, true);
         reply.bulk("consumers").array(group.consumers().size());
         for (StreamConsumer consumer : group.consumers()) {
             reply.map(5).bulk("name").bulk(consumer.name());
             reply.bulk("seen-time").integer(consumer.seenTimeMillis());
             reply.bulk("active-time").integer(consumer.activeTimeMillis());
+            reply.bulk("pel-count").integer(consumer.pending().size());
             pending(reply, consumer.pending(), limit, false);
         }
     }
 
     private static void pending(Reply reply, PendingEntries pending, long limit, boolean withOwners) {
-        reply.bulk("pel-count").integer(pending.size());
+
         reply.bulk("pending").array(Math.min(limit, pending.size()));
         IntStream.range(0, pending.size()).limit(limit).mapToObj(pending::at).forEach(entry -> {
             reply.array(withOwners ? 4 : 3).bulk(entry.id().toBytes());
             if (withOwners) {
-                reply.bulk(entry.owner().name());
+                reply.bulk(entry.ownerName());
             }
             reply.integer(entry.deliveryTimeMillis()).integer(entry.deliveryCount());
         });

@@ -9,6 +9,7 @@ import dev.lapse.engine.Flag;
 import dev.lapse.engine.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
+import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamEntry;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code XREAD} and {@code XREADGROUP}. */
 final class StreamReading {
+    /** A waiting claim looks again this often, since {@code XCLAIM} can age an entry without waking anyone. */
+    private static final long CLAIM_POLL_MILLIS = 1000;
+
     /** What one stream contributes to the reply. */
     private record Found(Bytes key, Runnable writeEntries) {}
 
@@ -32,7 +36,7 @@ final class StreamReading {
                 .with(Flag.BLOCKING)
                 .keys(ReadRequest.keysUsedTo(KeyUse.READ));
         family.removes(
-                        "xreadgroup GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]",
+                        "xreadgroup GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle] [NOACK] STREAMS key [key ...] id [id ...]",
                         -7,
                         "Gives a consumer new entries or its own pending ones, or waits for some.",
                         StreamReading::readAsGroup)
@@ -61,7 +65,7 @@ final class StreamReading {
                 call.request().replace(request.idAt(i), positions.get(i).toBytes());
             }
         }
-        finish(call.reply(), request, found);
+        finish(call.reply(), request, found, 0);
     }
 
     /** The id after which {@code XREAD} starts. */
@@ -89,23 +93,47 @@ final class StreamReading {
             positions.add(positionInGroup(call.arg(request.idAt(i))));
         }
         for (int i = 0; i < edits.size(); i++) {
-            edits.get(i)
-                    .claimRoomFor(
-                            edits.get(i).estimateDelivery(positions.get(i).equals(StreamId.MAX), request.limit()));
+            GroupEdit edit = edits.get(i);
+            long idle = request.claims() ? edit.estimateIdle(request.minIdleMillis(), request.limit()) : 0;
+            edit.claimRoomFor(idle + edit.estimateDelivery(positions.get(i).equals(StreamId.MAX), request.limit()));
         }
         List<Found> found = new ArrayList<>();
         for (int i = 0; i < edits.size(); i++) {
             GroupEdit edit = edits.get(i);
-            boolean wantsNew = positions.get(i).equals(StreamId.MAX);
-            List<StreamEntry> entries = wantsNew
-                    ? edit.deliverNew(request.consumer(), request.limit(), request.needsAcknowledgement())
-                    : edit.redeliver(request.consumer(), positions.get(i), request.limit());
+            Runnable writeEntries = serve(call, request, edit, positions.get(i));
             edit.finish();
-            if (!wantsNew || !entries.isEmpty()) {
-                found.add(new Found(request.key(i), () -> StreamReplies.entries(call.reply(), entries)));
+            if (writeEntries != null) {
+                found.add(new Found(request.key(i), writeEntries));
             }
         }
-        finish(call.reply(), request, found);
+        finish(call.reply(), request, found, found.isEmpty() && request.claims() ? retryMillis(request, edits) : 0);
+    }
+
+    /** Returns what writes one stream's entries, or null if it has none to give. */
+    private static @Nullable Runnable serve(Call call, ReadRequest request, GroupEdit edit, StreamId position) {
+        if (!position.equals(StreamId.MAX)) {
+            List<StreamEntry> own = edit.redeliver(request.consumer(), position, request.limit());
+            return () -> StreamReplies.entries(call.reply(), own);
+        }
+        List<PendingEntry> idle =
+                request.claims() ? edit.idleEntries(request.minIdleMillis(), request.limit()) : List.of();
+        List<StreamEntry> entries = new ArrayList<>();
+        idle.forEach(pending -> entries.add(edit.takeOver(pending, request.consumer())));
+        entries.addAll(
+                edit.deliverNew(request.consumer(), request.limit() - idle.size(), request.needsAcknowledgement()));
+        if (entries.isEmpty()) {
+            return null;
+        }
+        return request.claims()
+                ? () -> StreamReplies.claimedEntries(call.reply(), entries, idle, call.now())
+                : () -> StreamReplies.entries(call.reply(), entries);
+    }
+
+    private static long retryMillis(ReadRequest request, List<GroupEdit> edits) {
+        return edits.stream()
+                .mapToLong(edit -> edit.millisUntilIdle(request.minIdleMillis()))
+                .filter(millis -> millis > 0)
+                .reduce(CLAIM_POLL_MILLIS, Math::min);
     }
 
     /** The id after which a consumer's pending entries are wanted, or the highest id for new entries. */
@@ -118,9 +146,9 @@ final class StreamReading {
         return StreamIds.isSymbol(word, '>') ? StreamId.MAX : StreamIds.exact(word);
     }
 
-    private static void finish(Reply reply, ReadRequest request, List<Found> found) {
+    private static void finish(Reply reply, ReadRequest request, List<Found> found, long retryMillis) {
         if (found.isEmpty()) {
-            request.waitOrReplyNil();
+            request.waitOrReplyNil(retryMillis);
             return;
         }
         // RESP2 has a list of pairs here, not the flat list that stands for other maps.

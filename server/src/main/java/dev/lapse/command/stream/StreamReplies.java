@@ -1,6 +1,7 @@
 package dev.lapse.command.stream;
 
 import dev.lapse.resp.Reply;
+import dev.lapse.value.PendingEntry;
 import dev.lapse.value.StreamEntry;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
@@ -28,6 +29,18 @@ final class StreamReplies {
     static void entries(Reply reply, List<StreamEntry> entries) {
         reply.array(entries.size());
         entries.forEach(entry -> entry(reply, entry));
+    }
+
+    /** Each with its idle time and earlier deliveries. The claimed ones come first, and the others have zeros. */
+    static void claimedEntries(Reply reply, List<StreamEntry> entries, List<PendingEntry> claimed, long now) {
+        reply.array(entries.size());
+        for (int i = 0; i < entries.size(); i++) {
+            reply.array(4)
+                    .bulk(entries.get(i).id().toBytes())
+                    .bulks(entries.get(i).fieldsAndValues());
+            reply.integer(i < claimed.size() ? claimed.get(i).idleMillis(now) : 0);
+            reply.integer(i < claimed.size() ? claimed.get(i).deliveryCount() : 0);
+        }
     }
 
     static void ids(Reply reply, List<StreamId> ids) {

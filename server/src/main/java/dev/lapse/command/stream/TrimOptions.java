@@ -3,13 +3,17 @@ package dev.lapse.command.stream;
 import dev.lapse.command.Options;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Call;
+import dev.lapse.engine.NewerEffect;
 import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code MAXLEN}, {@code MINID} and {@code LIMIT} options of {@code XADD} and {@code XTRIM}. */
+/** The options by which {@code XADD} and {@code XTRIM} trim. */
 final class TrimOptions {
     private static final long ABSENT = -1;
     private static final long DEFAULT_LIMIT_BLOCKS = 100;
@@ -20,6 +24,7 @@ final class TrimOptions {
     private @Nullable StreamId minId;
     private long limit = ABSENT;
     private boolean approximate;
+    private @Nullable References references;
 
     TrimOptions(Call call) {
         this.call = call;
@@ -33,6 +38,9 @@ final class TrimOptions {
             maxLength = notNegative(takeThreshold(options), "MAXLEN");
         } else if (options.take("MINID", 1)) {
             minId = StreamIds.exact(call.arg(takeThreshold(options)));
+        } else if (references == null) {
+            references = References.take(options);
+            return references != null;
         } else {
             return false;
         }
@@ -69,12 +77,67 @@ final class TrimOptions {
         }
     }
 
+    /** Whether a trim depends on the groups or changes them, so that a length cannot stand for it. */
+    boolean involvesGroups() {
+        return hasThreshold() && references != null && references != References.KEEPREF;
+    }
+
+    /** Call it before any change. The ids of pending entries, or of entries behind one, may have to be passed on. */
+    void claimRoom(StreamValue stream) {
+        if (involvesGroups()) {
+            long most = Math.min(
+                    entryLimit(), stream.length() + 1 - (minId == null ? maxLength : stream.estimateAfter(minId)));
+            long pending = stream.groups().stream()
+                    .mapToLong(group -> Math.min(most, group.pending().size()))
+                    .sum();
+            call.claimWork(
+                    (references == References.ACKED && pending > 0 ? most : pending) * StreamIds.BYTES_TO_PASS_ON);
+        }
+    }
+
     /** Returns how many entries went. */
+    long trimAndPassOn(StreamValue stream) {
+        long removed = involvesGroups() ? trimEach(stream) : trim(stream);
+        if (removed > 0) {
+            call.effect("XTRIM").add(call.key()).add("MAXLEN").add("=").add(stream.length());
+        }
+        return removed;
+    }
+
+    /** For a trim that involves no groups. */
     long trim(StreamValue stream) {
         if (minId != null) {
             return stream.trimBefore(minId, approximate, entryLimit());
         }
         return maxLength == ABSENT ? 0 : stream.trimToLength(maxLength, approximate, entryLimit());
+    }
+
+    private long trimEach(StreamValue stream) {
+        boolean onlyUnreferenced = references == References.ACKED;
+        List<StreamId> holes = new ArrayList<>();
+        long removed = stream.trimEach(Math.max(0, maxLength), minId, entryLimit(), onlyUnreferenced, ids -> {
+            if (!onlyUnreferenced) {
+                References.dropAll(call, stream, ids);
+            } else if (stream.length() > 0) {
+                StreamId first = stream.firstId();
+                ids.stream().filter(first::isBefore).forEach(holes::add);
+            }
+        });
+        if (!holes.isEmpty()) {
+            // XDEL raises the highest deleted id and a trim does not, so it is left to the servers that have nothing
+            // else.
+            StreamId last = holes.get(holes.size() - 1);
+            if (!last.equals(StreamId.MAX)) {
+                NewerEffect.ifKnown(call, "XTRIM")
+                        .add(call.key())
+                        .add("ACKED")
+                        .add("MINID")
+                        .add(last.next().toBytes());
+            }
+            Effect delete = call.effect("XDEL").add(call.key());
+            holes.forEach(id -> delete.add(id.toBytes()));
+        }
+        return removed;
     }
 
     private boolean hasThreshold() {

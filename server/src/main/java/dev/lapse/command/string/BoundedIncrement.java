@@ -15,6 +15,7 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
@@ -175,7 +176,7 @@ final class BoundedIncrement {
         }
         Effect effect = call.effect("SET").add(key).add(number);
         if (setsDeadline) {
-            effect.add("PXAT").add(wantedDeadline);
+            effect.add("PXAT").add(Deadlines.stated(wantedDeadline));
         } else if (!persists) {
             effect.add("KEEPTTL");
         }

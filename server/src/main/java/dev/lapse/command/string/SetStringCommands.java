@@ -16,6 +16,7 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
+import dev.lapse.value.Deadlines;
 
 /** Replaces strings whole. */
 public final class SetStringCommands {
@@ -183,7 +184,7 @@ public final class SetStringCommands {
         if (deadline == Database.KEEP_DEADLINE) {
             effect.add("KEEPTTL");
         } else if (deadline != Database.NEVER) {
-            effect.add("PXAT").add(deadline);
+            effect.add("PXAT").add(Deadlines.stated(deadline));
             call.db().announce(EventClass.GENERIC, "expire", key);
         }
     }

@@ -9,6 +9,7 @@ import dev.lapse.config.PersistenceSettings;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Recency;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.RdbWriter;
 import dev.lapse.store.Chunks;
 import dev.lapse.value.Value;
@@ -47,14 +48,14 @@ final class KeyEncoder {
     /** Whether the first of the frozen keys is partly written. */
     private boolean withinValue;
 
-    KeyEncoder(Keyspace keyspace, Config config, SnapshotPipe pipe) {
+    KeyEncoder(Keyspace keyspace, Config config, SnapshotPipe pipe, Dialect dialect) {
         EvictionPolicy policy = config.get(ExpirySettings.MAXMEMORY_POLICY);
         boolean compressing = config.get(PersistenceSettings.RDBCOMPRESSION);
         this.pipe = pipe;
         this.recency = keyspace.recency();
         this.withIdleTimes = policy == EvictionPolicy.ALLKEYS_LRU || policy == EvictionPolicy.VOLATILE_LRU;
-        this.records = new RdbWriter(buffer, keyspace.hasFieldDeadlines(), compressing);
-        this.spillRecords = new RdbWriter(spillBuffer, keyspace.hasFieldDeadlines(), compressing);
+        this.records = new RdbWriter(buffer, dialect, compressing);
+        this.spillRecords = new RdbWriter(spillBuffer, dialect, compressing);
     }
 
     /** The key may come in the middle of a command, just before that changes it. */

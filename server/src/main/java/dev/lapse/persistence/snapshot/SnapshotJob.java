@@ -5,6 +5,7 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Slice;
 import dev.lapse.keyspace.Snapshot;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -65,7 +66,8 @@ public final class SnapshotJob {
 
     /** Returns the writer, for the records that go ahead of the keys. */
     RdbWriter start(Config config) {
-        KeyEncoder started = new KeyEncoder(keyspace, config, pipe);
+        Dialect dialect = keyspace.hasFieldDeadlines() ? listener.dialectOfFieldDeadlines() : Dialect.PORTABLE;
+        KeyEncoder started = new KeyEncoder(keyspace, config, pipe, dialect);
         queueLimitBytes = Math.max(MIN_QUEUE_LIMIT_BYTES, keyspace.memory().usedBytes() / 10);
         started.records.header();
         encoder = started;

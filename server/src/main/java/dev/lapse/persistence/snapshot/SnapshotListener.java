@@ -1,6 +1,7 @@
 package dev.lapse.persistence.snapshot;
 
 import dev.lapse.keyspace.Entry;
+import dev.lapse.rdb.Dialect;
 import java.io.IOException;
 import java.util.function.BiConsumer;
 
@@ -12,6 +13,11 @@ public interface SnapshotListener {
     /** Whether the key goes into the snapshot. Unlike the rest, this may be asked in the middle of a command. */
     default boolean includes(Entry entry) {
         return true;
+    }
+
+    /** The form that it takes if any hash field has a deadline. Otherwise it is one that every server reads. */
+    default Dialect dialectOfFieldDeadlines() {
+        return Dialect.FIELD_DEADLINES;
     }
 
     /** The target is committed. A cancellation that comes too late also ends here. */

@@ -5,6 +5,7 @@ import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
 import dev.lapse.persistence.snapshot.Spools;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,11 +29,13 @@ final class FullSync implements SnapshotListener {
     private final SnapshotJob job;
     private final List<Replica> replicas = new ArrayList<>();
     private final boolean withoutKeys;
+    private final Dialect dialect;
     private State state = State.QUEUED;
     private boolean withoutLocalKeys;
 
-    FullSync(Context context, boolean withoutKeys) {
-        this.withoutKeys = withoutKeys;
+    FullSync(Context context, Introduction first) {
+        this.withoutKeys = first.withoutKeys;
+        this.dialect = first.dialect;
         this.context = context;
         this.spool = context.spools().create();
         this.job = context.persistence().snapshots().request(spool, this);
@@ -70,6 +73,11 @@ final class FullSync implements SnapshotListener {
     @Override
     public boolean includes(Entry entry) {
         return !withoutKeys && !(withoutLocalKeys && entry.isLocal());
+    }
+
+    @Override
+    public Dialect dialectOfFieldDeadlines() {
+        return dialect;
     }
 
     @Override

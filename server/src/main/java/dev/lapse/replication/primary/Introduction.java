@@ -1,6 +1,7 @@
 package dev.lapse.replication.primary;
 
 import dev.lapse.engine.Client;
+import dev.lapse.rdb.Dialect;
 import org.jspecify.annotations.Nullable;
 
 /** What a client has said of itself with {@code REPLCONF}, before it asks for the stream. */
@@ -21,6 +22,9 @@ final class Introduction {
 
     /** It came with {@code SYNC}, so it knows no offsets and acknowledges nothing. */
     boolean withoutOffsets;
+
+    /** The form in which it reads the deadlines of hash fields. */
+    Dialect dialect = Dialect.REDIS_7_4;
 
     static Introduction of(Client client) {
         return client.attachment(Introduction.class, Introduction::new);

@@ -7,12 +7,14 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.Info;
 import dev.lapse.engine.Obstacle;
 import dev.lapse.engine.Pause;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.replication.stream.History;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +28,7 @@ public final class Replicas {
     private final Engine engine;
     private final History history;
     private final List<Replica> connected = new ArrayList<>();
-    private @Nullable FullSync latestSync;
+    private final Map<Dialect, FullSync> latestSyncs = new EnumMap<>(Dialect.class);
     private boolean acknowledgementsWanted;
     private long secondsSincePing;
     private long secondsUnfollowed;
@@ -101,10 +103,12 @@ public final class Replicas {
         LOG.info("The replica at {} gets a full sync", replica);
         context.stats().fullSyncs++;
         Introduction introduction = Introduction.of(client);
-        if (latestSync == null || !latestSync.canServe(introduction)) {
-            latestSync = new FullSync(context, introduction.withoutKeys);
+        FullSync sync = latestSyncs.get(introduction.dialect);
+        if (sync == null || !sync.canServe(introduction)) {
+            sync = new FullSync(context, introduction);
+            latestSyncs.put(introduction.dialect, sync);
         }
-        replica.await(latestSync);
+        replica.await(sync);
     }
 
     private Replica admit(Client client) {

@@ -6,6 +6,7 @@ import dev.lapse.engine.Client;
 import dev.lapse.engine.Family;
 import dev.lapse.engine.Flag;
 import dev.lapse.engine.Group;
+import dev.lapse.rdb.Dialect;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ErrorReply;
 import java.util.Locale;
@@ -75,8 +76,10 @@ public record SyncCommands(Context context, Replicas replicas, Role role) {
             case "rdb-filter-only" -> introduction.withoutKeys = excludesKeys(value);
             // These only offer to save work: the replica reads a compressed and checksummed snapshot too.
             case "rdb-no-compress", "rdb-no-checksum" -> call.integer(at + 1, 0, 1);
-            // Valkey's replicas state theirs, and nothing that Lapse sends depends on it.
-            case "version" -> {}
+            // Valkey's replicas state theirs, and so do Lapse's. Valkey has had field deadlines since 9.0.
+            case "version" ->
+                introduction.dialect =
+                        value.toString().matches("(9|[1-9]\\d+)\\..*") ? Dialect.VALKEY_9 : Dialect.REDIS_7_4;
             default -> throw new ErrorReply("ERR Unrecognized REPLCONF option: " + call.arg(at));
         }
     }

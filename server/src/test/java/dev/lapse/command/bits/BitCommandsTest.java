@@ -86,4 +86,11 @@ class BitCommandsTest extends NodeTest {
         client.expectError("PFADD text a", "WRONGTYPE Key is not a valid HyperLogLog")
                 .expect("PFSELFTEST", "OK");
     }
+
+    @Test
+    void theNewerOperatorsTravelAsTheirResults() {
+        client.run("MSET a c b a c b").expectError("BITOP DIFF d a", "ERR BITOP DIFF must be called with at least two");
+        assertThat(effectsOf("BITOP ANDOR d a b", "BITOP ONE d none")).containsExactly("SET d a", "DEL d");
+        client.run("BITOP ONE d a b c").expect("BITCOUNT d", 0);
+    }
 }

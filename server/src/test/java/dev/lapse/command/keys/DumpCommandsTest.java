@@ -12,6 +12,7 @@ import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.StockRedis;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,7 +54,7 @@ class DumpCommandsTest extends NodeTest {
                         client.callWords("RESTORE", "k", 0, payload(STRING_V, 10)),
                         client.callWords("RESTORE", "k", -1, payload(STRING_V, 10), "REPLACE"),
                         client.callWords("RESTORE", "k", 0, payload(STRING_V, 10) + "x", "REPLACE"),
-                        client.callWords("RESTORE", "k", 0, payload(STRING_V, 40), "REPLACE"),
+                        client.callWords("RESTORE", "k", 0, payload(STRING_V, 0), "REPLACE"),
                         client.callWords("RESTORE", "k", 0, payload("\2\2\1a\1a", 10), "REPLACE")))
                 .map(reply -> ((Resp.Failure) reply).text())
                 .containsExactly(
@@ -102,5 +103,13 @@ class DumpCommandsTest extends NodeTest {
             assertThat(target.strlen("large")).isEqualTo(3_000_000);
             assertThat(target.ttl("lock")).isPositive();
         }
+    }
+
+    @Test
+    void aZeroChecksumIsNoneAndIsNotPassedOn() {
+        byte[] payload = HexFormat.of().parseHex("0001760a00" + "00".repeat(8));
+        assertThat(effectsOf(() -> client.callWords("RESTORE", "k", 0, payload)))
+                .containsExactly("RESTORE k 0 " + client.call("DUMP k"));
+        client.expect("GET k", "v");
     }
 }

@@ -3,8 +3,11 @@ package dev.lapse.command.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.testing.NodeTest;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyCommandsTest extends NodeTest {
     @Test
@@ -62,5 +65,45 @@ class KeyCommandsTest extends NodeTest {
     @Test
     void aFlushIsSentEvenIfThereWasNothing() {
         assertThat(effectsOf("FLUSHALL ASYNC", "DEL absent")).containsExactly("FLUSHALL ASYNC");
+    }
+
+    @Test
+    void cursorsFitAnIntAndMeetEachKeyOnce() {
+        for (int n = 0; n < 3000; n++) {
+            client.send("SET " + n + " v");
+        }
+        client.replies();
+        List<Object> seen = new ArrayList<>();
+        int cursor = 0;
+        do {
+            List<?> page = (List<?>) client.call("SCAN " + cursor + " COUNT 3");
+            cursor = Integer.parseInt((String) page.get(0));
+            seen.addAll((List<?>) page.get(1));
+        } while (cursor != 0);
+        assertThat(seen).hasSize(3000).doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SCAN 0", "RANDOMKEY"})
+    void theDeletesOfAListingAreNoTransactionUnlessItIsInOne(String line) {
+        client.run("CONFIG SET expiry-mode redis-7.4", "DEBUG SET-ACTIVE-EXPIRE 0", "SET a 1 PX 1", "SET b 1 PX 1");
+        world.advance(5);
+        assertThat(effectsOf(line)).containsExactlyInAnyOrder("DEL a", "DEL b");
+        client.run("SET a 1 PX 1");
+        world.advance(5);
+        assertThat(effectsOf("MULTI", "SET c 1", line, "SET d 1", "EXEC"))
+                .startsWith("MULTI", "SET c 1")
+                .endsWith("SET d 1", "EXEC");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {Long.MAX_VALUE, Long.MAX_VALUE - 1, 1L << 62})
+    void theLatestDeadlinesReadBackExactly(long deadline) {
+        assertThat(effectsOf("SET a 1 PXAT " + deadline, "SET b 1", "PEXPIREAT b " + deadline))
+                .containsExactly("SET a 1 PXAT " + deadline, "SET b 1", "PEXPIREAT b " + deadline);
+        client.run("RENAME b c")
+                .expect("PEXPIRETIME a", deadline)
+                .expect("PTTL c", deadline - NOW)
+                .expect("PERSIST c", 1);
     }
 }

@@ -1,0 +1,38 @@
+package dev.lapse.rdb;
+
+import dev.lapse.value.HashValue;
+import dev.lapse.value.Perishable;
+import dev.lapse.value.StreamValue;
+import dev.lapse.value.Value;
+import java.util.Locale;
+
+/** The forms in which data is written. No server but Lapse reads them all. */
+public enum Dialect {
+    /** What Redis 7.0 and every Valkey load. It has no place for the deadlines of hash fields, and leaves them out. */
+    PORTABLE(10),
+    /** With field deadlines as they are. Redis 7.4 loads it, unless Valkey has set one beyond the year 10889. */
+    FIELD_DEADLINES(12),
+    /** The same, with such a deadline brought forward to that year. */
+    REDIS_7_4(12),
+    /** With a stream's released entries and message history in Redis's own layout. */
+    REDIS_8_8(14),
+    VALKEY_9(80);
+
+    final int version;
+
+    Dialect(int version) {
+        this.version = version;
+    }
+
+    /** The oldest that holds all of the value. */
+    public static Dialect of(Value value) {
+        if (value instanceof HashValue hash && hash.firstDeadline() != Perishable.NEVER) {
+            return FIELD_DEADLINES;
+        }
+        return value instanceof StreamValue stream && stream.hasHistoryOrReleases() ? REDIS_8_8 : PORTABLE;
+    }
+
+    String header() {
+        return String.format(Locale.ROOT, Format.isValkey(version) ? "VALKEY%03d" : "REDIS%04d", version);
+    }
+}
