@@ -33,7 +33,8 @@ public final class Stats {
 
     public void countError(String error) {
         errors++;
-        int space = error.indexOf(' ');
+        // A script chooses its error. Line breaks reach the client as spaces, and must not reach INFO.
+        int space = error.replace('\r', ' ').replace('\n', ' ').indexOf(' ');
         String code = space < 0 || space > MAX_CODE_LENGTH ? "ERR" : error.substring(0, space);
         if (errorsByCode.size() < MAX_ERROR_CODES || errorsByCode.containsKey(code)) {
             errorsByCode.merge(code, 1L, Long::sum);

@@ -229,4 +229,10 @@ class ScriptCommandsTest extends NodeTest {
         client.send(command);
         return other;
     }
+
+    @Test
+    void aLineBreakEndsTheCodeOfAnError() {
+        client.callWords("EVAL", "return redis.error_reply('-OOPS\\r\\nrole:none x')", 0);
+        assertThat(client.info()).containsEntry("errorstat_OOPS", "count=1").containsEntry("role", "master");
+    }
 }
