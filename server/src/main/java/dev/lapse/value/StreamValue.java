@@ -339,6 +339,15 @@ public final class StreamValue implements Value {
         return id.isAfter(lastReadByAll()) || isPending(id);
     }
 
+    /** About how many entries every group has read, after the oldest that is still pending. */
+    public long estimateBehindPending() {
+        StreamId oldest = groups.values().stream()
+                .map(ConsumerGroup::firstUnacknowledgedId)
+                .min(StreamId::compareTo)
+                .orElse(StreamId.MAX);
+        return Math.max(0, estimateAfter(oldest) - estimateAfter(lastReadByAll()));
+    }
+
     private StreamId lastReadByAll() {
         return groups.values().stream()
                 .map(ConsumerGroup::lastDeliveredId)

@@ -3,9 +3,11 @@ package dev.lapse.replication;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.rdb.RdbReader;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.ManualClock;
 import dev.lapse.testing.TestClient;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HexFormat;
@@ -84,6 +86,20 @@ class NewerDataTest extends GroupTest {
         Member replica = replicaOf(member, DEBUG, "yes");
         expectDataOfRedis(replica);
         expectToGoOnAsRedis(replica.run("REPLICAOF NO ONE"));
+    }
+
+    @Test
+    void aReaderWithoutValuesStepsOverBothLayouts() throws IOException {
+        Member member = startFrom("newer/redis-8.8.rdb").run("SAVE");
+        for (byte[] dump :
+                List.of(resource("newer/redis-8.8.rdb"), member.node.disk().get("dump.rdb"))) {
+            RdbReader reader = RdbReader.openWithoutValues(new ByteArrayInputStream(dump));
+            int keys = 0;
+            for (RdbReader.Kind kind = reader.next(); kind != RdbReader.Kind.END; kind = reader.next()) {
+                keys += kind == RdbReader.Kind.KEY ? 1 : 0;
+            }
+            assertThat(keys).isEqualTo(14);
+        }
     }
 
     @Test

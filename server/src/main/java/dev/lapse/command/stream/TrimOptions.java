@@ -87,11 +87,12 @@ final class TrimOptions {
         if (involvesGroups()) {
             long most = Math.min(
                     entryLimit(), stream.length() + 1 - (minId == null ? maxLength : stream.estimateAfter(minId)));
-            long pending = stream.groups().stream()
-                    .mapToLong(group -> Math.min(most, group.pending().size()))
-                    .sum();
-            call.claimWork(
-                    (references == References.ACKED && pending > 0 ? most : pending) * StreamIds.BYTES_TO_PASS_ON);
+            long ids = references == References.ACKED
+                    ? Math.min(most, stream.estimateBehindPending())
+                    : stream.groups().stream()
+                            .mapToLong(group -> Math.min(most, group.pending().size()))
+                            .sum();
+            call.claimWork(ids * StreamIds.BYTES_TO_PASS_ON);
         }
     }
 

@@ -117,4 +117,16 @@ class NewerStreamCommandsTest extends NodeTest {
         assertThat(info("GROUPS s")).endsWith("entries-read, 6, lag, 0]]");
         assertThat(effectsOf("XGROUP SETID s g 6 ENTRIESREAD 99")).containsExactly("XGROUP SETID s g 6 ENTRIESREAD 6");
     }
+
+    @Test
+    void aBacklogThatCannotBeTrimmedNeedsNoMemoryToTrim() {
+        TestClient tight = node.limitMemory(48 << 20).connect().run("XGROUP CREATE s g 0 MKSTREAM");
+        for (int n = 1; n <= 200_000; n += 10_000) {
+            tight.callWords(
+                    "EVAL", "for n = " + n + ", " + (n + 9999) + " do redis.call('XADD', 's', n, 'f', 'v') end", 0);
+        }
+        tight.run("XREADGROUP GROUP g w COUNT 2 STREAMS s >", "XACK s g 2")
+                .expect("XTRIM s ACKED MAXLEN 0", 1)
+                .expect("XLEN s", 199_999);
+    }
 }
