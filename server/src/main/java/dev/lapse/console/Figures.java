@@ -1,6 +1,7 @@
 package dev.lapse.console;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.replication.ReplicationStatus;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ record Figures(
             boolean diskFailing) {}
 
     /** {@code countedBytes} is the part of {@code usedBytes} that counts against {@code maxBytes}. */
-    record Memory(long usedBytes, long countedBytes, long maxBytes) {}
+    record Memory(long usedBytes, long countedBytes, long maxBytes, List<FeedTrimmer.Holder> feedHolders) {}
 
     record Activity(long clients, long commands, long expiredKeys, long evictedKeys, Histogram expiryLagMillis) {}
 

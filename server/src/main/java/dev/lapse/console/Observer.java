@@ -1,6 +1,7 @@
 package dev.lapse.console;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.console.Figures.Keys;
@@ -118,7 +119,8 @@ final class Observer {
         return new Figures.Memory(
                 engine.memoryGuard().totalBytes(),
                 engine.memoryGuard().usedBytes(),
-                engine.config().get(ExpirySettings.MAXMEMORY));
+                engine.config().get(ExpirySettings.MAXMEMORY),
+                FeedTrimmer.holders(engine.keyspace(), engine.config()));
     }
 
     private Figures.Activity activity() {

@@ -158,7 +158,7 @@ public final class MemoryBudget {
     }
 
     /** What the host allowed does not hold for long, since others use memory too. */
-    void review() {
+    public void review() {
         forKeeping.allowedBytes = Long.MIN_VALUE;
         forBegun.allowedBytes = Long.MIN_VALUE;
         forWork.allowedBytes = Long.MIN_VALUE;

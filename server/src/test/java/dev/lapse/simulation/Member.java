@@ -1,9 +1,13 @@
 package dev.lapse.simulation;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ReplicationSettings;
+import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Keyspace;
+import dev.lapse.resp.Request;
+import dev.lapse.store.PageSource;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.ManualClock;
 import dev.lapse.testing.TestClient;
@@ -24,10 +28,15 @@ final class Member {
     private final Consumer<String> trace;
     private final TestNode node;
     private final Past past = new Past();
+    private final Room room = new Room();
     private Durability durability;
     private TestClient client;
     private Sighting seen;
     private Wait wait;
+
+    /** A connection that is blocked on the list of database 0. */
+    private TestClient worker;
+
     private List<String> role = List.of();
     private boolean sweeping;
     private boolean lostPower;
@@ -42,7 +51,8 @@ final class Member {
         this.durability = dice.among(List.of(Durability.values()));
         List<String> directives = new ArrayList<>(durability.directives());
         directives.addAll(otherDirectives());
-        this.node = world.startOn(new FakeDisk(new ManualClock()), directives.toArray(String[]::new));
+        this.node = world.startOn(new FakeDisk(new ManualClock()), directives.toArray(String[]::new))
+                .rebootWith(() -> room, PageSource.HEAP);
         this.trace = event -> trace.accept(node.port() + " " + event);
         this.trace.accept(String.join(" ", directives));
     }
@@ -99,6 +109,7 @@ final class Member {
         }
         client = node.connect();
         wait = null;
+        worker = null;
         sweeping = true;
         dying = false;
         lostPower = false;
@@ -122,7 +133,7 @@ final class Member {
     void write(List<Order> unit) {
         if (isPrimary() && !engine().pause().isActive()) {
             List<Order> orders = new ArrayList<>(Reads.draw(dice));
-            orders.addAll(unit);
+            orders.addAll(room.level == Room.Level.NONE ? Order.whenFull(unit) : unit);
             trace.accept(orders.get(0) + " " + unit);
             long now = now();
             Data before = seen.data().sweptAt(now);
@@ -132,6 +143,21 @@ final class Member {
                 promiseLogged();
             }
         }
+    }
+
+    void awaitJob() {
+        if (worker == null && !engine().pause().isActive()) {
+            trace.accept("has a worker wait");
+            worker = node.connect().send("BLPOP " + Data.LIST + " 0");
+            worker.wire().deliver(Integer.MAX_VALUE);
+            turn(List.of());
+        }
+    }
+
+    void leave(Room.Level level) {
+        trace.accept("has room: " + level);
+        room.level = level;
+        engine().budget().review();
     }
 
     /** Runs a command that changes no data, and no time either. */
@@ -188,6 +214,11 @@ final class Member {
     void beginToDie() {
         trace.accept("begins to die");
         dying = true;
+        if (worker != null) {
+            worker.wire().close();
+            worker.wire().peer().deliver(0);
+            worker = null;
+        }
         workersStalled = false;
         node.disk().failAfter(dice.nextInt(8));
     }
@@ -196,6 +227,16 @@ final class Member {
         trace.accept(losesPower ? "loses power" : "is killed");
         rememberRole();
         end(losesPower);
+    }
+
+    /** A crash frees nothing, and an interpreter's memory is beyond the collector. */
+    private void freeInterpreter() {
+        if (node.isRunning()) {
+            engine().dispatcher()
+                    .replay(
+                            engine().clients().create(Client.Kind.LOG, null),
+                            Request.of(List.of(Bytes.of("SCRIPT"), Bytes.of("FLUSH"))));
+        }
     }
 
     private void rememberRole() {
@@ -207,6 +248,7 @@ final class Member {
 
     private void end(boolean losesPower) {
         lostPower |= losesPower;
+        freeInterpreter();
         node.crash(losesPower ? node.disk().afterPowerCut(dice) : node.disk().afterKill());
     }
 
@@ -239,7 +281,7 @@ final class Member {
 
     private boolean turn(List<Order> orders) {
         if (engine().isStopped()) {
-            past.promiseSynced(dying ? 0 : past.mark());
+            past.promiseSynced(dying || isEmptied() ? 0 : past.mark());
             trace.accept("stops, and loses power");
             rememberRole();
             node.stop();
@@ -247,20 +289,21 @@ final class Member {
             return false;
         }
         boolean wasPrimary = isPrimary();
+        boolean wasEmptied = isEmptied();
         boolean held = keyspace().areRemovalsHeld();
         Session session = new Session(seen.data(), now());
         orders.forEach(order -> client.sendWords((Object[]) order.line().split(" ")));
         client.wire().deliver(Integer.MAX_VALUE);
         boolean hasMore = engine().turn() == 0;
         List<Object> replies = repliesTo(client);
-        for (int i = 0; i < orders.size() && !dying; i++) {
+        for (int i = 0; i < orders.size() && !dying && !wasEmptied; i++) {
             orders.get(i).check(session, replies.get(i));
         }
         Sighting before = seen;
         seen = Sighting.of(engine());
         if (wasPrimary || isPrimary()) {
             checkPrimary(session, wasPrimary && !held);
-        } else {
+        } else if (!isEmptied()) {
             checkReplica(before);
         }
         notePromises();
@@ -268,6 +311,7 @@ final class Member {
     }
 
     private void checkPrimary(Session session, boolean couldRemove) {
+        List<Data> beforeWaking = checkWorker(session);
         Data swept = seen.data().sweptAt(session.now);
         if (!dying) {
             Data expected = session.data.sweptAt(session.now);
@@ -277,9 +321,38 @@ final class Member {
         if (sweeping && couldRemove && isPrimary() && !keyspace().areRemovalsHeld()) {
             Promise.PROMPT_EXPIRY.requireEqual(swept, seen.data(), "What is stored at " + session.now);
         }
-        Version version = new Version(seen.data(), session.now);
+        Version version = new Version(seen.data(), session.now, beforeWaking);
         streams.record(seen, past.latest(), version);
         past.add(version);
+    }
+
+    /** Returns the data from before the worker's pop, if there was one. */
+    private List<Data> checkWorker(Session session) {
+        if (worker == null || !isPrimary()) {
+            worker = null;
+            return List.of();
+        }
+        List<Object> replies = repliesTo(worker);
+        Data.Database database = session.data.databases().get(0);
+        Item jobs = database.find(Data.LIST, session.now);
+        Promise.BLOCKING.requireEqual(
+                jobs.exists() ? List.of(List.of(Data.LIST, jobs.parts().get(0).value())) : List.of(),
+                replies,
+                "The worker");
+        if (!jobs.exists()) {
+            return List.of();
+        }
+        Data before = session.data.copy();
+        database.put(
+                Data.LIST, jobs.holding(jobs.parts().subList(1, jobs.parts().size())));
+        worker.wire().close();
+        worker = null;
+        return List.of(before);
+    }
+
+    /** Whether it has dropped its data to make room for a snapshot. Its files still hold that data. */
+    private boolean isEmptied() {
+        return node.node().persistence().isDataDropped();
     }
 
     private void checkReplica(Sighting before) {

@@ -1,15 +1,20 @@
 package dev.lapse.simulation;
 
+import dev.lapse.testing.Resp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A command, and its model. The model changes the session and returns the reply that is right. It is shown the real
  * one, for the commands that may choose.
  */
 record Order(Promise promise, String line, BiFunction<Session, Object, Object> model) {
+    private static final Pattern ADDS = Pattern.compile("(^|\\(')(SET|APPEND|COPY|HSET|HPEXPIRE|RPUSH|SADD|ZADD)[ ']");
+
     static Order of(Promise promise, String line, Function<Session, Object> model) {
         return new Order(promise, line, (session, reply) -> model.apply(session));
     }
@@ -42,6 +47,38 @@ record Order(Promise promise, String line, BiFunction<Session, Object, Object> m
             return expected;
         }));
         return orders;
+    }
+
+    /** One script that runs these. Its text has no space, since lines are split at those. */
+    static Order script(List<Order> calls) {
+        String text = calls.stream()
+                .map(call -> "redis.call('" + call.line.replace(" ", "','") + "')")
+                .collect(Collectors.joining(",", "return{", "}"));
+        return new Order(Promise.WRITES, "EVAL " + text + " 0", (session, reply) -> {
+            Promise.WRITES.require(reply instanceof List, () -> "EVAL gave " + reply);
+            List<Object> expected = new ArrayList<>();
+            for (Order call : calls) {
+                expected.add(call.model.apply(session, ((List<?>) reply).get(expected.size())));
+            }
+            return expected;
+        });
+    }
+
+    /** What a full server makes of a command, script or transaction. */
+    static List<Order> whenFull(List<Order> unit) {
+        if (unit.stream().noneMatch(order -> ADDS.matcher(order.line).find())) {
+            return unit;
+        }
+        List<Order> refused = new ArrayList<>();
+        unit.subList(0, unit.size() - 1).forEach(order -> refused.add(unchecked(order.line)));
+        refused.add(new Order(
+                Promise.WHOLE,
+                unit.get(unit.size() - 1).line,
+                (session, reply) ->
+                        reply instanceof Resp.Failure && reply.toString().matches("(?s).*(OOM|EXECABORT) .*")
+                                ? reply
+                                : "a refusal"));
+        return refused;
     }
 
     void check(Session session, Object reply) {

@@ -14,7 +14,7 @@ final class Past {
     }
 
     void add(Version version) {
-        if (!version.data().equals(latest().data())) {
+        if (!version.data().equals(latest().data()) || !version.beforeWaking().isEmpty()) {
             versions.add(version);
         }
     }

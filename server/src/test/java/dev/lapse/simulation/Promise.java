@@ -8,6 +8,8 @@ enum Promise {
     COUNTS("counts equal what reads find"),
     READS("no dead key is served and no live key hidden"),
     WRITES("a write does what its command says"),
+    WHOLE("a full server refuses whole what adds, and runs what only frees"),
+    BLOCKING("a waiting worker gets the first job as soon as there is one"),
     FEED("the feed holds each expiry once"),
     PROMPT_EXPIRY("a primary removes what is dead"),
     REPLICAS_FOLLOW("a replica holds what its primary held at that offset"),

@@ -90,7 +90,7 @@ final class Simulation {
     }
 
     private void disturb(Member member) {
-        switch (dice.nextInt(20)) {
+        switch (dice.nextInt(22)) {
             case 0, 1, 2 -> crash(member);
             case 3 -> member.shutDown();
             case 4 -> member.promote();
@@ -103,6 +103,7 @@ final class Simulation {
             case 12 -> member.secure();
             case 13, 15 -> settle();
             case 16, 17 -> stallWorkers(member);
+            case 18, 19 -> member.leave(dice.among(List.of(Room.Level.values())));
             default -> disturbLink(member);
         }
     }
@@ -110,7 +111,12 @@ final class Simulation {
     private void write() {
         List<Member> primaries = members.stream().filter(Member::isPrimary).toList();
         if (!primaries.isEmpty()) {
-            dice.among(primaries).write(writes.draw());
+            Member primary = dice.among(primaries);
+            if (dice.oneIn(12)) {
+                primary.awaitJob();
+            } else {
+                primary.write(writes.draw());
+            }
         }
     }
 

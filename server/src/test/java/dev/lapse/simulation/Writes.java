@@ -16,16 +16,28 @@ import java.util.stream.Stream;
 /** Draws the commands that change data, each with its model. */
 final class Writes {
     private final Dice dice;
+
+    /** An interpreter takes long to start, so only some runs have scripts. */
+    private final boolean withScripts;
+
     private int values;
 
     Writes(Dice dice) {
         this.dice = dice;
+        this.withScripts = dice.oneIn(4);
     }
 
-    /** One command or one transaction. */
+    /** One command, script or transaction. */
     List<Order> draw() {
         if (dice.oneIn(30)) {
             return List.of(onDatabases());
+        }
+        if (withScripts && dice.oneIn(3)) {
+            // A MOVE to its own database fails, and would end the script.
+            return List.of(Order.script(Stream.generate(this::write)
+                    .filter(order -> !order.line().startsWith("MOVE"))
+                    .limit(dice.nextInt(1, 4))
+                    .toList()));
         }
         if (dice.oneIn(10)) {
             return Order.transaction(perishableField(dice.among(Data.HASHES), "f" + dice.nextInt(3)));
@@ -50,7 +62,7 @@ final class Writes {
             case 0, 1, 2 -> onString(dice.among(Data.STRINGS), value(), lifeMillis());
             case 3, 4 -> onKey(dice.among(Data.KEYS), lifeMillis());
             case 5, 6 -> onHash(dice.among(Data.HASHES), "f" + dice.nextInt(2));
-            case 7 -> onCollection("m" + dice.nextInt(4));
+            case 7 -> onCollection("m" + dice.nextInt(4) + "m".repeat(dice.oneIn(4) ? 5000 : 0));
             default -> onTwoKeys(dice.among(Data.STRINGS));
         };
     }
@@ -240,9 +252,9 @@ final class Writes {
         };
     }
 
-    /** No two are alike, and some are too long to be packed. */
+    /** No two are alike. Some are too long to be packed, and a few to be saved in one step. */
     private String value() {
-        return "v" + ++values + "x".repeat(dice.oneIn(12) ? dice.upTo(2000) : 0);
+        return "v" + ++values + "x".repeat(dice.oneIn(60) ? 70_000 : dice.oneIn(10) ? dice.nextInt(9000) : 0);
     }
 
     private int lifeMillis() {

@@ -129,9 +129,13 @@ public final class Server implements AutoCloseable {
         check(keys == wanted, "the server has " + keys + " keys, not " + wanted);
     }
 
+    public void beginToFollow(Server primary) {
+        client.replicaof(HOST, primary.port);
+    }
+
     /** Returns once the first sync is complete. */
     public void follow(Server primary) {
-        client.replicaof(HOST, primary.port);
+        beginToFollow(primary);
         Checks.await("the full sync", () -> "up".equals(info("replication").get("master_link_status")));
     }
 

@@ -1,6 +1,7 @@
 package dev.lapse.bench.scenario;
 
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 
 /** Every row, by name, in the order of the table. */
@@ -26,6 +27,12 @@ public final class Catalog {
         rows.put("startup", new Startup());
         rows.put("ttl-mix", new TtlMix());
         rows.put("replica", new ReplicatedSpeed());
+        for (Jobs queue : Jobs.values()) {
+            rows.put("large-" + queue.name().toLowerCase(Locale.ROOT), new LargeQueue(queue));
+        }
+        rows.put("sessions", new Sessions());
+        rows.put("full-cache", new FullCache());
+        rows.put("full-drain", new FullDrain());
         return rows;
     }
 }

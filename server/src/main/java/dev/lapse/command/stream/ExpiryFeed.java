@@ -1,7 +1,6 @@
 package dev.lapse.command.stream;
 
 import static dev.lapse.keyspace.Eviction.FEED_KEY;
-import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
@@ -12,8 +11,6 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Effect;
 import dev.lapse.keyspace.Entry;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Slice;
-import dev.lapse.value.ConsumerGroup;
 import dev.lapse.value.StreamId;
 import dev.lapse.value.StreamValue;
 import dev.lapse.value.StreamValue.BlockLimits;
@@ -22,7 +19,6 @@ import dev.lapse.value.ValueType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -37,7 +33,6 @@ import org.slf4j.LoggerFactory;
  * not written yet. An entry added right then would reach the replicas in a different order. So an expiry is only noted
  * at first, and its entry is added as the last step of the unit, which leaves as one transaction with the delete.
  *
- * <p>The feed is trimmed to its size, but never past an entry that a consumer group has yet to acknowledge.
  */
 public final class ExpiryFeed {
     private static final Logger LOG = LoggerFactory.getLogger(ExpiryFeed.class);
@@ -46,60 +41,36 @@ public final class ExpiryFeed {
     /** Trimming takes whole blocks, so under a small limit they have to be small too. */
     private static final int MIN_BLOCKS = 8;
 
-    private static final int TRIMMED_PER_STEP = 1024;
-    private static final long REVIEW_MILLIS = 100;
-
     private static final Bytes KEY = Bytes.of("key");
     private static final Bytes DEADLINE = Bytes.of("deadline");
     private static final Bytes TYPE = Bytes.of("type");
     private static final Bytes VALUE = Bytes.of("value");
-
-    /** A consumer group that keeps a feed above its size. */
-    public record Holder(int database, Bytes group, long bytes) {}
 
     private record Expiry(Database database, List<Bytes> fieldsAndValues) {}
 
     private final Keyspace keyspace;
     private final Queue<Expiry> noted = new ArrayDeque<>();
     private final boolean[] faultLogged;
-    private final boolean[] holdLogged;
+    private final FeedTrimmer trimmer;
     private List<Bytes> prefixes = List.of();
     private long maxBytes;
-    private boolean reviewDue;
+
     private long addedEntries;
-    private long trimmedEntries;
+
     private long lostEntries;
 
-    private ExpiryFeed(Keyspace keyspace) {
+    private ExpiryFeed(Keyspace keyspace, FeedTrimmer trimmer) {
         this.keyspace = keyspace;
-        this.holdLogged = new boolean[keyspace.databaseCount()];
+        this.trimmer = trimmer;
         this.faultLogged = new boolean[keyspace.databaseCount()];
     }
 
-    public static ExpiryFeed install(Engine engine) {
-        ExpiryFeed feed = new ExpiryFeed(engine.keyspace());
+    public static void install(Engine engine) {
+        ExpiryFeed feed = new ExpiryFeed(engine.keyspace(), FeedTrimmer.install(engine));
         engine.config().watch(ExpirySettings.EXPIRY_FEED_PREFIXES, feed::usePrefixes);
         engine.config().watch(ExpirySettings.EXPIRY_FEED_MAX_BYTES, bytes -> feed.maxBytes = bytes);
         engine.info().add(Info.Section.EXPIRY, feed::describe);
         engine.stats().onReset(feed::resetCounters);
-        engine.timers().every(REVIEW_MILLIS, () -> feed.reviewDue = true);
-        engine.addChore(feed::trimAcknowledged);
-        return feed;
-    }
-
-    public List<Holder> holders() {
-        List<Holder> holders = new ArrayList<>();
-        for (int index = 0; !prefixes.isEmpty() && index < keyspace.databaseCount(); index++) {
-            Database database = keyspace.database(index);
-            ConsumerGroup group = holderIn(database);
-            if (group != null) {
-                holders.add(new Holder(
-                        index,
-                        group.name(),
-                        requireNonNull(database.peek(FEED_KEY)).memoryBytes()));
-            }
-        }
-        return holders;
     }
 
     private void usePrefixes(List<Bytes> wanted) {
@@ -151,7 +122,7 @@ public final class ExpiryFeed {
         StreamId id = stream.nextId(keyspace.now());
         long blockBytes = Math.min(BlockLimits.DEFAULT.bytes(), 1 + maxBytes / MIN_BLOCKS);
         stream.append(id, fieldsAndValues, new BlockLimits(BlockLimits.DEFAULT.entries(), blockBytes));
-        long trimmed = trim(stream);
+        long trimmed = trimmer.trim(stream);
         database.save(FEED_KEY, stream, EventClass.STREAM, "xadd");
         Effect effect =
                 keyspace.effects().removalIn(database.index()).add("XADD").add(FEED_KEY);
@@ -163,78 +134,6 @@ public final class ExpiryFeed {
             database.announce(EventClass.STREAM, "xtrim", FEED_KEY);
         }
         addedEntries++;
-        trimmedEntries += trimmed;
-    }
-
-    /** What a group has acknowledged since the last expiry would otherwise stay until the next. */
-    private long trimAcknowledged(Slice slice) {
-        if (!reviewDue || prefixes.isEmpty() || keyspace.isReplica() || keyspace.areRemovalsHeld()) {
-            return Slice.IDLE;
-        }
-        for (int index = 0; index < keyspace.databaseCount(); index++) {
-            while (trimSome(keyspace.database(index))) {
-                if (slice.isOver()) {
-                    return 0;
-                }
-            }
-            ConsumerGroup holder = holderIn(keyspace.database(index));
-            if (holder != null && !holdLogged[index]) {
-                LOG.warn(
-                        "{} of database {} is past expiry-feed-max-bytes: the group {} has yet to acknowledge its oldest entries",
-                        FEED_KEY,
-                        index,
-                        holder.name().quoted());
-            }
-            holdLogged[index] = holder != null;
-        }
-        reviewDue = false;
-        return Slice.IDLE;
-    }
-
-    private boolean trimSome(Database database) {
-        if (!(database.peek(FEED_KEY) instanceof StreamValue found)
-                || !found.canTrimToBytes(maxBytes, firstUnacknowledgedId(found))) {
-            return false;
-        }
-        keyspace.effects().beginUnit();
-        StreamValue stream = database.editOrCreate(FEED_KEY, ValueType.STREAM);
-        trimmedEntries += trim(stream);
-        database.save(FEED_KEY, stream, EventClass.STREAM, "xtrim");
-        keyspace.effects()
-                .removalIn(database.index())
-                .add("XTRIM")
-                .add(FEED_KEY)
-                .add("MAXLEN")
-                .add("=")
-                .add(stream.length());
-        keyspace.effects().endUnit();
-        return true;
-    }
-
-    private long trim(StreamValue stream) {
-        return stream.blockBytes() <= maxBytes
-                ? 0
-                : stream.trimToBytes(maxBytes, firstUnacknowledgedId(stream), TRIMMED_PER_STEP);
-    }
-
-    /** The group that keeps the feed above its size, if one does. */
-    private @Nullable ConsumerGroup holderIn(Database database) {
-        return database.peek(FEED_KEY) instanceof StreamValue stream
-                        && stream.canTrimToBytes(maxBytes, StreamId.MAX)
-                        && !stream.canTrimToBytes(maxBytes, firstUnacknowledgedId(stream))
-                ? slowestGroup(stream)
-                : null;
-    }
-
-    private static StreamId firstUnacknowledgedId(StreamValue stream) {
-        ConsumerGroup slowest = slowestGroup(stream);
-        return slowest == null ? StreamId.MAX : slowest.firstUnacknowledgedId();
-    }
-
-    private static @Nullable ConsumerGroup slowestGroup(StreamValue stream) {
-        return stream.groups().stream()
-                .min(Comparator.comparing(ConsumerGroup::firstUnacknowledgedId))
-                .orElse(null);
     }
 
     private static @Nullable String faultIn(Database database) {
@@ -248,13 +147,7 @@ public final class ExpiryFeed {
     private void describe(Info.Fields fields) {
         fields.add("expiry_feed_status", status())
                 .add("expiry_feed_entries_added", addedEntries)
-                .add("expiry_feed_entries_trimmed", trimmedEntries)
                 .add("expiry_feed_entries_lost", lostEntries);
-        for (Holder holder : holders()) {
-            fields.add(
-                    "expiry_feed_held_db" + holder.database(),
-                    "bytes=" + holder.bytes() + ",group=" + holder.group().quoted());
-        }
     }
 
     private String status() {
@@ -273,7 +166,7 @@ public final class ExpiryFeed {
 
     private void resetCounters() {
         addedEntries = 0;
-        trimmedEntries = 0;
+
         lostEntries = 0;
     }
 }
