@@ -1,13 +1,13 @@
 package dev.lapse.bench.scenario;
 
 import dev.lapse.bench.report.Metric;
+import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Checks;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
 import java.io.IOException;
-import java.lang.annotation.Target;
 import java.util.List;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisDataException;

@@ -1,6 +1,7 @@
 package dev.lapse.bench.scenario;
 
 import dev.lapse.bench.report.Metric;
+import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Loader;
 import dev.lapse.bench.rig.Rig;
@@ -8,7 +9,6 @@ import dev.lapse.bench.rig.Server;
 import dev.lapse.bench.rig.Template;
 import dev.lapse.bench.rig.Time;
 import java.io.IOException;
-import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
