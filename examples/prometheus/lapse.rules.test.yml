@@ -103,6 +103,29 @@ tests:
         exp_samples:
           - {labels: '{alertname="LapseExpiryLagHigh",instance="late"}', value: 1}
 
+  - name: a feed is held for long by whichever group, and a burst is no fault
+    interval: 1m
+    input_series:
+      - {series: 'lapse_is_primary{instance="held"}', values: 1x20}
+      - {series: 'lapse_is_primary{instance="burst"}', values: 1x20}
+      - {series: 'lapse_is_primary{instance="replica"}', values: 0x20}
+      - {series: 'lapse_expiry_feed_held_bytes{instance="held",db="2",group="a"}', values: 104857600x9 stale}
+      - {series: 'lapse_expiry_feed_held_bytes{instance="held",db="2",group="b"}', values: _x10 209715200x10}
+      - {series: 'lapse_expiry_feed_held_bytes{instance="burst",db="0",group="a"}', values: _x10 104857600x10}
+      - {series: 'lapse_expiry_feed_held_bytes{instance="replica",db="2",group="a"}', values: 104857600x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="LapsePrimaryFeedHeld",instance="held"}', value: 1}
+    alert_rule_test:
+      - alertname: LapsePrimaryFeedHeld
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: held, db: "2", severity: warning}
+            exp_annotations: {summary: A consumer group holds the expiry feed of database 2 on held at 200MiB. INFO expiry names it.}
+
   - name: each fault of a link has one alert
     interval: 1m
     input_series:

@@ -60,6 +60,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} removes more than 1% of expired keys over a second late."
 
+      # Without the group, so that slow groups which take turns at being last do not start the wait anew.
+      - alert: LapsePrimaryFeedHeld
+        expr: max without (group) (lapse_expiry_feed_held_bytes) and ignoring (db) lapse_is_primary == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A consumer group holds the expiry feed of database {{ $labels.db }} on {{ $labels.instance }} at {{ $value | humanize1024 }}B. INFO expiry names it."
+
   - name: lapse-replication
     rules:
       - alert: LapseLinkDown

@@ -1,5 +1,6 @@
 package dev.lapse.console;
 
+import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.console.Exposition.Gauge;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.engine.Version;
@@ -23,6 +24,7 @@ final class Metrics {
             if (figures.server().readiness() != Readiness.LOADING) {
                 metrics.addDatabases(figures.databases());
                 metrics.addPrefixes(figures.databases());
+                metrics.addHeldFeeds(figures.memory().feedHolders());
             }
             metrics.addReplication(figures.replication());
             metrics.page.writeTo(out);
@@ -52,7 +54,7 @@ final class Metrics {
                 .set((double) activity.clients());
         page.counter("lapse_commands", "Commands run.", activity.commands());
         page.counter("lapse_expired_keys", "Keys removed for being past their deadline.", activity.expiredKeys());
-        page.counter("lapse_evicted_keys", "Live keys removed to stay within maxmemory.", activity.evictedKeys());
+        page.counter("lapse_evicted_keys", "Live keys removed to free memory.", activity.evictedKeys());
         page.histogramInSeconds(
                 "lapse_expiry_lag_seconds", "Time from a key's deadline to its removal.", activity.expiryLagMillis());
     }
@@ -83,6 +85,16 @@ final class Metrics {
                 live.set((double) tally.live(), labels);
                 ghosts.set((double) tally.ghosts(), labels);
             });
+        }
+    }
+
+    private void addHeldFeeds(List<FeedTrimmer.Holder> holders) {
+        Gauge held = page.gauge(
+                "lapse_expiry_feed_held_bytes",
+                "The size of an expiry feed that a consumer group keeps past its limit.");
+        for (FeedTrimmer.Holder holder : holders) {
+            String db = Integer.toString(holder.database());
+            held.set((double) holder.bytes(), "db", db, "group", Text.shortened(holder.group()));
         }
     }
 

@@ -45,6 +45,21 @@ class MetricsTest extends NodeTest {
     }
 
     @Test
+    void namesTheGroupThatHoldsAFeedUntilItLetsGo() {
+        client.run("CONFIG SET expiry-feed-prefixes job: expiry-feed-max-bytes 20000", "SELECT 3");
+        client.callWords("XGROUP", "CREATE", "__expired__", "slow\"\n", "0", "MKSTREAM");
+        for (int job = 0; job < 100; job++) {
+            client.run("SET job:" + job + " " + "v".repeat(1000) + " PX 1");
+        }
+        world.advance(200);
+        assertThat(desk.metrics().get("lapse_expiry_feed_held_bytes{db=\"3\",group=\"slow\\\"\\\\x0a\"}"))
+                .isBetween(100_000.0, 200_000.0);
+
+        client.callWords("XGROUP", "DESTROY", "__expired__", "slow\"\n");
+        assertThat(desk.get("/metrics").body()).doesNotContain("lapse_expiry_feed_held_bytes");
+    }
+
+    @Test
     void theLagIsAHistogramInSeconds() {
         client.run("SET prompt v PX 5");
         world.advance(10);

@@ -81,6 +81,8 @@ class PrometheusToolsTest extends NodeTest {
 
     private List<String> pagesOfAPair() {
         client.callWords("CONFIG", "SET", "counted-prefixes", "job: \"\\xff\\\"\\n\\\\\"");
+        client.run("CONFIG SET expiry-feed-prefixes job: expiry-feed-max-bytes 1");
+        client.run("XGROUP CREATE __expired__ slow 0 MKSTREAM", "SET job:1 a PX 1", "SET job:2 b PX 1");
         TestNode replica = world.start("--replicaof", "127.0.0.1", String.valueOf(node.port()));
         world.advance(7000);
         return List.of(
