@@ -5,7 +5,7 @@ import dev.lapse.config.Config;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.embed.Link;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.host.Clock;
 import dev.lapse.replication.ReplicationStatus;
 import java.net.InetSocketAddress;
@@ -96,7 +96,7 @@ final class Follower implements AutoCloseable {
             boolean onTime = !status.clockSource().equals("primary")
                     || Math.abs(own.aheadMicros() - primary.aheadMicros()) <= toleranceMicros;
             // A delay can keep it stale for good.
-            boolean serves = node.engine().admission().errorOf(Obstacle.STALE) == null || !delay.isZero();
+            boolean serves = node.engine().obstacles().errorOf(Obstacle.STALE) == null || !delay.isZero();
             return isUp(status) && own.offset() >= primary.offset() && onTime && serves;
         });
     }

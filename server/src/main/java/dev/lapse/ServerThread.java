@@ -7,12 +7,12 @@ import dev.lapse.config.Setting;
 import dev.lapse.config.ShutdownFlag;
 import dev.lapse.console.Console;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Host;
 import dev.lapse.host.Clock;
 import dev.lapse.host.FolderDisk;
 import dev.lapse.host.GuestCapacity;
 import dev.lapse.host.ProcessCapacity;
 import dev.lapse.host.Threads;
+import dev.lapse.loop.Host;
 import dev.lapse.net.DirectPages;
 import dev.lapse.net.EventLoop;
 import dev.lapse.net.Listeners;
@@ -170,7 +170,7 @@ public final class ServerThread implements AutoCloseable {
     private void serve(Node node, EventLoop loop) {
         Engine engine = node.engine();
         Listeners listeners = new Listeners(loop, config);
-        listeners.serve(engine, embedded);
+        listeners.serve(engine.clients(), engine.lifecycle(), embedded);
         if (config.get(ServerSettings.HTTP_PORT) != 0) {
             Console.open(listeners, engine, node.users(), node.replication());
         }

@@ -3,7 +3,7 @@ package dev.lapse.cli;
 import dev.lapse.cli.audit.AuditCommand;
 import dev.lapse.cli.lab.LabCommand;
 import dev.lapse.cli.migrate.MigrateCommand;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;

@@ -2,7 +2,7 @@ package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
-import dev.lapse.engine.Command;
+import dev.lapse.engine.table.Command;
 import dev.lapse.resp.Request;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.lapse.acl;
 
-import dev.lapse.engine.Category;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Flag;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,9 +1,9 @@
 package dev.lapse.acl;
 
 import dev.lapse.bytes.Numbers;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.Request;
 import java.math.BigInteger;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Command;
+import dev.lapse.engine.table.Command;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import java.util.Locale;

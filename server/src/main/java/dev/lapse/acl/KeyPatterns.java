@@ -2,7 +2,7 @@ package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.table.KeyUse;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

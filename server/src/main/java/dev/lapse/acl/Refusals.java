@@ -3,9 +3,9 @@ package dev.lapse.acl;
 import dev.lapse.acl.Denial.Reason;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.AccessSettings;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.report.Info;
 import dev.lapse.resp.Reply;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -65,8 +65,7 @@ public final class Refusals {
 
     void record(Client client, Reason reason, Context context, Bytes object, Bytes user) {
         // A script's stand-in has no address to report.
-        Client caller =
-                client.kind() == Client.Kind.SCRIPT ? engine.dispatcher().currentClient() : null;
+        Client caller = client.kind() == Client.Kind.SCRIPT ? engine.runner().currentClient() : null;
         record(describeClient.apply(caller == null ? client : caller), reason, context, object, user);
     }
 

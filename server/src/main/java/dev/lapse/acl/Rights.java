@@ -3,8 +3,9 @@ package dev.lapse.acl;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
 import dev.lapse.config.AccessSettings;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Engine;
+import dev.lapse.config.Config;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;
@@ -19,20 +20,22 @@ final class Rights {
     /** The first holds the rules that stand outside parentheses. */
     private final List<Selector> selectors = new ArrayList<>();
 
-    private final Engine engine;
+    private final Config config;
+    private final CommandTable commands;
     private boolean enabled;
 
     /** Only remembered: Lapse checks every payload. */
     private boolean skipsSanitizing;
 
     /** Switched off, with no password and no commands. */
-    Rights(Engine engine) {
-        this.engine = engine;
+    Rights(Config config, CommandTable commands) {
+        this.config = config;
+        this.commands = commands;
         reset();
     }
 
     Rights with(List<Bytes> words) {
-        Rights changed = new Rights(engine);
+        Rights changed = new Rights(config, commands);
         changed.enabled = enabled;
         changed.skipsSanitizing = skipsSanitizing;
         changed.passwords.copyFrom(passwords);
@@ -68,7 +71,7 @@ final class Rights {
                 } else if (Rules.isSelector(rule)) {
                     selectors.add(parseSelector(rule.substring(1, rule.length() - 1)));
                 } else {
-                    selectors.get(0).apply(rule, engine);
+                    selectors.get(0).apply(rule, config, commands);
                 }
             }
         }
@@ -83,8 +86,7 @@ final class Rights {
     }
 
     private Selector newSelector() {
-        return new Selector(
-                engine.config().get(AccessSettings.ACL_PUBSUB_DEFAULT).equals("allchannels"));
+        return new Selector(config.get(AccessSettings.ACL_PUBSUB_DEFAULT).equals("allchannels"));
     }
 
     private Selector parseSelector(String text) {
@@ -99,7 +101,7 @@ final class Rights {
             if (rule.endsWith(")") || rule.contains("\"") || rule.contains("'")) {
                 throw RuleException.syntax();
             }
-            selector.apply(rule, engine);
+            selector.apply(rule, config, commands);
         }
         return selector;
     }

@@ -1,8 +1,8 @@
 package dev.lapse.acl;
 
 import dev.lapse.bytes.Numbers;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.table.Command;
 import dev.lapse.resp.Request;
 
 /** The database in which a client's next request will run: a queued {@code SELECT} holds for what is queued after it. */

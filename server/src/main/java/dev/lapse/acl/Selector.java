@@ -1,8 +1,10 @@
 package dev.lapse.acl;
 
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Group;
+import dev.lapse.config.Config;
+import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;
@@ -29,7 +31,7 @@ final class Selector {
         return copy;
     }
 
-    void apply(String rule, Engine engine) {
+    void apply(String rule, Config config, CommandTable table) {
         if (!Rules.isOneWord(rule)) {
             throw RuleException.syntax();
         }
@@ -40,19 +42,19 @@ final class Selector {
             case "allchannels", "&*" -> channels.reset(true);
             case "resetchannels" -> channels.reset(false);
             case "alldbs" -> databases = Databases.ALL;
-            case "resetdbs" -> databases = Databases.none(engine.keyspace().databaseCount());
+            case "resetdbs" -> databases = Databases.none(config.get(ServerSettings.DATABASES));
             case "allcommands", "+@all" -> commands.reset(true);
             case "nocommands", "-@all" -> commands.reset(false);
             default -> {
                 switch (rule.charAt(0)) {
                     case '~', '%' -> keys.add(rule);
                     case '&' -> channels.add(rule.substring(1));
-                    case '+', '-' -> commands.add(keyword, engine.commands());
+                    case '+', '-' -> commands.add(keyword, table);
                     default -> {
                         if (!keyword.startsWith(Databases.PREFIX)) {
                             throw RuleException.syntax();
                         }
-                        databases = Databases.parse(keyword, engine.keyspace().databaseCount());
+                        databases = Databases.parse(keyword, config.get(ServerSettings.DATABASES));
                     }
                 }
             }

@@ -1,11 +1,11 @@
 package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Access;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.PubSub;
+import dev.lapse.engine.client.Access;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.pubsub.PubSub;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
 import java.util.List;
@@ -106,9 +106,9 @@ public final class User implements Access.Principal {
     }
 
     /** Whether it may still receive all that the client has signed up for. */
-    boolean mayKeepListening(Client client, Engine engine) {
-        PubSub pubSub = engine.pubSub();
-        Command monitor = client.profile().monitoring ? engine.commands().named("monitor") : null;
+    boolean mayKeepListening(Client client, PubSub pubSub, CommandTable commands) {
+
+        Command monitor = client.session().monitoring ? commands.named("monitor") : null;
         return (monitor == null
                         || permits(client.database().index(), monitor, Request.of(List.of(Bytes.of("monitor")))))
                 && Stream.concat(pubSub.channels().of(client).stream(), pubSub.shardChannels().of(client).stream())

@@ -3,11 +3,12 @@ package dev.lapse.acl;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.AccessSettings;
+import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ConfigFiles;
 import dev.lapse.config.ConfigText;
 import dev.lapse.config.Directive;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.table.CommandTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,18 +22,20 @@ import java.util.Map;
 final class UserFiles {
     private static final String DUPLICATE = "Duplicate user found. A user can only be defined once in config files";
 
-    private final Engine engine;
+    private final Config config;
+    private final CommandTable commands;
 
-    UserFiles(Engine engine) {
-        this.engine = engine;
+    UserFiles(Config config, CommandTable commands) {
+        this.config = config;
+        this.commands = commands;
     }
 
     boolean hasAclFile() {
-        return !engine.config().get(AccessSettings.ACLFILE).isEmpty();
+        return !config.get(AccessSettings.ACLFILE).isEmpty();
     }
 
     Map<Bytes, Rights> read() {
-        List<Directive> declarations = engine.config().declarations(Directive.USER);
+        List<Directive> declarations = config.declarations(Directive.USER);
         if (hasAclFile() && !declarations.isEmpty()) {
             throw declarations.get(0).refuse("users come from aclfile or from user directives, not from both");
         }
@@ -41,7 +44,8 @@ final class UserFiles {
             List<Bytes> words = line.arguments();
             try {
                 Users.checkName(words.get(0));
-                if (users.put(words.get(0), new Rights(engine).with(words.subList(1, words.size()))) != null) {
+                if (users.put(words.get(0), new Rights(config, commands).with(words.subList(1, words.size())))
+                        != null) {
                     throw line.refuse(DUPLICATE);
                 }
             } catch (RuleException e) {
@@ -89,6 +93,6 @@ final class UserFiles {
     }
 
     private Path aclFile() {
-        return engine.config().resolve(engine.config().get(AccessSettings.ACLFILE));
+        return config.resolve(config.get(AccessSettings.ACLFILE));
     }
 }

@@ -4,9 +4,9 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
-import dev.lapse.engine.Access;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Access;
+import dev.lapse.engine.client.Client;
 import dev.lapse.resp.ErrorReply;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,8 +37,8 @@ public final class Users implements Access {
     public Users(Engine engine, Function<Client, String> describeClient) {
         this.engine = engine;
         refusals = new Refusals(engine, describeClient);
-        files = new UserFiles(engine);
-        defaultUser = new User(DEFAULT, new Rights(engine), refusals);
+        files = new UserFiles(engine.config(), engine.commands());
+        defaultUser = new User(DEFAULT, noRights(), refusals);
         byName.put(DEFAULT, defaultUser);
     }
 
@@ -58,7 +58,7 @@ public final class Users implements Access {
             LoggerFactory.getLogger(Users.class)
                     .warn("requirepass has no effect: the declaration of the default user overrides it");
         }
-        engine.useAccess(this);
+        engine.clients().useAccess(this);
     }
 
     private static List<Bytes> passwordRules(Bytes password) {
@@ -139,7 +139,7 @@ public final class Users implements Access {
         User user = byName.get(name);
         try {
             checkName(name);
-            put(name.copy(), (user == null ? new Rights(engine) : user.rights()).with(rules));
+            put(name.copy(), (user == null ? noRights() : user.rights()).with(rules));
         } catch (RuleException e) {
             throw new ErrorReply("ERR " + e.getMessage());
         }
@@ -202,7 +202,7 @@ public final class Users implements Access {
             // Redis would leave it without a password here, whatever requirepass says.
             List<Bytes> rules = new ArrayList<>(passwordRules(engine.config().get(AccessSettings.REQUIREPASS)));
             Collections.addAll(rules, Bytes.of("on"), Bytes.of("~*"), Bytes.of("&*"), Bytes.of("+@all"));
-            declared.put(DEFAULT, new Rights(engine).with(rules));
+            declared.put(DEFAULT, noRights().with(rules));
         }
         List.copyOf(byName.keySet()).stream()
                 .filter(name -> !declared.containsKey(name))
@@ -224,19 +224,23 @@ public final class Users implements Access {
         User user = byName.remove(name);
         if (user != null) {
             // A transaction that deletes its own user runs on, and must find no rights left.
-            user.grant(new Rights(engine));
+            user.grant(noRights());
             closeIf(client -> client.principal().equals(user));
         }
     }
 
     private void afterChange() {
         changedSinceStart = true;
-        closeIf(client -> (client.isSubscribed() || client.profile().monitoring)
+        closeIf(client -> (client.isSubscribed() || client.session().monitoring)
                 && client.principal() instanceof User user
-                && !user.mayKeepListening(client, engine));
+                && !user.mayKeepListening(client, engine.pubSub(), engine.commands()));
     }
 
     private void closeIf(Predicate<Client> withdrawn) {
         engine.clients().all().stream().filter(withdrawn).toList().forEach(Client::close);
+    }
+
+    private Rights noRights() {
+        return new Rights(engine.config(), engine.commands());
     }
 }

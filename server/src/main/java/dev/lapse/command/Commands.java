@@ -31,8 +31,8 @@ import dev.lapse.command.string.LcsCommand;
 import dev.lapse.command.string.SetStringCommands;
 import dev.lapse.command.string.StringCommands;
 import dev.lapse.command.zset.SortedSetCommands;
-import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.table.CommandTable;
 
 /** Fills the command table with the families in the packages below. */
 public final class Commands {

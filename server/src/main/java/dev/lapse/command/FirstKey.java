@@ -1,8 +1,8 @@
 package dev.lapse.command;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Blocking;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Blocking;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import java.util.List;

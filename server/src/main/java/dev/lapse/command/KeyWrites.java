@@ -3,7 +3,7 @@ package dev.lapse.command;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.Setting;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.keyspace.Database;
 import dev.lapse.value.Value;
 

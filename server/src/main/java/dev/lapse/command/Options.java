@@ -1,7 +1,7 @@
 package dev.lapse.command;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import java.util.Arrays;
 import java.util.List;

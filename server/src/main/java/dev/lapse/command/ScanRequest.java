@@ -2,7 +2,7 @@ package dev.lapse.command;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lapse.command;
 
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.Deadlines;
 import org.jspecify.annotations.Nullable;

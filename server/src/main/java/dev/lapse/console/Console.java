@@ -3,7 +3,7 @@ package dev.lapse.console;
 import dev.lapse.acl.Users;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.net.Listeners;
 import dev.lapse.replication.Replication;
 import io.netty.channel.Channel;
@@ -60,7 +60,7 @@ public final class Console {
                 listeners.tls().accept(channel);
             }
         });
-        engine.addChore(console::answerPending);
+        engine.chores().add(console::answerPending);
         engine.timers().every(1000, console::closeIdle);
         LOG.info("The dashboard and /metrics are on {} port {}", listeners.tls().isServing() ? "HTTPS" : "HTTP", port);
     }
@@ -85,7 +85,7 @@ public final class Console {
     }
 
     /** Gives each request one step, so that a long search holds no other up. */
-    private long answerPending(Slice slice) {
+    private long answerPending(TimeSlice slice) {
         for (int left = pending.size(); left > 0 && !slice.isOver(); left--) {
             Pending next = pending.remove();
             Response response = next.connection().isOpen() ? step(next.answer()) : null;
@@ -95,7 +95,7 @@ public final class Console {
                 pending.add(next);
             }
         }
-        return pending.isEmpty() ? Slice.IDLE : 0;
+        return pending.isEmpty() ? TimeSlice.IDLE : 0;
     }
 
     private static @Nullable Response step(Answer answer) {

@@ -12,8 +12,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.lapse.acl.User;
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.table.CommandTable;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -24,14 +25,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Decides whether a request is heard at all, and as which user. */
-record Doorkeeper(Engine engine, Users users) {
+record Doorkeeper(Config config, CommandTable commands, Users users) {
     private static final String BASIC = "Basic ";
     private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD);
 
     /** The checks that every request passes, a health check too. */
     void screen(Visit visit) {
         checkForm(visit);
-        if (engine.config().get(ServerSettings.PROTECTED_MODE)
+        if (config.get(ServerSettings.PROTECTED_MODE)
                 && users.defaultUserHasNoPassword()
                 && !visit.remote().isLocal()) {
             throw new Refusal(
@@ -61,7 +62,7 @@ record Doorkeeper(Engine engine, Users users) {
             if (users.requiresPassword()) {
                 throw new Refusal(UNAUTHORIZED, "Log in with a user name and password, as for AUTH.");
             }
-            return new Visitor(engine.commands(), users.defaultPrincipal(), false);
+            return new Visitor(commands, users.defaultPrincipal(), false);
         }
         byte[] pair = decode(authorization.substring(BASIC.length()).strip());
         int colon = new String(pair, ISO_8859_1).indexOf(':');
@@ -74,7 +75,7 @@ record Doorkeeper(Engine engine, Users users) {
         if (user == null) {
             throw new Refusal(UNAUTHORIZED, "The user name or password is wrong, or the user is switched off.");
         }
-        return new Visitor(engine.commands(), user, true);
+        return new Visitor(commands, user, true);
     }
 
     private static void checkForm(Visit visit) {
@@ -102,8 +103,8 @@ record Doorkeeper(Engine engine, Users users) {
      */
     private boolean isOwnName(String host) {
         Stream<String> named = Stream.concat(
-                engine.config().get(ServerSettings.HTTP_ALLOWED_HOSTS).stream(),
-                engine.config().get(ServerSettings.BIND).stream().map(entry -> entry.replaceFirst("^-", "")));
+                config.get(ServerSettings.HTTP_ALLOWED_HOSTS).stream(),
+                config.get(ServerSettings.BIND).stream().map(entry -> entry.replaceFirst("^-", "")));
         return host.isEmpty()
                 || NetUtil.isValidIpV4Address(host)
                 || NetUtil.isValidIpV6Address(host)

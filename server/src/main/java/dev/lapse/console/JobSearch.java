@@ -4,13 +4,15 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.Config;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.engine.table.Obstacles;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Entry;
-import dev.lapse.keyspace.SoonestKeys;
-import dev.lapse.keyspace.SoonestKeys.Scope;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.query.SoonestKeys;
+import dev.lapse.keyspace.query.SoonestKeys.Scope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,7 +44,9 @@ final class JobSearch implements Answer {
             .thenComparing(Job::leftMillis, Long::compareUnsigned)
             .thenComparing(Job::key);
 
-    private final Engine engine;
+    private final Config config;
+    private final Keyspace keyspace;
+    private final Obstacles obstacles;
     private final Database database;
     private final Visitor visitor;
     private final Query query;
@@ -53,15 +57,17 @@ final class JobSearch implements Answer {
     private final SoonestKeys soonest;
     private int steps;
 
-    JobSearch(Engine engine, Database database, Visitor visitor, Query query) {
-        this.engine = engine;
+    JobSearch(Config config, Keyspace keyspace, Obstacles obstacles, Database database, Visitor visitor, Query query) {
+        this.config = config;
+        this.keyspace = keyspace;
+        this.obstacles = obstacles;
         this.database = database;
         this.visitor = visitor;
         this.query = query;
-        counted = engine.config().get(ExpirySettings.COUNTED_PREFIXES);
+        counted = config.get(ExpirySettings.COUNTED_PREFIXES);
         scope = new Scope(
                 positionsOf(query.prefix(), counted),
-                query.withinMillis() == 0 ? Database.NEVER : engine.keyspace().now() + query.withinMillis());
+                query.withinMillis() == 0 ? Database.NEVER : keyspace.now() + query.withinMillis());
         exactKey = query.search().isEmpty()
                 ? null
                 : query.search().wholeKeys().stream()
@@ -69,14 +75,14 @@ final class JobSearch implements Answer {
                         .findFirst()
                         .orElse(null);
         most = Math.max(query.offset() + query.limit(), query.search().isEmpty() ? 0 : MAX_COUNTED) + 1;
-        soonest = new SoonestKeys(engine.keyspace(), database, scope, most, this::matches);
+        soonest = new SoonestKeys(keyspace, database, scope, most, this::matches);
     }
 
     @Override
     public @Nullable Response step() {
         refuseIf(Obstacle.LOADING);
         refuseIf(Obstacle.STALE);
-        if (!counted.equals(engine.config().get(ExpirySettings.COUNTED_PREFIXES))) {
+        if (!counted.equals(config.get(ExpirySettings.COUNTED_PREFIXES))) {
             throw new Refusal(SERVICE_UNAVAILABLE, "The counted prefixes have just changed.");
         }
         steps++;
@@ -94,7 +100,7 @@ final class JobSearch implements Answer {
     }
 
     private void refuseIf(Obstacle obstacle) {
-        String error = engine.admission().errorOf(obstacle);
+        String error = obstacles.errorOf(obstacle);
         if (error != null) {
             throw new Refusal(SERVICE_UNAVAILABLE, error.substring(error.indexOf(' ') + 1));
         }
@@ -116,7 +122,7 @@ final class JobSearch implements Answer {
         if (query.search().isIn(entry.key())) {
             return true;
         }
-        Bytes owner = Owner.of(entry, visitor, engine.keyspace().now());
+        Bytes owner = Owner.of(entry, visitor, keyspace.now());
         return owner != null && query.search().isIn(owner);
     }
 
@@ -137,7 +143,7 @@ final class JobSearch implements Answer {
     }
 
     private Job jobOf(Bytes key, Entry entry) {
-        long now = engine.keyspace().now();
+        long now = keyspace.now();
         long deadline = entry.effectiveDeadline();
         Bytes owner = Owner.of(entry, visitor, now);
         return new Job(

@@ -3,7 +3,7 @@ package dev.lapse.console;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.console.Exposition.Gauge;
 import dev.lapse.console.Figures.Keys;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import dev.lapse.replication.ReplicationStatus;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;

@@ -6,12 +6,12 @@ import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.console.Figures.Tally;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.keyspace.Counts;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.KeyspaceStats;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.replication.Replication;
 import dev.lapse.replication.ReplicationStatus;
 import java.util.BitSet;
@@ -49,7 +49,7 @@ final class Observer {
 
     List<Keys> databases() {
         for (int index = 0; index < engine.keyspace().databaseCount(); index++) {
-            Counts counts = engine.keyspace().database(index).counts();
+            ReportedCounts counts = engine.keyspace().database(index).counts();
             if (!everUsed.get(index) && counts.live() + counts.ghosts() > 0) {
                 everUsed.set(index);
             }
@@ -80,7 +80,7 @@ final class Observer {
     }
 
     private Keys keysOf(Database database) {
-        Counts counts = database.counts();
+        ReportedCounts counts = database.counts();
         Map<Bytes, Tally> byPrefix = new LinkedHashMap<>();
         // Asking during a recount would finish it on the spot, with every client waiting.
         List<Bytes> prefixes = counts.isRecounting() ? List.of() : prefixes();
@@ -92,7 +92,7 @@ final class Observer {
         return new Keys(database.index(), all, counts.ghostBytes(), counts.oldestGhostAgeMillis(), byPrefix);
     }
 
-    private static Tally tallyUnder(int position, Counts counts) {
+    private static Tally tallyUnder(int position, ReportedCounts counts) {
         return new Tally(
                 counts.liveUnderPrefix(position),
                 counts.ghostsUnderPrefix(position),
@@ -117,8 +117,8 @@ final class Observer {
 
     private Figures.Memory memory() {
         return new Figures.Memory(
-                engine.memoryGuard().totalBytes(),
-                engine.memoryGuard().usedBytes(),
+                engine.memoryBytes(),
+                engine.reclaimer().usedBytes(),
                 engine.config().get(ExpirySettings.MAXMEMORY),
                 FeedTrimmer.holders(engine.keyspace(), engine.config()));
     }
@@ -133,6 +133,6 @@ final class Observer {
     }
 
     private boolean stands(Obstacle obstacle) {
-        return engine.admission().errorOf(obstacle) != null;
+        return engine.obstacles().errorOf(obstacle) != null;
     }
 }

@@ -2,9 +2,9 @@ package dev.lapse.console;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.keyspace.Entry;
-import dev.lapse.value.HashValue;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.hash.HashValue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -18,13 +18,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers, and to whom. */
-record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History history) {
+record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamples charts) {
     private static final Set<String> HEALTH_CHECKS = Set.of("/healthz", "/readyz");
 
-    /** The history begins now. */
+    /** The charts begin now. */
     static Routes of(Engine engine, Users users, Replication replication) {
         Observer observer = new Observer(engine, replication);
-        return new Routes(engine, new Doorkeeper(engine, users), observer, new History(engine, observer));
+        return new Routes(
+                engine,
+                new Doorkeeper(engine.config(), engine.commands(), users),
+                observer,
+                new ChartSamples(engine, observer));
     }
 
     /** Does nothing until the answer's first step, so a network handler may call it. */
@@ -83,7 +87,7 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
                 visit.parameter("db").map(Bytes::of).map(Numbers::parseLong).orElse(0L);
         int database = wanted >= 0 && wanted < databaseCount ? (int) wanted : 0;
         Bytes prefix = visitor.mayCountPrefixes(database) ? prefix(visit).orElse(null) : null;
-        List<History.Sample> samples = history.after(visit.number("after", -1, Long.MAX_VALUE));
+        List<ChartSamples.Sample> samples = charts.after(visit.number("after", -1, Long.MAX_VALUE));
         return Response.json(new StateJson(observer.figuresFor(visitor), samples, databaseCount, database, prefix));
     }
 
@@ -101,7 +105,7 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, History h
                 TimeUnit.SECONDS.toMillis(visit.number("within", 0, Integer.MAX_VALUE)),
                 (int) visit.number("offset", 0, JobSearch.MAX_OFFSET),
                 (int) visit.number("limit", 1, JobSearch.MAX_ROWS));
-        return new JobSearch(engine, database, visitor, query);
+        return new JobSearch(engine.config(), engine.keyspace(), engine.obstacles(), database, visitor, query);
     }
 
     private Visitor reader(Visit visit) {

@@ -2,10 +2,10 @@ package dev.lapse.console;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.console.ChartSamples.Sample;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.console.Figures.Tally;
-import dev.lapse.console.History.Sample;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import dev.lapse.replication.ReplicationStatus;
 import dev.lapse.replication.replica.Staleness;
 import java.io.IOException;

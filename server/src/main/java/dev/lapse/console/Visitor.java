@@ -4,9 +4,9 @@ import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNAUTHORIZED;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Access;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
+import dev.lapse.engine.client.Access;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,86 +1,111 @@
 package dev.lapse.engine;
 
 import dev.lapse.config.Config;
-import dev.lapse.config.ServerSettings;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Clients;
+import dev.lapse.engine.client.CommitPoint;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.client.Requests;
+import dev.lapse.engine.client.Waits;
+import dev.lapse.engine.dispatch.Admission;
+import dev.lapse.engine.dispatch.Blocking;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CommandRunner;
+import dev.lapse.engine.dispatch.Dispatcher;
+import dev.lapse.engine.dispatch.KeyEvents;
+import dev.lapse.engine.dispatch.Watches;
+import dev.lapse.engine.dispatch.WholeUnits;
+import dev.lapse.engine.memory.MemoryBudget;
+import dev.lapse.engine.memory.Reclaimer;
+import dev.lapse.engine.pubsub.PubSub;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.report.Stats;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.engine.table.Obstacles;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.Chores;
+import dev.lapse.loop.Host;
+import dev.lapse.loop.Lifecycle;
+import dev.lapse.loop.TimeSlice;
+import dev.lapse.loop.Timers;
 import dev.lapse.store.Memory;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server without its sockets, files or clock. One thread owns it and calls {@link #turn()} again and again.
+ * A server without its sockets, files or clock. It builds the parts, and one thread calls {@link #turn()} again and
+ * again: requests run, each chore gets a slice, and the {@link CommitPoint} lets the output leave.
  *
- * <p>A turn runs the requests that have arrived, gives each chore a slice, commits the effects to the log and the
- * replicas, and only then sends the replies. Features plug in commands, chores, timers, commit steps and INFO fields.
+ * <p>A feature is installed with the engine, and hands its own classes the parts that they use.
  */
 public final class Engine {
-    /** The heap of an empty server, mostly its command table: measured as what each further one adds to a JVM. */
-    public static final long BASE_BYTES = 500 * 1024;
-
     private static final long MIN_SLICE_NANOS = 250_000;
     private static final long MAX_SLICE_NANOS = 3_000_000;
     private static final long TIDY_PERIOD_MILLIS = 100;
 
-    private final Config config;
-    private final Host host;
-    private final String runId;
-    private final Stats stats = new Stats();
-    private final Info info = new Info();
     private final CommandTable commands = new CommandTable();
+    private final Obstacles obstacles = new Obstacles();
     private final Watches watches = new Watches();
     private final PubSub pubSub = new PubSub();
-    private final KeyEvents keyEvents;
-    private final Blocking blocking = new Blocking(this);
-    private final Pause pause = new Pause(this);
-    private final Admission admission = new Admission(this);
-    private final List<Runnable> turnSteps = new ArrayList<>();
-    private final List<Chore> chores = new ArrayList<>();
-    private final List<BooleanSupplier> commitSteps = new ArrayList<>();
-    private final List<Runnable> closeSteps = new ArrayList<>();
-    private final Clients clients;
-    private final Timers timers;
-    private final Slice slice;
+    private final Waits waits = new Waits();
+    private final Lifecycle lifecycle = new Lifecycle();
+    private final Stats stats = new Stats();
+    private final Info info = new Info();
+    private final Config config;
+    private final Host host;
     private final Keyspace keyspace;
-    private final MemoryGuard memoryGuard;
-    private final MemoryBudget budget;
-    private final WholeUnits wholeUnits;
+    private final Clients clients;
+    private final Pause pause;
     private final Dispatcher dispatcher;
+    private final CommandRunner runner;
+    private final Blocking blocking;
+    private final KeyEvents keyEvents;
+    private final CommitPoint commitPoint;
+    private final MemoryBudget budget;
+    private final Reclaimer reclaimer;
+    private final WholeUnits wholeUnits;
+    private final Timers timers;
+    private final Chores chores;
+    private final String runId;
     private final Requests requests;
-    private Access access = new OpenAccess();
     private @Nullable FunctionLibraries functionLibraries;
     private boolean answered;
     private boolean untidy;
-    private boolean stopped;
     private boolean inTurn;
-    private volatile @Nullable WaitingShutdown waitingShutdown;
 
     public Engine(Config config, Host host) {
         this.config = config;
         this.host = host;
-        keyEvents = new KeyEvents(this);
-        runId = randomId();
-        clients = new Clients(this);
+        runId = host.randomId();
         timers = new Timers(host.clock());
-        slice = new Slice(host.clock());
-        keyspace = new Keyspace(config, host.clock(), host.random(), new Memory(host.pages()), keyEvents);
-        budget = new MemoryBudget(host.capacity(), keyspace, clients.buffers());
-        memoryGuard = new MemoryGuard(this);
-        wholeUnits = new WholeUnits(keyspace, budget, memoryGuard, pubSub);
-        dispatcher = new Dispatcher(this);
-        requests = new Requests(this);
-        addChore(keyspace::sweep);
-        addChore(memoryGuard::work);
-        addChore(keyspace::freeGarbage);
-        addChore(this::tidy);
+        chores = new Chores(host.clock(), lifecycle);
+        keyspace = new Keyspace(config, host.clock(), host.random(), new Memory(host.pages()));
+        pause = new Pause(keyspace);
+        budget = new MemoryBudget(host.capacity(), keyspace);
+        reclaimer = new Reclaimer(config, host, keyspace, budget, obstacles);
+        clients = new Clients(config, host, keyspace, budget, timers, stats);
+        commitPoint = new CommitPoint(keyspace.journal(), clients, waits);
+        wholeUnits = new WholeUnits(keyspace, budget, reclaimer, pubSub);
+        runner = new CommandRunner(config, host.clock(), keyspace, commands, wholeUnits, stats, () -> new Call(this));
+        blocking = new Blocking(runner, timers, pause, obstacles, lifecycle);
+        keyEvents = new KeyEvents(config, watches, blocking, pubSub);
+        Admission admission = new Admission(config, keyspace.role(), obstacles, pause, budget, reclaimer);
+        dispatcher = new Dispatcher(commands, admission, runner, blocking, watches);
+        requests = new Requests(config, clients, commands, dispatcher, pause, commitPoint, lifecycle);
+
+        keyspace.reportTo(keyEvents);
+        clients.refuseLargeRepliesOf(runner::mayRefuse);
+        clients.onReset(watches::clear);
+        clients.onReset(pubSub::unsubscribeAll);
+        chores.add(keyspace::sweep);
+        chores.add(admission::holdWritesForSnapshot);
+        chores.add(reclaimer::work);
+        chores.add(keyspace::freeGarbage);
+        chores.add(this::tidy);
         timers.every(TIDY_PERIOD_MILLIS, () -> untidy = true);
         timers.every(TIDY_PERIOD_MILLIS, budget::review);
-        config.afterChange(
-                ServerSettings.MAXMEMORY_CLIENTS, limit -> clients.buffers().review());
-        timers.every(1000, clients::patrol);
+        timers.every(1000, () -> clients.patrol(pause.isActive()));
         stats.onReset(keyspace.stats()::reset);
         stats.onReset(() ->
                 commands.withSubcommands().forEach(command -> command.stats().reset()));
@@ -89,39 +114,17 @@ public final class Engine {
     /** Does what there is to do, and returns the nanoseconds until it needs another turn if no input comes. */
     public long turn() {
         inTurn = true;
-        long waitNanos = work();
-        inTurn = false;
-        return waitNanos;
-    }
-
-    /**
-     * For {@link #close()}: whether a turn has thrown, as it does if the JVM really runs out of memory. A change may then be
-     * half made, so nothing of that turn may be passed on. No one has heard of it, and the log is right as it stands.
-     */
-    public boolean hasFailed() {
-        return inTurn;
-    }
-
-    private long work() {
         long startNanos = host.clock().nanos();
-        turnSteps.forEach(Runnable::run);
-        answered = requests.hasWork();
-        if (answered) {
-            requests.serveReady();
-        }
-        requests.closeHungUp();
-        clients.forgetDeparted();
-        long servedNanos = dispatcher.readTime();
+        chores.check();
+        answered = requests.serveReady();
+        long servedNanos = runner.readTime();
         timers.runDue(servedNanos);
         // Chores get as long as the clients had, so that no load can starve them.
-        long sliceNanos = Math.max(MIN_SLICE_NANOS, Math.min(servedNanos - startNanos, MAX_SLICE_NANOS));
-        long waitNanos = Slice.IDLE;
-        for (int i = 0; i < chores.size() && !stopped; i++) {
-            waitNanos = Math.min(waitNanos, chores.get(i).work(slice.lasting(sliceNanos)));
-        }
+        long waitNanos = chores.work(Math.max(MIN_SLICE_NANOS, Math.min(servedNanos - startNanos, MAX_SLICE_NANOS)));
         blocking.serveReady();
-        boolean committed = commit();
-        if (requests.hasWork() || (committed && clients.hasLeftovers())) {
+        commitPoint.commit();
+        inTurn = false;
+        if (requests.hasWork() || clients.hasLeftovers()) {
             answered = false;
             return 0;
         }
@@ -140,7 +143,7 @@ public final class Engine {
     public void serveWhileBusy() {
         host.network().poll(0);
         requests.serveOthers();
-        commit();
+        commitPoint.commit();
     }
 
     /**
@@ -150,71 +153,24 @@ public final class Engine {
     public void catchUp(long skippedMillis) {
         expireDue();
         timers.shortenTimeouts(skippedMillis);
-        timers.runDue(dispatcher.readTime());
+        timers.runDue(runner.readTime());
         // A pause may just have ended.
         expireDue();
-        commit();
-    }
-
-    /** From any thread. Null is for a shutdown that has been called off. */
-    public void setWaitingShutdown(@Nullable WaitingShutdown shutdown) {
-        waitingShutdown = shutdown;
-    }
-
-    public @Nullable WaitingShutdown waitingShutdown() {
-        return waitingShutdown;
-    }
-
-    public boolean isBusy() {
-        return admission.errorOf(Obstacle.BUSY) != null;
-    }
-
-    /** Adds a step to the start of each turn, ahead of its requests. */
-    public void onTurn(Runnable step) {
-        turnSteps.add(step);
-    }
-
-    public void addChore(Chore chore) {
-        chores.add(chore);
-    }
-
-    /**
-     * Adds a step to the commit point, after those added before. It passes effects on, and runs no command. If it
-     * returns false the later steps and the replies wait for another turn.
-     */
-    public void onCommit(BooleanSupplier step) {
-        commitSteps.add(step);
-    }
-
-    /** Adds a step to {@link #close()}, before those added earlier. */
-    public void onClose(Runnable step) {
-        closeSteps.add(0, step);
-    }
-
-    /** Asks whoever turns the engine to close it. No further request is run. */
-    public void stop() {
-        stopped = true;
-    }
-
-    public boolean isStopped() {
-        return stopped;
+        commitPoint.commit();
     }
 
     public void close() {
         List.copyOf(clients.all()).forEach(clients::close);
-        closeSteps.forEach(Runnable::run);
+        lifecycle.close(inTurn);
         keyspace.close();
     }
 
-    /** Forty hexadecimal digits, the form of run and replication ids. */
-    public String randomId() {
-        byte[] id = new byte[20];
-        host.random().nextBytes(id);
-        return HexFormat.of().formatHex(id);
-    }
-
-    public String runId() {
-        return runId;
+    /** What {@code used_memory} says. Buffers do not count for {@code maxmemory}: evictions would only fill them. */
+    public long memoryBytes() {
+        return reclaimer.usedBytes()
+                + budget.featureBytes()
+                + keyspace.journal().memoryBytes()
+                + clients.all().stream().mapToLong(Client::memoryBytes).sum();
     }
 
     public Config config() {
@@ -233,32 +189,24 @@ public final class Engine {
         return commands;
     }
 
-    public Dispatcher dispatcher() {
-        return dispatcher;
-    }
-
-    public Admission admission() {
-        return admission;
-    }
-
-    public MemoryGuard memoryGuard() {
-        return memoryGuard;
-    }
-
-    public MemoryBudget budget() {
-        return budget;
-    }
-
-    public WholeUnits wholeUnits() {
-        return wholeUnits;
+    public Obstacles obstacles() {
+        return obstacles;
     }
 
     public Clients clients() {
         return clients;
     }
 
-    public Timers timers() {
-        return timers;
+    public Pause pause() {
+        return pause;
+    }
+
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    public CommandRunner runner() {
+        return runner;
     }
 
     public Blocking blocking() {
@@ -277,8 +225,36 @@ public final class Engine {
         return keyEvents;
     }
 
-    public Pause pause() {
-        return pause;
+    public CommitPoint commitPoint() {
+        return commitPoint;
+    }
+
+    public Waits waits() {
+        return waits;
+    }
+
+    public MemoryBudget budget() {
+        return budget;
+    }
+
+    public Reclaimer reclaimer() {
+        return reclaimer;
+    }
+
+    public WholeUnits wholeUnits() {
+        return wholeUnits;
+    }
+
+    public Timers timers() {
+        return timers;
+    }
+
+    public Chores chores() {
+        return chores;
+    }
+
+    public Lifecycle lifecycle() {
+        return lifecycle;
     }
 
     public Stats stats() {
@@ -289,12 +265,8 @@ public final class Engine {
         return info;
     }
 
-    public Access access() {
-        return access;
-    }
-
-    public void useAccess(Access access) {
-        this.access = access;
+    public String runId() {
+        return runId;
     }
 
     public @Nullable FunctionLibraries functionLibraries() {
@@ -305,23 +277,10 @@ public final class Engine {
         functionLibraries = libraries;
     }
 
-    Requests requests() {
-        return requests;
-    }
-
-    boolean commit() {
-        for (int i = 0; i < commitSteps.size(); i++) {
-            if (!commitSteps.get(i).getAsBoolean()) {
-                return false;
-            }
-        }
-        clients.flush();
-        return true;
-    }
-
     private void expireDue() {
-        dispatcher.readTime();
+        runner.readTime();
         keyspace.policy().hurry();
+        TimeSlice slice = new TimeSlice(host.clock());
         long waitNanos;
         do {
             waitNanos = keyspace.sweep(slice.lasting(MIN_SLICE_NANOS));
@@ -329,8 +288,8 @@ public final class Engine {
         blocking.serveReady();
     }
 
-    private long tidy(Slice time) {
+    private long tidy(TimeSlice time) {
         untidy = untidy && keyspace.tidy(time);
-        return untidy ? 0 : Slice.IDLE;
+        return untidy ? 0 : TimeSlice.IDLE;
     }
 }

@@ -9,4 +9,9 @@ public interface Workers {
 
     /** From any thread: runs the task on the engine's thread, and gives the engine a turn after it. */
     void post(Runnable task);
+
+    /** From any thread: gives the engine a turn. */
+    default void wake() {
+        post(() -> {});
+    }
 }

@@ -1,18 +1,24 @@
 package dev.lapse.keyspace;
 
-import static dev.lapse.store.Store.NONE;
+import static dev.lapse.store.RecordStore.NONE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
+import dev.lapse.keyspace.contents.DatabaseContents;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.eviction.Recency;
+import dev.lapse.keyspace.expiry.Gate;
+import dev.lapse.keyspace.query.Listing;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.resp.Request;
-import dev.lapse.store.Census;
-import dev.lapse.store.Store;
-import dev.lapse.value.HashValue;
-import dev.lapse.value.StringValue;
+import dev.lapse.store.KeyCounters;
+import dev.lapse.store.RecordStore;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.string.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,32 +29,32 @@ import org.jspecify.annotations.Nullable;
  * lookups of one key may give two copies, so a command whose source is also its destination opens it once.
  */
 public final class Database {
-    public static final long NEVER = Store.NEVER;
+    public static final long NEVER = RecordStore.NEVER;
 
     /** In place of a deadline: the key keeps the one that it has. */
     public static final long KEEP_DEADLINE = -1;
 
-    Shelf shelf;
+    public DatabaseContents contents;
 
     private final Keyspace keyspace;
     private final Gate gate;
     private final int index;
-    private Shelf.Cursor cursor;
+    private DatabaseContents.Cursor cursor;
 
-    Database(Keyspace keyspace, int index, Shelf shelf) {
+    Database(Keyspace keyspace, int index, DatabaseContents contents) {
         this.keyspace = keyspace;
         this.gate = keyspace.gate;
         this.index = index;
-        this.shelf = shelf;
-        this.cursor = shelf.new Cursor(index);
+        this.contents = contents;
+        this.cursor = contents.new Cursor(index);
     }
 
     public int index() {
         return index;
     }
 
-    public Counts counts() {
-        return new Counts(keyspace, census());
+    public ReportedCounts counts() {
+        return new ReportedCounts(keyspace, counters());
     }
 
     public Listing listing() {
@@ -88,12 +94,12 @@ public final class Database {
             return false;
         }
         requireType(ref, ValueType.STRING);
-        if (shelf.store.isLarge(ref)) {
-            StringValue string = (StringValue) shelf.value(ref);
+        if (contents.store.isLarge(ref)) {
+            StringValue string = (StringValue) contents.value(ref);
             string.replyWith(0, string.length(), reply);
         } else {
-            int at = reply.reserveBulk(shelf.store.payloadLength(ref));
-            shelf.store.copyPayload(ref, reply.buffer().array(), at);
+            int at = reply.reserveBulk(contents.store.payloadLength(ref));
+            contents.store.copyPayload(ref, reply.buffer().array(), at);
         }
         return true;
     }
@@ -106,19 +112,19 @@ public final class Database {
 
     /** The type of a live key. It removes nothing and counts as nothing, so observers may ask. */
     public @Nullable ValueType<?> peekType(Bytes key) {
-        int ref = shelf.store.find(key);
-        return ref == NONE || isDead(ref) ? null : shelf.type(ref);
+        int ref = contents.store.find(key);
+        return ref == NONE || isDead(ref) ? null : contents.type(ref);
     }
 
     /** As {@link #peekType}, for the value, to read only. */
     public @Nullable Value peek(Bytes key) {
-        return peekType(key) == null ? null : gate.open(this, shelf.store.find(key));
+        return peekType(key) == null ? null : gate.open(this, contents.store.find(key));
     }
 
     /** Whether the key is stored, dead or alive, and no client of this replica has written it. */
     public boolean isAsReplicated(Bytes key) {
-        int ref = shelf.store.find(key);
-        return ref != NONE && !shelf.isLocal(ref);
+        int ref = contents.store.find(key);
+        return ref != NONE && !contents.isLocal(ref);
     }
 
     // Looking before a write.
@@ -144,7 +150,7 @@ public final class Database {
         if (ref == NONE) {
             return null;
         }
-        shelf.beforeWrite(ref, key);
+        contents.beforeWrite(ref, key);
         return open(ref, type);
     }
 
@@ -166,7 +172,7 @@ public final class Database {
             return create(ValueType.HASH);
         }
         int ref = gate.withoutDeadFieldsNamed(this, found, key, request);
-        shelf.beforeWrite(ref, key);
+        contents.beforeWrite(ref, key);
         return open(ref, ValueType.HASH);
     }
 
@@ -183,7 +189,7 @@ public final class Database {
 
     /** As {@link #save}, announcing nothing but a {@code new} key. Returns whether the key was removed. */
     public boolean store(Bytes key, Value value) {
-        int old = shelf.store.find(key);
+        int old = contents.store.find(key);
         if (value.isExhausted()) {
             if (old != NONE) {
                 remove(old, key);
@@ -191,8 +197,8 @@ public final class Database {
             }
             return old != NONE;
         }
-        if (old == NONE || !shelf.noteEdit(old, value, keyspace.marksOfWriter())) {
-            shelf.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
+        if (old == NONE || !contents.noteEdit(old, value, keyspace.marksOfWriter())) {
+            contents.put(old, key, value, deadlineFor(old, key, KEEP_DEADLINE), marksAfterEdit(old), recencyOf(old));
         }
         written(old, key);
         return false;
@@ -200,8 +206,8 @@ public final class Database {
 
     /** Stores a change to the bookkeeping of an existing value, which wakes no one and disturbs no watch or cache. */
     public void storeUnnoticed(Bytes key, Value value) {
-        int old = shelf.store.find(key);
-        shelf.put(old, key, value, shelf.ownDeadline(old, key), marksAfterEdit(old), recencyOf(old));
+        int old = contents.store.find(key);
+        contents.put(old, key, value, contents.ownDeadline(old, key), marksAfterEdit(old), recencyOf(old));
         keyspace.countChange();
     }
 
@@ -210,27 +216,27 @@ public final class Database {
         int old = gate.find(this, key, true);
         int recency = old == NONE ? keyspace.recency().ofNewKey() : recencyAfterUse(old);
         int marks = deadline == KEEP_DEADLINE ? marksAfterEdit(old) : keyspace.marksOfWriter();
-        shelf.putString(old, key, value, deadlineFor(old, key, deadline), marks, recency);
+        contents.putString(old, key, value, deadlineFor(old, key, deadline), marks, recency);
         written(old, key);
     }
 
     /** Replaces whatever the key holds with a value that is not exhausted, which it takes over. */
     public void put(Bytes key, Value value, long deadline) {
         int old = findToWrite(key);
-        shelf.put(old, key, value, deadlineFor(old, key, deadline), keyspace.marksOfWriter(), recencyOf(old));
+        contents.put(old, key, value, deadlineFor(old, key, deadline), keyspace.marksOfWriter(), recencyOf(old));
         written(old, key);
     }
 
     /** Gives a key that the command has found a deadline, or with {@link #NEVER} takes it away. */
     public void setDeadline(Bytes key, long deadline) {
-        int ref = shelf.store.find(key);
-        shelf.setDeadline(ref, key, deadline, marksAfterEdit(ref));
+        int ref = contents.store.find(key);
+        contents.setDeadline(ref, key, deadline, marksAfterEdit(ref));
         written(ref, key);
     }
 
     /** Sets the {@link Recency} of a key that the command has just written. */
     public void setRecency(Bytes key, int recency) {
-        shelf.store.setRecency(shelf.store.find(key), recency);
+        contents.store.setRecency(contents.store.find(key), recency);
     }
 
     /** Deletes a key and announces that, as {@code expired} if this is the primary's delete for a dead key. */
@@ -239,7 +245,7 @@ public final class Database {
         if (ref == NONE) {
             return false;
         }
-        if (keyspace.isExpiryByPrimary(shelf.store.deadline(ref))) {
+        if (keyspace.isExpiryByPrimary(contents.store.deadline(ref))) {
             keyspace.reaper.removeDead(this, ref, key);
         } else {
             remove(ref, key);
@@ -255,7 +261,7 @@ public final class Database {
         if (ref == NONE) {
             return null;
         }
-        Value value = shelf.value(ref);
+        Value value = contents.value(ref);
         remove(ref, key);
         keyspace.countChange();
         return value;
@@ -268,47 +274,47 @@ public final class Database {
         }
     }
 
-    /** See {@link Store#prefetch}. It overwrites the hashes. */
+    /** See {@link RecordStore#prefetch}. It overwrites the hashes. */
     public void prefetch(int[] keyHashes, int count, boolean toRemove) {
-        shelf.store.prefetch(keyHashes, count, toRemove);
+        contents.store.prefetch(keyHashes, count, toRemove);
     }
 
     /** See {@link Value#prefetch}. It passes no gate, since it shows and changes nothing. */
     public void prefetchElements(Bytes key, int[] elementHashes, int count) {
-        int ref = shelf.store.find(key);
-        if (ref != NONE && shelf.store.isLarge(ref)) {
-            shelf.store.largeValue(ref).prefetch(elementHashes, count);
+        int ref = contents.store.find(key);
+        if (ref != NONE && contents.store.isLarge(ref)) {
+            contents.store.largeValue(ref).prefetch(elementHashes, count);
         }
     }
 
-    Census census() {
-        return shelf.store.census();
+    public KeyCounters counters() {
+        return contents.store.counters();
     }
 
-    boolean isDead(int ref) {
-        return shelf.store.deadline(ref) < keyspace.now();
+    public boolean isDead(int ref) {
+        return contents.store.deadline(ref) < keyspace.now();
     }
 
-    Entry entry(int ref) {
+    public Entry entry(int ref) {
         return cursor.at(ref);
     }
 
-    void remove(int ref, Bytes key) {
-        shelf.remove(ref, key);
+    public void remove(int ref, Bytes key) {
+        contents.remove(ref, key);
         keyspace.observer().changed(this, key);
     }
 
     /** Stores a value that lost dead fields. */
-    int rewrite(int old, Bytes key, Value value) {
-        int marks = shelf.store.kind(old) & Store.LOCAL;
-        int ref = shelf.put(old, key, value, shelf.ownDeadline(old, key), marks, shelf.store.recency(old));
+    public int rewrite(int old, Bytes key, Value value) {
+        int marks = contents.store.kind(old) & RecordStore.LOCAL;
+        int ref = contents.put(old, key, value, contents.ownDeadline(old, key), marks, contents.store.recency(old));
         keyspace.observer().changed(this, key);
         return ref;
     }
 
-    Shelf replaceShelf(Shelf replacement) {
-        Shelf old = shelf;
-        shelf = replacement;
+    DatabaseContents replaceContents(DatabaseContents replacement) {
+        DatabaseContents old = contents;
+        contents = replacement;
         cursor = replacement.new Cursor(index);
         return old;
     }
@@ -338,12 +344,14 @@ public final class Database {
     }
 
     private void touch(int ref) {
-        shelf.store.setRecency(ref, recencyAfterUse(ref));
+        contents.store.setRecency(ref, recencyAfterUse(ref));
     }
 
     private int recencyAfterUse(int ref) {
         Recency recency = keyspace.recency();
-        return recency.isByFrequency() ? recency.afterCountedUse(shelf.store.recency(ref)) : recency.ofIdleSeconds(0);
+        return recency.isByFrequency()
+                ? recency.afterCountedUse(contents.store.recency(ref))
+                : recency.ofIdleSeconds(0);
     }
 
     private <V extends Value> V open(int ref, ValueType<V> type) {
@@ -356,11 +364,11 @@ public final class Database {
             return null;
         }
         requireType(ref, ValueType.STRING);
-        return shelf.string(ref);
+        return contents.string(ref);
     }
 
     private void requireType(int ref, ValueType<?> type) {
-        if (shelf.store.type(ref) != type.code()) {
+        if (contents.store.type(ref) != type.code()) {
             throw ErrorReply.wrongType();
         }
     }
@@ -369,16 +377,16 @@ public final class Database {
         if (wanted != KEEP_DEADLINE) {
             return wanted;
         }
-        return old == NONE ? NEVER : shelf.ownDeadline(old, key);
+        return old == NONE ? NEVER : contents.ownDeadline(old, key);
     }
 
     private int recencyOf(int old) {
-        return old == NONE ? keyspace.recency().ofNewKey() : shelf.store.recency(old);
+        return old == NONE ? keyspace.recency().ofNewKey() : contents.store.recency(old);
     }
 
     /** A key that a replica's client has taken over stays its own until the primary replaces it whole. */
     private int marksAfterEdit(int old) {
-        return keyspace.marksOfWriter() | (old == NONE ? 0 : shelf.store.kind(old) & Store.LOCAL);
+        return keyspace.marksOfWriter() | (old == NONE ? 0 : contents.store.kind(old) & RecordStore.LOCAL);
     }
 
     private void written(int old, Bytes key) {

@@ -7,14 +7,16 @@ import java.util.List;
 /** Hears of changes on behalf of the clients: those that watch, wait, cache or subscribe. It changes no data. */
 public interface KeyObserver {
     /** The key was written or removed. */
-    void changed(Database database, Bytes key);
+    default void changed(Database database, Bytes key) {}
 
     /** All keys of these databases were flushed, swapped or loaded. */
-    void replaced(List<Database> databases);
+    default void replaced(List<Database> databases) {}
 
     /** A keyspace notification of a class that is switched on. */
-    void happened(Database database, String event, Bytes key);
+    default void happened(Database database, String event, Bytes key) {}
 
     /** Whether anyone could hear a notification of this class. */
-    boolean wants(EventClass eventClass);
+    default boolean wants(EventClass eventClass) {
+        return false;
+    }
 }

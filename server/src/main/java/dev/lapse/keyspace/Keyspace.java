@@ -6,9 +6,20 @@ import dev.lapse.config.ConfigException;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Clock;
-import dev.lapse.store.Census;
+import dev.lapse.journal.Journal;
+import dev.lapse.keyspace.contents.DatabaseContents;
+import dev.lapse.keyspace.contents.Dataset;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.contents.Savepoint;
+import dev.lapse.keyspace.eviction.Recency;
+import dev.lapse.keyspace.expiry.ExactExpiry;
+import dev.lapse.keyspace.expiry.ExpiryPolicy;
+import dev.lapse.keyspace.expiry.Gate;
+import dev.lapse.keyspace.expiry.Reaper;
+import dev.lapse.loop.TimeSlice;
+import dev.lapse.store.KeyCounters;
 import dev.lapse.store.Memory;
-import dev.lapse.store.Store;
+import dev.lapse.store.RecordStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,45 +35,51 @@ public final class Keyspace {
 
     private static final int RECORDS_PER_MOVE = 64;
 
-    final Config config;
-    final Clock clock;
-    final RandomGenerator random;
-    final Gate gate = new Gate(this);
-    final Reaper reaper = new Reaper(this);
+    public final Config config;
+    public final Clock clock;
+    public final RandomGenerator random;
+    public final Gate gate = new Gate(this);
+    public final Reaper reaper = new Reaper(this);
 
     private final Memory memory;
-    private final KeyObserver observer;
+    private final Role role = new Role();
     private final Recency recency;
     private final Savepoint savepoint = new Savepoint();
-    private final Effects effects = new Effects();
+    private final Journal journal = new Journal();
     private final KeyspaceStats stats = new KeyspaceStats();
     private final List<Database> databases = new ArrayList<>();
     private ExpiryPolicy policy = new ExactExpiry(this);
+    private KeyObserver observer = new KeyObserver() {};
     private Timeline timeline;
     private Actor actor = Actor.READER;
     private @Nullable Snapshot snapshot;
     private long now;
     private long changes;
     private int removalHolds;
-    private boolean replica;
+
     private boolean readingLog;
     private boolean sweeping = true;
     private boolean hasLocalWrites;
 
-    public Keyspace(Config config, Clock clock, RandomGenerator random, Memory memory, KeyObserver observer) {
+    public Keyspace(Config config, Clock clock, RandomGenerator random, Memory memory) {
         this.config = config;
         this.clock = clock;
         this.random = random;
         this.memory = memory;
-        this.observer = observer;
+
         this.recency = new Recency(config, random);
         this.timeline = Timeline.of(clock);
         for (int index = 0; index < config.get(ServerSettings.DATABASES); index++) {
-            databases.add(new Database(this, index, new Shelf(memory, savepoint)));
+            databases.add(new Database(this, index, new DatabaseContents(memory, savepoint)));
         }
         config.watch(ExpirySettings.EXPIRY_MODE, mode -> policy = ExpiryPolicy.of(mode, this));
         config.watch(ExpirySettings.COUNTED_PREFIXES, this::countPrefixes);
+        role.onChange(() -> hasLocalWrites &= role.isReplica());
         readTime();
+    }
+
+    public void reportTo(KeyObserver observer) {
+        this.observer = observer;
     }
 
     public Database database(int index) {
@@ -81,8 +98,8 @@ public final class Keyspace {
         return savepoint;
     }
 
-    public Effects effects() {
-        return effects;
+    public Journal journal() {
+        return journal;
     }
 
     public KeyspaceStats stats() {
@@ -121,12 +138,11 @@ public final class Keyspace {
     }
 
     public boolean isReplica() {
-        return replica;
+        return role.isReplica();
     }
 
-    public void setReplica(boolean replica) {
-        this.replica = replica;
-        hasLocalWrites &= replica;
+    public Role role() {
+        return role;
     }
 
     /** Whether a client has written to this replica since its data was last replaced. */
@@ -149,7 +165,7 @@ public final class Keyspace {
 
     /** Whether a delete of something with this deadline is the primary's word that it has expired. */
     public boolean isExpiryByPrimary(long deadline) {
-        return replica
+        return isReplica()
                 && !readingLog
                 && actor == Actor.REPLAY
                 && policy.replicaAnnouncesExpiry()
@@ -181,7 +197,7 @@ public final class Keyspace {
 
     /**
      * Sets what runs just before a primary removes a dead key, in one unit with the removal. A command may be halfway
-     * through, so to write anything it has to use {@link Effects#endUnitWith}. The entry holds until it returns.
+     * through, so to write anything it has to use {@link Journal#beforeUnitEnds}. The entry holds until it returns.
      */
     public void beforeExpiry(@Nullable Consumer<Entry> hook) {
         reaper.beforeExpiry(hook);
@@ -203,18 +219,18 @@ public final class Keyspace {
     public void flush(List<Database> emptied) {
         countChange();
         for (Database database : emptied) {
-            if (database.census().stored() > 0) {
-                changes += database.census().stored();
-                Shelf old = database.replaceShelf(newShelf());
+            if (database.counters().stored() > 0) {
+                changes += database.counters().stored();
+                DatabaseContents old = database.replaceContents(newContents());
                 savepoint.whenKept(old::discard);
-                savepoint.onRollBack(() -> database.replaceShelf(old).discard());
+                savepoint.onRollBack(() -> database.replaceContents(old).discard());
             }
         }
         observer.replaced(emptied);
     }
 
     public void swap(Database one, Database other) {
-        Runnable exchange = () -> other.replaceShelf(one.replaceShelf(other.shelf));
+        Runnable exchange = () -> other.replaceContents(one.replaceContents(other.contents));
         exchange.run();
         savepoint.onRollBack(exchange);
         countChange();
@@ -224,15 +240,16 @@ public final class Keyspace {
     }
 
     public Dataset newDataset() {
-        List<Shelf> shelves =
-                Stream.generate(this::newShelf).limit(databases.size()).toList();
-        return new Dataset(shelves, config.get(ExpirySettings.COUNTED_PREFIXES));
+        List<DatabaseContents> allContents =
+                Stream.generate(this::newContents).limit(databases.size()).toList();
+        return new Dataset(allContents, config.get(ExpirySettings.COUNTED_PREFIXES));
     }
 
     /** Replaces all data at once. */
     public void install(Dataset dataset) {
         for (Database database : databases) {
-            database.replaceShelf(dataset.shelves().get(database.index())).discard();
+            database.replaceContents(dataset.allContents().get(database.index()))
+                    .discard();
         }
         if (!dataset.prefixes().equals(config.get(ExpirySettings.COUNTED_PREFIXES))) {
             countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
@@ -242,7 +259,7 @@ public final class Keyspace {
     }
 
     public boolean hasFieldDeadlines() {
-        return databases.stream().anyMatch(database -> !database.shelf.perishables.isEmpty());
+        return databases.stream().anyMatch(database -> !database.contents.perishables.isEmpty());
     }
 
     /** Whether a snapshot is running, or a cancelled one is being wound up. There is one at a time. */
@@ -260,25 +277,25 @@ public final class Keyspace {
     }
 
     /** Removes dead keys and fields, and returns the nanoseconds until there may be more. */
-    public long sweep(Slice slice) {
+    public long sweep(TimeSlice slice) {
         if (!sweeping || areRemovalsHeld()) {
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
         actor = Actor.READER;
         return Math.min(reaper.sweepFields(slice), policy.sweep(slice));
     }
 
     /** Counts new prefixes, compacts sparse pages and winds up a cancelled snapshot. Returns whether work is left. */
-    public boolean tidy(Slice slice) {
+    public boolean tidy(TimeSlice slice) {
         boolean more = true;
         while (more && !slice.isOver()) {
             more = snapshot != null && snapshot.isCancelled() && !snapshot.advance(256);
             for (Database database : databases) {
-                if (database.census().isRecounting()) {
-                    database.census().recount(128);
+                if (database.counters().isRecounting()) {
+                    database.counters().recount(128);
                     more = true;
                 }
-                more |= database.shelf.compact(RECORDS_PER_MOVE, false);
+                more |= database.contents.compact(RECORDS_PER_MOVE, false);
             }
             more |= memory.chunks().freeSome() || memory.chunks().compact(RECORDS_PER_MOVE, false);
         }
@@ -286,13 +303,13 @@ public final class Keyspace {
     }
 
     /** Frees the chunks of values that are gone, and returns the nanoseconds until there are more. */
-    public long freeGarbage(Slice slice) {
+    public long freeGarbage(TimeSlice slice) {
         while (memory.chunks().freeSome()) {
             if (slice.isOver()) {
                 return 0;
             }
         }
-        return Slice.IDLE;
+        return TimeSlice.IDLE;
     }
 
     /** A step towards giving back a page without losing a key, for a server that is short. False if there is none. */
@@ -301,7 +318,7 @@ public final class Keyspace {
             return true;
         }
         for (Database database : databases) {
-            if (database.shelf.compact(RECORDS_PER_MOVE, true)) {
+            if (database.contents.compact(RECORDS_PER_MOVE, true)) {
                 return true;
             }
         }
@@ -313,7 +330,7 @@ public final class Keyspace {
         if (snapshot != null) {
             snapshot.abandon();
         }
-        databases.forEach(database -> database.shelf.discard());
+        databases.forEach(database -> database.contents.discard());
         memory.chunks().close();
     }
 
@@ -322,21 +339,21 @@ public final class Keyspace {
     }
 
     /** Any change that a replica makes by itself, a mere removal too, takes its data off the primary's stream. */
-    void noteOwnChange() {
-        hasLocalWrites |= replica;
+    public void noteOwnChange() {
+        hasLocalWrites |= isReplica();
     }
 
     int marksOfWriter() {
-        if (!replica || actor == Actor.REPLAY) {
+        if (!isReplica() || actor == Actor.REPLAY) {
             return 0;
         }
         hasLocalWrites = true;
-        return Store.LOCAL;
+        return RecordStore.LOCAL;
     }
 
-    long nanosUntilPast(long deadline) {
-        if (deadline == Store.NEVER) {
-            return Slice.IDLE;
+    public long nanosUntilPast(long deadline) {
+        if (deadline == RecordStore.NEVER) {
+            return TimeSlice.IDLE;
         }
         if (deadline - now >= MAX_WAIT_MILLIS) {
             return TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MILLIS);
@@ -344,16 +361,16 @@ public final class Keyspace {
         return Math.max(0, TimeUnit.MICROSECONDS.toNanos((deadline + 1) * 1000 - timeline.micros()));
     }
 
-    private Shelf newShelf() {
-        Shelf shelf = new Shelf(memory, savepoint);
-        shelf.store.census().countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
-        return shelf;
+    private DatabaseContents newContents() {
+        DatabaseContents contents = new DatabaseContents(memory, savepoint);
+        contents.store.counters().countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
+        return contents;
     }
 
     private void countPrefixes(List<Bytes> prefixes) {
-        if (prefixes.size() > Census.MAX_PREFIXES) {
-            throw new ConfigException("counted-prefixes takes at most " + Census.MAX_PREFIXES + " prefixes");
+        if (prefixes.size() > KeyCounters.MAX_PREFIXES) {
+            throw new ConfigException("counted-prefixes takes at most " + KeyCounters.MAX_PREFIXES + " prefixes");
         }
-        databases.forEach(database -> database.census().countPrefixes(prefixes));
+        databases.forEach(database -> database.counters().countPrefixes(prefixes));
     }
 }

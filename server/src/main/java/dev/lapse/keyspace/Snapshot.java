@@ -1,6 +1,8 @@
 package dev.lapse.keyspace;
 
-import dev.lapse.store.Store;
+import dev.lapse.keyspace.contents.DatabaseContents;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.store.RecordStore;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -14,19 +16,19 @@ import java.util.function.Consumer;
  * commands. Nothing is copied, and a flushed database is kept only until the walker is through with it.
  */
 public final class Snapshot {
-    private final Queue<Shelf> unwalked = new ArrayDeque<>();
+    private final Queue<DatabaseContents> unwalked = new ArrayDeque<>();
     private final Consumer<Entry> sink;
-    private int position = Store.NONE;
+    private int position = RecordStore.NONE;
     private boolean cancelled;
 
     Snapshot(List<Database> databases, Consumer<Entry> sink) {
         this.sink = sink;
         for (Database database : databases) {
-            Shelf shelf = database.shelf;
-            if (shelf.store.census().stored() > 0) {
-                Shelf.Cursor cursor = shelf.new Cursor(database.index());
-                shelf.beginCapture(ref -> capture(cursor.at(ref)));
-                unwalked.add(shelf);
+            DatabaseContents contents = database.contents;
+            if (contents.store.counters().stored() > 0) {
+                DatabaseContents.Cursor cursor = contents.new Cursor(database.index());
+                contents.beginCapture(ref -> capture(cursor.at(ref)));
+                unwalked.add(contents);
             }
         }
     }
@@ -34,12 +36,12 @@ public final class Snapshot {
     /** Walks over at most this many records, and returns whether the snapshot is complete. */
     public boolean advance(int records) {
         for (int walked = 0; walked < records && !unwalked.isEmpty(); walked++) {
-            Shelf shelf = unwalked.element();
-            position = shelf.store.nextRecord(position);
-            if (position == Store.NONE) {
+            DatabaseContents contents = unwalked.element();
+            position = contents.store.nextRecord(position);
+            if (position == RecordStore.NONE) {
                 unwalked.remove().endCapture();
             } else {
-                shelf.offerToSnapshot(position);
+                contents.offerToSnapshot(position);
             }
         }
         return isComplete();
@@ -52,7 +54,7 @@ public final class Snapshot {
 
     /** For a keyspace that is closing, and so will take no other. */
     void abandon() {
-        unwalked.forEach(Shelf::endCapture);
+        unwalked.forEach(DatabaseContents::endCapture);
         unwalked.clear();
     }
 

@@ -33,7 +33,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     private static final long LINGER_SECONDS = 30;
 
     private final Channel channel;
-    private final @Nullable Shortcut shortcut;
+    private final @Nullable DirectSocketIo directIo;
     private final Function<Connection, Listener> listenerSource;
     private final List<ByteBuf> writtenEarly = new ArrayList<>(0);
     private @Nullable Listener listener;
@@ -53,16 +53,17 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     private boolean active;
 
     /** For an accepted channel, which gets its listener once it is open. */
-    ChannelConnection(Channel channel, @Nullable Shortcut shortcut, Function<Connection, Listener> listenerSource) {
+    ChannelConnection(
+            Channel channel, @Nullable DirectSocketIo directIo, Function<Connection, Listener> listenerSource) {
         this.channel = channel;
-        this.shortcut = shortcut;
+        this.directIo = directIo;
         this.listenerSource = listenerSource;
         channel.closeFuture().addListener(closed -> channel.eventLoop().execute(this::reportClose));
     }
 
     /** For a channel that is yet to connect. */
-    ChannelConnection(Channel channel, @Nullable Shortcut shortcut, Endpoint peer, Listener listener) {
-        this(channel, shortcut, connection -> listener);
+    ChannelConnection(Channel channel, @Nullable DirectSocketIo directIo, Endpoint peer, Listener listener) {
+        this(channel, directIo, connection -> listener);
         this.listener = listener;
         this.remote = peer;
     }
@@ -71,7 +72,7 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
     public void channelActive(ChannelHandlerContext context) {
         active = true;
         channel.config().setAutoClose(false);
-        socket = shortcut == null ? null : shortcut.take(channel);
+        socket = directIo == null ? null : directIo.take(channel);
         local = endpointOf(channel.localAddress());
         remote = channel.remoteAddress() instanceof InetSocketAddress address ? endpointOf(address) : local;
         listener = listenerSource.apply(this);
@@ -168,8 +169,8 @@ final class ChannelConnection extends ChannelInboundHandlerAdapter implements Co
 
     /** Returns how many bytes went. None may overtake those that wait in Netty's queue. */
     private int sendAtOnce(byte[] data, int offset, int length) throws IOException {
-        return shortcut != null && socket != null && pendingBytes == 0 && isWritable()
-                ? shortcut.send(socket, data, offset, length)
+        return directIo != null && socket != null && pendingBytes == 0 && isWritable()
+                ? directIo.send(socket, data, offset, length)
                 : 0;
     }
 

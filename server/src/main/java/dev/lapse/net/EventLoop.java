@@ -52,7 +52,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     final Transport transport;
     final ManualIoEventLoop io;
     final Tls tls;
-    final @Nullable Shortcut shortcut;
+    final @Nullable DirectSocketIo directIo;
 
     private final ByteBufAllocator allocator;
     private final Queue<Thread> laneThreads = new ConcurrentLinkedQueue<>();
@@ -71,12 +71,12 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
                 ? new PreferHeapByteBufAllocator(new PooledByteBufAllocator(false, 1, 0, 8192, 7, 0, 0, false))
                 : new PooledByteBufAllocator(true, 1, 1, 8192, 7, 256, 64, true);
         this.tls = new Tls(config, this);
-        this.shortcut = transport == Transport.EPOLL ? new Shortcut() : null;
+        this.directIo = transport == Transport.EPOLL ? new DirectSocketIo() : null;
     }
 
     /** Turns the engine until it stops. */
     public void run(Engine engine) {
-        while (!engine.isStopped()) {
+        while (!engine.lifecycle().isStopped()) {
             for (Runnable task = posted.poll(); task != null; task = posted.poll()) {
                 task.run();
             }
@@ -84,7 +84,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
             if (engine.hasJustAnswered()) {
                 idleNanos = Math.max(idleNanos, COURTESY_NANOS);
             }
-            poll(engine.isStopped() || !posted.isEmpty() ? 0 : idleNanos);
+            poll(engine.lifecycle().isStopped() || !posted.isEmpty() ? 0 : idleNanos);
         }
     }
 
@@ -100,7 +100,7 @@ public final class EventLoop implements Network, Workers, AutoCloseable {
     @Override
     public Connection connect(Endpoint peer, boolean withTls, Connection.Listener listener) {
         Channel channel = transport.newSocket();
-        ChannelConnection connection = new ChannelConnection(channel, shortcut, peer, listener);
+        ChannelConnection connection = new ChannelConnection(channel, directIo, peer, listener);
         configure(channel);
         keepAlive(channel);
         channel.pipeline().addLast(connection);

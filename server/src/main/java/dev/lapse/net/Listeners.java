@@ -5,8 +5,9 @@ import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.config.Setting;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Clients;
 import dev.lapse.host.ProcessFacts;
+import dev.lapse.loop.Lifecycle;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.util.function.Consumer;
@@ -28,7 +29,7 @@ public final class Listeners {
     }
 
     /** Takes the engine's clients. With {@code anyPort}, port 0 takes a free one, which becomes the setting. */
-    public void serve(Engine engine, boolean anyPort) {
+    public void serve(Clients clients, Lifecycle lifecycle, boolean anyPort) {
         boolean hasUnixSocket = !config.get(ServerSettings.UNIXSOCKET).isEmpty();
         if (config.get(ServerSettings.PORT) == 0 && !anyPort && !hasUnixSocket && !tls().isServing()) {
             throw new ConfigException("port is 0 and there is no tls-port or unixsocket, so nothing to listen on");
@@ -37,12 +38,12 @@ public final class Listeners {
         tls().start();
         Consumer<Channel> plain = channel -> {
             channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-            channel.pipeline().addLast(new ChannelConnection(channel, loop.shortcut, engine.clients()::accept));
+            channel.pipeline().addLast(new ChannelConnection(channel, loop.directIo, clients::accept));
         };
         follow(ServerSettings.PORT, anyPort, plain);
         follow(AccessSettings.TLS_PORT, false, plain.andThen(tls()::accept));
         if (hasUnixSocket) {
-            engine.onClose(new UnixSocket(loop, config, plain)::remove);
+            lifecycle.onClose(new UnixSocket(loop, config, plain)::remove);
         }
     }
 

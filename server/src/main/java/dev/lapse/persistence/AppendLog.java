@@ -1,10 +1,13 @@
 package dev.lapse.persistence;
 
 import dev.lapse.bytes.Buffer;
+import dev.lapse.config.Config;
 import dev.lapse.config.FsyncPolicy;
 import dev.lapse.config.PersistenceSettings;
-import dev.lapse.engine.Engine;
-import dev.lapse.keyspace.EffectStream;
+import dev.lapse.journal.EffectStream;
+import dev.lapse.journal.Journal;
+import dev.lapse.journal.JournalReader;
+import dev.lapse.keyspace.Keyspace;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.Handover;
 import dev.lapse.persistence.folder.LogFile;
@@ -22,13 +25,15 @@ import org.slf4j.LoggerFactory;
  * so, because the bytes are kept and tried again. A sync that fails does not, because the kernel may then have dropped
  * any of them. Neither does switching it off or replacing the data. Only a {@link LogRewriter} makes it whole again.
  */
-final class AppendLog {
+final class AppendLog implements JournalReader {
     private static final Logger LOG = LoggerFactory.getLogger(AppendLog.class);
 
     /** Expiry and a primary's stream go on while the disk is failing. Past this, a rewrite is the cheaper way back. */
     private static final int MAX_BACKLOG_BYTES = 64 << 20;
 
-    private final Engine engine;
+    private final Config config;
+    private final Keyspace keyspace;
+    private final Journal journal;
     private final EffectStream stream;
     private final DiskLane lane;
     private final Supplier<@Nullable ReplicationPosition> replicationPosition;
@@ -37,8 +42,10 @@ final class AppendLog {
     private LogMark earlierEnd = new LogMark("", 0, 0);
     private boolean whole;
     private @Nullable String failure;
-    private boolean failedInThisTurn;
-    private long committedPosition;
+
+    /** The journal's positions up to which units have been handed to the file, written, and synced. */
+    private long takenPosition;
+
     private long writtenPosition;
     private long durablePosition;
     private long appendedBytes;
@@ -46,12 +53,15 @@ final class AppendLog {
     private boolean syncing;
 
     AppendLog(
-            Engine engine,
+            Config config,
+            Keyspace keyspace,
             DiskLane lane,
             Supplier<@Nullable ReplicationPosition> replicationPosition,
             Runnable healthChanged) {
-        this.engine = engine;
-        this.stream = engine.keyspace().effects().log();
+        this.config = config;
+        this.keyspace = keyspace;
+        this.journal = keyspace.journal();
+        this.stream = journal.log();
         this.lane = lane;
         this.replicationPosition = replicationPosition;
         this.healthChanged = healthChanged;
@@ -76,7 +86,7 @@ final class AppendLog {
         return failure;
     }
 
-    /** Whether the effects up to this position of the stream would outlast a power cut. */
+    /** Whether the effects up to this position of the journal would outlast a power cut. */
     boolean isDurableAt(long position) {
         return whole && durablePosition >= position;
     }
@@ -126,7 +136,8 @@ final class AppendLog {
             annotate(new Handover(previous.sequence(), previous.writtenBytes(), previous.syncedBytes()).format());
         }
         file = next;
-        stream.open(stream.position());
+        stream.open(0);
+        writtenPosition = journal.position();
     }
 
     /** The manifest now names files that hold all the data, and they are synced up to this position. */
@@ -154,26 +165,27 @@ final class AppendLog {
         setFailure(null);
     }
 
-    /** The commit step. */
-    void commit() {
+    @Override
+    public long catchUp() {
         flush();
         if (syncWanted && !syncing) {
             syncInBackground();
         }
-        if (failedInThisTurn) {
-            failedInThisTurn = false;
-            UnloggedReplies.withdraw(engine, committedPosition, refusal(String.valueOf(failure)));
-        }
-        committedPosition = stream.position();
+        return journal.position();
     }
 
-    static String refusal(String reason) {
-        return "MISCONF Errors writing to the AOF file: " + reason;
+    @Override
+    public @Nullable String refusal() {
+        return failure == null ? null : "MISCONF Errors writing to the AOF file: " + failure;
     }
 
     void flush() {
         if (!stream.pending().isEmpty()) {
             write(false);
+        } else if (backlogBytes() == 0) {
+            // The new units, if there are any, were not for the log.
+            durablePosition = durablePosition == writtenPosition ? journal.position() : durablePosition;
+            writtenPosition = journal.position();
         }
     }
 
@@ -186,7 +198,7 @@ final class AppendLog {
         if (file != null && file.backlogBytes() > 0) {
             try {
                 file.retry();
-                writtenPosition = stream.position() - stream.pending().length();
+                writtenPosition = takenPosition;
                 requestSync();
                 setFailure(null);
             } catch (IOException e) {
@@ -210,7 +222,7 @@ final class AppendLog {
         if (target == null) {
             return;
         }
-        if (engine.keyspace().isReplica() && !isLast) {
+        if (keyspace.isReplica() && !isLast) {
             annotatePosition();
         }
         Buffer records = stream.pending();
@@ -221,9 +233,10 @@ final class AppendLog {
         }
         appendedBytes += records.length();
         stream.drained();
+        takenPosition = journal.position();
         if (target.backlogBytes() == 0) {
-            writtenPosition = stream.position();
-            if (engine.config().get(PersistenceSettings.APPENDFSYNC) == FsyncPolicy.ALWAYS) {
+            writtenPosition = takenPosition;
+            if (config.get(PersistenceSettings.APPENDFSYNC) == FsyncPolicy.ALWAYS) {
                 syncNow();
             }
         } else if (target.backlogBytes() > MAX_BACKLOG_BYTES) {
@@ -296,10 +309,10 @@ final class AppendLog {
 
     private void setFailure(@Nullable String reason) {
         if (reason != null && failure == null) {
-            failedInThisTurn = true;
+
             LOG.error("Cannot write the log: {}. Writes are refused until that is over.", reason);
         } else if (reason == null && failure != null) {
-            failedInThisTurn = false;
+
             LOG.warn("The log's failure is over");
         }
         failure = reason;

@@ -1,9 +1,11 @@
 package dev.lapse.persistence;
 
+import dev.lapse.config.Config;
 import dev.lapse.config.PersistenceSettings;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.report.Stats;
 import dev.lapse.host.Disk;
+import dev.lapse.loop.Host;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.DataFolder;
 import dev.lapse.persistence.folder.LogFile;
@@ -34,7 +36,7 @@ import org.slf4j.LoggerFactory;
 final class LogRewriter {
     private static final Logger LOG = LoggerFactory.getLogger(LogRewriter.class);
 
-    private final Engine engine;
+    private final Config config;
     private final DataFolder files;
     private final LogFolder folder;
     private final DiskLane lane;
@@ -52,21 +54,23 @@ final class LogRewriter {
     private @Nullable Rewrite running;
 
     LogRewriter(
-            Engine engine,
+            Host host,
+            Stats stats,
+            Config config,
             DataFolder files,
             DiskLane lane,
             Snapshots snapshots,
             AppendLog log,
             Supplier<@Nullable ReplicationPosition> replicationPosition) {
-        this.engine = engine;
+        this.config = config;
         this.files = files;
         this.folder = files.log();
         this.lane = lane;
         this.snapshots = snapshots;
         this.log = log;
         this.replicationPosition = replicationPosition;
-        this.attempts = new Attempts(engine.host().clock());
-        engine.stats().onReset(attempts::resetCount);
+        this.attempts = new Attempts(host.clock());
+        stats.onReset(attempts::resetCount);
     }
 
     /** Takes over the files that start-up found or made. */
@@ -125,14 +129,14 @@ final class LogRewriter {
     }
 
     private boolean isLogOn() {
-        return engine.config().get(PersistenceSettings.APPENDONLY);
+        return config.get(PersistenceSettings.APPENDONLY);
     }
 
     private boolean hasOutgrownBase() {
-        int percentage = engine.config().get(PersistenceSettings.AUTO_AOF_REWRITE_PERCENTAGE);
+        int percentage = config.get(PersistenceSettings.AUTO_AOF_REWRITE_PERCENTAGE);
         return percentage > 0
                 && log.failure() == null
-                && currentBytes() > engine.config().get(PersistenceSettings.AUTO_AOF_REWRITE_MIN_SIZE)
+                && currentBytes() > config.get(PersistenceSettings.AUTO_AOF_REWRITE_MIN_SIZE)
                 && (currentBytes() - baseBytes) * 100.0 >= (double) baseBytes * percentage;
     }
 

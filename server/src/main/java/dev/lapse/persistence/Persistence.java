@@ -4,8 +4,8 @@ import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.host.Disk;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.persistence.snapshot.Snapshots;
@@ -16,17 +16,14 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The way in to this package. Make it before anything else adds a commit step, so that the log comes first, and
- * {@link #start()} it once the whole server is wired up.
- */
+/** The way in to this package. {@link #start()} it once the whole server is wired up. */
 public final class Persistence {
     static final String NO_DISK = "this server keeps its data in memory only: start it with a dir to have files";
 
     private final Engine engine;
     private final Spools spools;
     private final Snapshots snapshots;
-    private final @Nullable Storage storage;
+    private final @Nullable DumpAndLog dumpAndLog;
     private final Shutdown shutdown;
     private ReplicationState replication = new ReplicationState() {};
     private boolean dataDropped;
@@ -34,14 +31,14 @@ public final class Persistence {
     /** Without a disk the server keeps nothing, whatever its settings say. */
     public Persistence(Engine engine, @Nullable Disk disk) {
         this.engine = engine;
-        this.spools = new Spools(engine, disk);
+        this.spools = new Spools(engine.budget(), engine.host(), engine.config(), disk);
         this.snapshots = new Snapshots(engine, spools);
-        this.storage = disk == null ? null : new Storage(engine, disk, snapshots, () -> replication);
-        this.shutdown = new Shutdown(engine, snapshots, storage, () -> replication);
-        new PersistenceCommands(storage, snapshots, shutdown).declare(engine.commands());
-        new DurabilityWaits(engine, this, () -> replication).install();
+        this.dumpAndLog = disk == null ? null : new DumpAndLog(engine, disk, snapshots, () -> replication);
+        this.shutdown = new Shutdown(engine, snapshots, dumpAndLog, () -> replication);
+        new PersistenceCommands(dumpAndLog, snapshots, shutdown).declare(engine.commands());
+
         engine.info().add(Info.Section.PERSISTENCE, this::describe);
-        engine.onClose(snapshots::abandon);
+        engine.lifecycle().onClose(snapshots::abandon);
     }
 
     public void useReplication(ReplicationState replication) {
@@ -50,7 +47,7 @@ public final class Persistence {
 
     /** Locks the files and begins to load them. If they are unusable, this or a later turn throws ConfigException. */
     public void start() {
-        if (storage == null) {
+        if (dumpAndLog == null) {
             boolean atStart = engine.config().get(PersistenceSettings.APPENDONLY);
             engine.config().watch(PersistenceSettings.APPENDONLY, on -> {
                 if (on && !atStart) {
@@ -59,16 +56,16 @@ public final class Persistence {
             });
             replication.loaded(null);
         } else {
-            storage.start();
+            dumpAndLog.start();
         }
     }
 
     public boolean isLoading() {
-        return storage != null && storage.isLoading();
+        return dumpAndLog != null && dumpAndLog.isLoading();
     }
 
     public @Nullable Disk disk() {
-        return storage == null ? null : storage.files().disk();
+        return dumpAndLog == null ? null : dumpAndLog.files().disk();
     }
 
     public Spools spools() {
@@ -83,8 +80,8 @@ public final class Persistence {
     public SnapshotLoader load(InputStream snapshot) throws IOException {
         return new SnapshotLoader(engine, snapshot, () -> {
             dataDropped = false;
-            if (storage != null) {
-                storage.beforeDataIsReplaced();
+            if (dumpAndLog != null) {
+                dumpAndLog.beforeDataIsReplaced();
             }
         });
     }
@@ -96,8 +93,8 @@ public final class Persistence {
     public void dropData() {
         dataDropped = true;
         snapshots.cancelAll();
-        if (storage != null) {
-            storage.beforeDataIsDropped();
+        if (dumpAndLog != null) {
+            dumpAndLog.beforeDataIsDropped();
         }
         engine.keyspace().install(engine.keyspace().newDataset());
     }
@@ -108,22 +105,22 @@ public final class Persistence {
 
     /** Has the commands that need data answered with {@code -LOADING}, or no longer. */
     public void showLoading(boolean loading) {
-        engine.admission().set(Obstacle.LOADING, loading ? Storage.LOADING : null);
+        engine.obstacles().set(Obstacle.LOADING, loading ? DumpAndLog.LOADING : null);
     }
 
     public boolean isLogOn() {
-        return storage != null && engine.config().get(PersistenceSettings.APPENDONLY);
+        return dumpAndLog != null && engine.config().get(PersistenceSettings.APPENDONLY);
     }
 
-    /** Whether the log is synced up to this position of its effect stream. A sync that ends gives the engine a turn. */
-    public boolean isDurableAt(long logPosition) {
-        return storage != null && storage.log().isDurableAt(logPosition);
+    /** Whether the log is synced up to this position of the journal. A sync that ends gives the engine a turn. */
+    public boolean isDurableAt(long position) {
+        return dumpAndLog != null && dumpAndLog.log().isDurableAt(position);
     }
 
     /** Syncs the log soon, in the background, whatever {@code appendfsync} says. */
-    void requestSync() {
-        if (storage != null) {
-            storage.log().requestSync();
+    public void requestSync() {
+        if (dumpAndLog != null) {
+            dumpAndLog.log().requestSync();
         }
     }
 
@@ -134,18 +131,18 @@ public final class Persistence {
     }
 
     private void describe(Info.Fields fields) {
-        fields.add("loading", engine.admission().errorOf(Obstacle.LOADING) != null)
+        fields.add("loading", engine.obstacles().errorOf(Obstacle.LOADING) != null)
                 .add("async_loading", false)
                 .add("aof_enabled", isLogOn());
         snapshots.describe(fields);
-        if (storage == null) {
+        if (dumpAndLog == null) {
             fields.add("rdb_bgsave_in_progress", false)
                     .add("rdb_last_bgsave_status", "ok")
                     .add("aof_rewrite_in_progress", false)
                     .add("aof_rewrite_scheduled", false)
                     .add("aof_last_write_status", "ok");
         } else {
-            storage.describe(fields);
+            dumpAndLog.describe(fields);
         }
         // Lapse never forks, but monitoring expects the fields.
         fields.add("rdb_last_cow_size", 0)

@@ -3,14 +3,14 @@ package dev.lapse.persistence;
 import dev.lapse.command.Options;
 import dev.lapse.command.server.DebugCommands;
 import dev.lapse.config.ShutdownFlag;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.engine.Suspension;
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.Snapshots;
 import dev.lapse.resp.ErrorReply;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that save, reload and stop. */
 final class PersistenceCommands {
-    private final @Nullable Storage storage;
+    private final @Nullable DumpAndLog dumpAndLog;
     private final Snapshots snapshots;
     private final Shutdown shutdown;
 
-    PersistenceCommands(@Nullable Storage storage, Snapshots snapshots, Shutdown shutdown) {
-        this.storage = storage;
+    PersistenceCommands(@Nullable DumpAndLog dumpAndLog, Snapshots snapshots, Shutdown shutdown) {
+        this.dumpAndLog = dumpAndLog;
         this.snapshots = snapshots;
         this.shutdown = shutdown;
     }
@@ -67,7 +67,7 @@ final class PersistenceCommands {
     private void save(Call call) {
         Saver saver = idleSaver();
         requireMayWait(call);
-        Suspension waiting = Suspension.of(call);
+        Suspension waiting = call.suspend();
         saver.save(failure -> {
             if (failure == null) {
                 waiting.resume(Reply::ok);
@@ -78,7 +78,7 @@ final class PersistenceCommands {
     }
 
     private void cancelSave(Call call) {
-        String cancelled = storage().saver().cancelBackgroundSave();
+        String cancelled = dumpAndLog().saver().cancelBackgroundSave();
         if (cancelled == null) {
             throw new ErrorReply("ERR Background saving is currently not in progress or scheduled");
         }
@@ -99,7 +99,7 @@ final class PersistenceCommands {
     }
 
     private Saver idleSaver() {
-        Saver saver = storage().saver();
+        Saver saver = dumpAndLog().saver();
         if (saver.isRunning()) {
             throw new ErrorReply("ERR Background save already in progress");
         }
@@ -107,21 +107,21 @@ final class PersistenceCommands {
     }
 
     private void bgrewriteaof(Call call) {
-        if (storage().rewriter().isRunning()) {
+        if (dumpAndLog().rewriter().isRunning()) {
             throw new ErrorReply("ERR Background append only file rewriting already in progress");
         }
         try {
-            storage().files().lockLog();
+            dumpAndLog().files().lockLog();
         } catch (IOException e) {
             throw new ErrorReply("ERR cannot rewrite the log: " + DataException.reason(e));
         }
         boolean later = snapshots.isBusy() || !call.mayWait();
-        storage().rewriter().start();
+        dumpAndLog().rewriter().start();
         call.reply().status("Background append only file rewriting " + (later ? "scheduled" : "started"));
     }
 
     private void lastsave(Call call) {
-        call.reply().integer(storage == null ? 0 : storage.saver().lastSaveSeconds());
+        call.reply().integer(dumpAndLog == null ? 0 : dumpAndLog.saver().lastSaveSeconds());
     }
 
     private void shutdown(Call call) {
@@ -159,26 +159,26 @@ final class PersistenceCommands {
     }
 
     private void beginShutdown(Call call, Set<ShutdownFlag> flags) {
-        String busy = call.engine().admission().errorOf(Obstacle.BUSY);
+        String busy = call.engine().obstacles().errorOf(Obstacle.BUSY);
         if (busy != null && !flags.contains(ShutdownFlag.NOSAVE)) {
             throw new ErrorReply(busy);
         }
         if (busy != null) {
             // There is no next turn while a script runs. What it has done so far is in no file.
-            call.engine().stop();
+            call.engine().lifecycle().stop();
             return;
         }
         requireMayWait(call);
-        Suspension waiting = Suspension.of(call);
+        Suspension waiting = call.suspend();
         shutdown.begin(flags, () -> waiting.fail("ERR Errors trying to SHUTDOWN. Check logs."));
     }
 
     private Reloads reloads(Call call) {
         requireMayWait(call);
-        if (storage().isLoading()) {
-            throw new ErrorReply(Storage.LOADING);
+        if (dumpAndLog().isLoading()) {
+            throw new ErrorReply(DumpAndLog.LOADING);
         }
-        return new Reloads(call.engine(), storage());
+        return new Reloads(call.engine(), dumpAndLog());
     }
 
     private static void requireMayWait(Call call) {
@@ -187,10 +187,10 @@ final class PersistenceCommands {
         }
     }
 
-    private Storage storage() {
-        if (storage == null) {
+    private DumpAndLog dumpAndLog() {
+        if (dumpAndLog == null) {
             throw new ErrorReply("ERR " + Persistence.NO_DISK);
         }
-        return storage;
+        return dumpAndLog;
     }
 }

@@ -1,11 +1,11 @@
 package dev.lapse.persistence;
 
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.engine.Suspension;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.LogFolder;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** {@code DEBUG RELOAD} and {@code DEBUG LOADAOF}. They are for tests, and load in one go, holding up all clients. */
-record Reloads(Engine engine, Storage storage) {
+record Reloads(Engine engine, DumpAndLog dumpAndLog) {
     private static final long SLICE_NANOS = 1_000_000_000;
 
     void dump(Call call) {
@@ -23,19 +23,19 @@ record Reloads(Engine engine, Storage storage) {
         boolean saving = !options.take("NOSAVE");
         options.end();
         if (saving) {
-            saveAndLoad(Suspension.of(call));
+            saveAndLoad(call.suspend());
             return;
         }
-        loadDump(storage::beforeDataIsReplaced);
+        loadDump(dumpAndLog::beforeDataIsReplaced);
         call.noEffect();
         call.reply().ok();
     }
 
     private void saveAndLoad(Suspension waiting) {
-        storage.saver().save(failure -> {
+        dumpAndLog.saver().save(failure -> {
             if (failure != null) {
                 waiting.fail("ERR cannot save: " + DataException.reason(failure));
-            } else if (storage.saver().unsavedChanges() > 0) {
+            } else if (dumpAndLog.saver().unsavedChanges() > 0) {
                 waiting.fail("ERR the data changed while it was being saved, so it was not reloaded");
             } else {
                 try {
@@ -49,7 +49,8 @@ record Reloads(Engine engine, Storage storage) {
     }
 
     private void loadDump(Runnable beforeInstall) {
-        try (InputStream file = storage.files().disk().read(storage.files().dumpPath());
+        try (InputStream file =
+                        dumpAndLog.files().disk().read(dumpAndLog.files().dumpPath());
                 SnapshotLoader loader = new SnapshotLoader(engine, file, beforeInstall)) {
             boolean whole = false;
             while (!whole) {
@@ -62,16 +63,16 @@ record Reloads(Engine engine, Storage storage) {
     }
 
     void log(Call call) {
-        AppendLog log = storage.log();
+        AppendLog log = dumpAndLog.log();
         log.flush();
-        if (!log.isWhole() || log.failure() != null || storage.rewriter().isRunning()) {
+        if (!log.isWhole() || log.failure() != null || dumpAndLog.rewriter().isRunning()) {
             throw new ErrorReply("ERR the log is off, failing or being rewritten");
         }
-        LogFolder folder = storage.files().log();
+        LogFolder folder = dumpAndLog.files().log();
         call.noEffect();
-        engine.keyspace().effects().restrict(0);
+        engine.keyspace().journal().restrict(0);
         try (Replay replay =
-                new Replay(engine, folder, folder.paths(storage.rewriter().manifest()), true)) {
+                new Replay(engine, folder, folder.paths(dumpAndLog.rewriter().manifest()), true)) {
             boolean done = false;
             while (!done) {
                 done = replay.advance(slice());
@@ -79,15 +80,15 @@ record Reloads(Engine engine, Storage storage) {
         } catch (IOException e) {
             // Part of the data is gone, and no write may build on the rest.
             engine.timers().after(0, () -> {
-                throw storage.explained(e);
+                throw dumpAndLog.explained(e);
             });
-            engine.admission().set(Obstacle.LOADING, Storage.LOADING);
+            engine.obstacles().set(Obstacle.LOADING, DumpAndLog.LOADING);
             throw new ErrorReply("ERR " + DataException.reason(e));
         }
         call.reply().ok();
     }
 
-    private Slice slice() {
-        return new Slice(engine.host().clock()).lasting(SLICE_NANOS);
+    private TimeSlice slice() {
+        return new TimeSlice(engine.host().clock()).lasting(SLICE_NANOS);
     }
 }

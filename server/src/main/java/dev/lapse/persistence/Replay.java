@@ -1,10 +1,10 @@
 package dev.lapse.persistence;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Client;
 import dev.lapse.host.Disk;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.Handover;
 import dev.lapse.persistence.folder.LogFolder;
@@ -49,7 +49,7 @@ final class Replay implements Closeable {
     }
 
     /** Returns whether it is done. */
-    boolean advance(Slice slice) throws IOException {
+    boolean advance(TimeSlice slice) throws IOException {
         try {
             if (snapshot != null) {
                 advanceSnapshot(snapshot, slice);
@@ -105,7 +105,7 @@ final class Replay implements Closeable {
         commands = new Commands(0);
     }
 
-    private void advanceSnapshot(SnapshotLoader loader, Slice slice) throws IOException {
+    private void advanceSnapshot(SnapshotLoader loader, TimeSlice slice) throws IOException {
         if (loader.advance(slice)) {
             loader.install();
             snapshotKeys = loader.keys();
@@ -148,8 +148,8 @@ final class Replay implements Closeable {
             reader = new LogReader(file, offset);
         }
 
-        void advance(Slice slice) throws IOException {
-            engine.dispatcher().readTime();
+        void advance(TimeSlice slice) throws IOException {
+            engine.runner().readTime();
             for (int count = 1; count % COMMANDS_PER_STEP != 0 || !slice.isOver(); count++) {
                 LogReader.Kind kind = reader.next();
                 if (kind == LogReader.Kind.COMMAND) {

@@ -20,11 +20,6 @@ public interface ReplicationState {
      */
     default void loaded(@Nullable ReplicationPosition position) {}
 
-    /** How many replicas have acknowledged that their logs are synced up to this offset. */
-    default int replicasDurableAt(long offset) {
-        return 0;
-    }
-
     /** Asks the replicas to acknowledge now. */
     default void requestAcknowledgements() {}
 

@@ -3,7 +3,7 @@ package dev.lapse.persistence;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.SavePoint;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
 import dev.lapse.host.Clock;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.DataFolder;

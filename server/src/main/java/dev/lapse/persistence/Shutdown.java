@@ -3,8 +3,8 @@ package dev.lapse.persistence;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Pause;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.snapshot.Snapshots;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class Shutdown {
 
     private final Engine engine;
     private final Snapshots snapshots;
-    private final @Nullable Storage storage;
+    private final @Nullable DumpAndLog dumpAndLog;
     private final Supplier<ReplicationState> replication;
     private final List<Runnable> onRefusal = new ArrayList<>();
     private Stage stage = Stage.NONE;
@@ -43,17 +43,21 @@ final class Shutdown {
     /** Tells the save that this attempt is waiting for from that of one which was aborted. */
     private int attempt;
 
-    Shutdown(Engine engine, Snapshots snapshots, @Nullable Storage storage, Supplier<ReplicationState> replication) {
+    Shutdown(
+            Engine engine,
+            Snapshots snapshots,
+            @Nullable DumpAndLog dumpAndLog,
+            Supplier<ReplicationState> replication) {
         this.engine = engine;
         this.snapshots = snapshots;
-        this.storage = storage;
+        this.dumpAndLog = dumpAndLog;
         this.replication = replication;
-        engine.addChore(slice -> advance());
+        engine.chores().add(slice -> advance());
     }
 
     /** From any thread. The flags are read on the engine's. */
     void announce(Supplier<Set<ShutdownFlag>> wanted) {
-        engine.setWaitingShutdown(() -> mayStopAtOnce(wanted.get()));
+        engine.lifecycle().setWaitingShutdown(() -> mayStopAtOnce(wanted.get()));
     }
 
     /** A second request with other flags takes over. A repeated one must not make the save start again. */
@@ -81,7 +85,7 @@ final class Shutdown {
         }
         stage = Stage.NONE;
         attempt++;
-        engine.setWaitingShutdown(null);
+        engine.lifecycle().setWaitingShutdown(null);
         engine.pause().end(Pause.Reason.SHUTDOWN);
         List<Runnable> waiting = List.copyOf(onRefusal);
         onRefusal.clear();
@@ -94,13 +98,13 @@ final class Shutdown {
             stage = Stage.LOG;
         }
         if (stage == Stage.LOG) {
-            if (storage == null || !storage.maySave()) {
-                engine.stop();
+            if (dumpAndLog == null || !dumpAndLog.maySave()) {
+                engine.lifecycle().stop();
             } else {
-                settleLog(storage);
+                settleLog(dumpAndLog);
             }
         }
-        return stage == Stage.NONE ? Slice.IDLE : POLL_NANOS;
+        return stage == Stage.NONE ? TimeSlice.IDLE : POLL_NANOS;
     }
 
     private boolean isDoneWithReplicas() {
@@ -116,7 +120,7 @@ final class Shutdown {
         return true;
     }
 
-    private void settleLog(Storage files) {
+    private void settleLog(DumpAndLog files) {
         AppendLog log = files.log();
         boolean forced = flags.contains(ShutdownFlag.FORCE);
         boolean beingRebuilt = engine.config().get(PersistenceSettings.APPENDONLY) && !log.isWhole();
@@ -132,18 +136,18 @@ final class Shutdown {
             int waiting = attempt;
             files.saver().save(failure -> saved(waiting, failure));
         } else {
-            engine.stop();
+            engine.lifecycle().stop();
         }
     }
 
     private boolean mayStopAtOnce(Set<ShutdownFlag> wanted) {
-        if (storage == null || wanted.contains(ShutdownFlag.FORCE)) {
+        if (dumpAndLog == null || wanted.contains(ShutdownFlag.FORCE)) {
             return true;
         }
         if (!engine.config().get(PersistenceSettings.APPENDONLY)) {
             return !wantsDump(wanted);
         }
-        return storage.log().isWhole() && storage.log().failure() == null && !wanted.contains(ShutdownFlag.SAVE);
+        return dumpAndLog.log().isWhole() && dumpAndLog.log().failure() == null && !wanted.contains(ShutdownFlag.SAVE);
     }
 
     private boolean wantsDump(Set<ShutdownFlag> wanted) {
@@ -157,7 +161,7 @@ final class Shutdown {
             return;
         }
         if (failure == null || flags.contains(ShutdownFlag.FORCE)) {
-            engine.stop();
+            engine.lifecycle().stop();
         } else {
             refuse("the dump cannot be saved");
         }

@@ -2,10 +2,10 @@ package dev.lapse.persistence;
 
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
 import dev.lapse.host.Clock;
 import dev.lapse.host.Disk;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.folder.DataFolder;
 import dev.lapse.persistence.folder.LogFile;
@@ -84,7 +84,7 @@ final class Startup {
     }
 
     /** Returns whether all the data is in. */
-    boolean advance(Slice slice) throws IOException {
+    boolean advance(TimeSlice slice) throws IOException {
         if (clock.nanos() - reportedNanos >= REPORT_EVERY_NANOS) {
             reportedNanos = clock.nanos();
             LOG.info("Loading: {}% of {} bytes", (int) percentage(), totalBytes);
@@ -129,7 +129,7 @@ final class Startup {
             drop(tear);
         }
         LogMark end = found.logEnd();
-        String lineage = end == null ? engine.randomId() : end.lineage();
+        String lineage = end == null ? engine.host().randomId() : end.lineage();
         log.endsAt(end == null ? new LogMark(lineage, 0, 0) : end);
         if (!logOn) {
             rewriter.adopt(found.manifest());

@@ -1,9 +1,9 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.HashValue;
 import dev.lapse.value.Perishable;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.stream.StreamValue;
 import java.util.Locale;
 
 /** The forms in which data is written. No server but Lapse reads them all. */

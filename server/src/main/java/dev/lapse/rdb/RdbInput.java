@@ -5,7 +5,7 @@ import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
-import dev.lapse.value.StreamId;
+import dev.lapse.value.stream.StreamId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.IntConsumer;

@@ -4,7 +4,7 @@ import com.ning.compress.BufferRecycler;
 import com.ning.compress.lzf.impl.VanillaChunkEncoder;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.value.StreamId;
+import dev.lapse.value.stream.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Appends the format's numbers and strings to a buffer. */

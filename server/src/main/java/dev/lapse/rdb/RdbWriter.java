@@ -3,15 +3,15 @@ package dev.lapse.rdb;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.HashValue;
-import dev.lapse.value.ListValue;
 import dev.lapse.value.Perishable;
-import dev.lapse.value.SetValue;
-import dev.lapse.value.SortedSetValue;
-import dev.lapse.value.StreamValue;
-import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
 import dev.lapse.value.Walk;
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.set.SetValue;
+import dev.lapse.value.stream.StreamValue;
+import dev.lapse.value.string.StringValue;
+import dev.lapse.value.zset.SortedSetValue;
 
 /**
  * Appends a snapshot to a buffer, which the caller may empty between any two calls. It writes the plain encodings, which

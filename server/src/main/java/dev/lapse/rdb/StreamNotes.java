@@ -2,10 +2,10 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.MessageHistory;
-import dev.lapse.value.PendingEntry;
-import dev.lapse.value.StreamValue;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.MessageHistory;
+import dev.lapse.value.stream.PendingEntry;
+import dev.lapse.value.stream.StreamValue;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.function.Consumer;

@@ -1,12 +1,12 @@
 package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.MessageHistory;
-import dev.lapse.value.StreamConsumer;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
-import dev.lapse.value.StreamValue.BlockLimits;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.MessageHistory;
+import dev.lapse.value.stream.StreamConsumer;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
+import dev.lapse.value.stream.StreamValue.BlockLimits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -2,13 +2,13 @@ package dev.lapse.replication;
 
 import dev.lapse.command.Options;
 import dev.lapse.config.PrimaryAddress;
-import dev.lapse.engine.Call;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Pause;
-import dev.lapse.engine.Timers;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.loop.TimeSlice;
+import dev.lapse.loop.Timers;
 import dev.lapse.replication.primary.Replica;
 import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.replica.Upstream;
@@ -61,7 +61,7 @@ final class Failover {
                         "Swaps roles with a replica, losing no write.",
                         this::failover)
                 .with(Flag.STALE);
-        engine.addChore(slice -> state == State.WAITING_FOR_SYNC ? lookForHeir() : Slice.IDLE);
+        engine.chores().add(slice -> state == State.WAITING_FOR_SYNC ? lookForHeir() : TimeSlice.IDLE);
     }
 
     boolean isRunning() {
@@ -111,7 +111,7 @@ final class Failover {
 
     private void check(Plan wanted) {
         refuseIf(isRunning(), "already in progress.");
-        refuseIf(upstream.address() != null, "is not valid when server is a replica.");
+        refuseIf(engine.keyspace().isReplica(), "is not valid when server is a replica.");
         refuseIf(replicas.all().findAny().isEmpty(), "requires connected replicas.");
         refuseIf(
                 wanted.forced() && (wanted.timeoutMillis() == 0 || wanted.target() == null),
@@ -144,7 +144,7 @@ final class Failover {
     private long lookForHeir() {
         Optional<Replica> heir = candidates(plan).filter(replicas::hasCaughtUp).findFirst();
         heir.ifPresent(replica -> handOverTo(replica.address()));
-        return heir.isPresent() ? 0 : Slice.IDLE;
+        return heir.isPresent() ? 0 : TimeSlice.IDLE;
     }
 
     private void timedOut() {

@@ -3,12 +3,13 @@ package dev.lapse.replication;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
+import dev.lapse.keyspace.Role;
 import dev.lapse.persistence.Persistence;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.ReplicationState;
-import dev.lapse.replication.primary.ReplicaWaits;
 import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.primary.SyncCommands;
+import dev.lapse.replication.primary.WaitCommands;
 import dev.lapse.replication.replica.Upstream;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.replication.stream.History;
@@ -26,7 +27,7 @@ public final class Replication {
     private final History history;
     private final Upstream upstream;
     private final Replicas replicas;
-    private final ReplicaWaits waits;
+    private final Role role;
     private final Failover failover;
     private final ReplicationReport report;
 
@@ -36,18 +37,20 @@ public final class Replication {
         history = context.history();
         upstream = new Upstream(context);
         replicas = new Replicas(context);
-        waits = new ReplicaWaits(context, replicas);
+        role = engine.keyspace().role();
         failover = new Failover(context, replicas, upstream, this);
         report = new ReplicationReport(context, replicas, upstream, failover);
 
-        RoleCommands role = new RoleCommands(context, upstream, failover, this);
-        role.declare();
-        new SyncCommands(context, replicas, role).declare();
-        waits.install();
+        RoleCommands roleCommands = new RoleCommands(context, upstream, failover, this);
+        roleCommands.declare();
+        new SyncCommands(context, replicas, roleCommands).declare();
+        new WaitCommands(engine.waits(), replicas, history, persistence).declare(engine.commands());
         failover.install();
         report.install();
         upstream.onStop(() -> replicas.dropAll("this replica has stopped following its own primary"));
         persistence.useReplication(new Saved());
+        // The setting gives the first role, and from then on only shows the role to CONFIG GET and CONFIG REWRITE.
+        role.onChange(() -> engine.config().set(ReplicationSettings.REPLICAOF, Optional.ofNullable(role.primary())));
         engine.config().get(ReplicationSettings.REPLICAOF).ifPresent(this::follow);
     }
 
@@ -59,35 +62,30 @@ public final class Replication {
     public void follow(PrimaryAddress primary) {
         LOG.info("Becoming a replica of {}", primary);
         history.stopRecordingEffects();
-        upstream.follow(primary);
-        if (!engine.keyspace().isReplica()) {
+        if (!role.isReplica()) {
             engine.blocking().demote(primary);
-            waits.demote();
+            engine.waits().demote();
         }
-        noteRole(Optional.of(primary));
+        role.follow(primary);
+        upstream.follow();
     }
 
     public void promote() {
         LOG.info("Becoming a primary at offset {}", history.offset());
-        upstream.unfollow();
-        if (history.isKept() && !engine.keyspace().hasLocalWrites()) {
+        boolean hadLocalWrites = engine.keyspace().hasLocalWrites();
+        role.lead();
+        upstream.unfollow(hadLocalWrites);
+        if (history.isKept() && !hadLocalWrites) {
             goOnUnderNewId();
         } else {
             // Its siblings lack what its own clients wrote, so they cannot just resume.
             history.forget();
         }
-        noteRole(Optional.empty());
     }
 
     private void goOnUnderNewId() {
-        history.forkAs(engine.randomId());
+        history.forkAs(engine.host().randomId());
         history.recordEffects();
-    }
-
-    private void noteRole(Optional<PrimaryAddress> primary) {
-        engine.keyspace().setReplica(primary.isPresent());
-        engine.config().set(ReplicationSettings.REPLICAOF, primary);
-        replicas.admitWritesIfFollowed();
     }
 
     /** Replication as the files and a shutdown see it. */
@@ -102,15 +100,10 @@ public final class Replication {
             context.spools().removeLeftovers();
             if (position != null) {
                 history.restartAt(position);
-                if (upstream.address() == null) {
+                if (!role.isReplica()) {
                     goOnUnderNewId();
                 }
             }
-        }
-
-        @Override
-        public int replicasDurableAt(long offset) {
-            return replicas.durableAt(offset);
         }
 
         @Override

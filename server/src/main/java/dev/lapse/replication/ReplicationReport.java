@@ -2,12 +2,12 @@ package dev.lapse.replication;
 
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.replication.primary.Replica;
 import dev.lapse.replication.primary.Replicas;
@@ -40,7 +40,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
 
     ReplicationStatus status() {
         long offset = context.history().offset();
-        PrimaryAddress primary = upstream.address();
+        PrimaryAddress primary = context.role().primary();
         ReplicationStatus.Link link = primary == null
                 ? null
                 : new ReplicationStatus.Link(
@@ -67,7 +67,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
 
     private void role(Call call) {
         Reply reply = call.reply();
-        PrimaryAddress primary = upstream.address();
+        PrimaryAddress primary = context.role().primary();
         if (primary != null) {
             reply.array(5)
                     .bulk("slave")
@@ -88,7 +88,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
     }
 
     private void describe(Info.Fields fields) {
-        PrimaryAddress primary = upstream.address();
+        PrimaryAddress primary = context.role().primary();
         fields.add("role", primary == null ? "master" : "slave");
         if (primary != null) {
             describeLink(primary, fields);
@@ -129,7 +129,7 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
 
     private void describeClock(Info.Fields fields) {
         PrimaryClock clock = upstream.clock();
-        if (upstream.address() != null) {
+        if (context.role().isReplica()) {
             fields.add("primary_clock_offset_ms", clock.offsetMillis()).add("clock_source", clock.source());
         } else if (clock.offsetMillis() != 0) {
             fields.add("inherited_clock_offset_ms", clock.offsetMillis());

@@ -1,11 +1,11 @@
 package dev.lapse.replication;
 
 import dev.lapse.config.PrimaryAddress;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.replication.primary.SyncCommands;
 import dev.lapse.replication.replica.Upstream;
 import dev.lapse.replication.stream.Context;
@@ -13,7 +13,7 @@ import dev.lapse.resp.ErrorReply;
 
 /** {@code REPLICAOF}, and the changes of role that a replica's {@code PSYNC} can ask for. */
 record RoleCommands(Context context, Upstream upstream, Failover failover, Replication replication)
-        implements SyncCommands.Role {
+        implements SyncCommands.Roles {
     void declare() {
         Family family = context.engine().commands().family(Group.SERVER);
         family.administers("replicaof <host port | NO ONE>", 3, "Follows a primary, or becomes one.", this::replicaof)
@@ -31,7 +31,7 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
                 throw new ErrorReply(
                         "ERR This replica has dropped its data for a snapshot that it could not load, so it would lead with none. Restart it to get the data in its files back.");
             }
-            if (upstream.address() != null) {
+            if (context.role().isReplica()) {
                 replication.promote();
             }
             call.reply().ok();
@@ -42,7 +42,7 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
         }
         int port = (int) call.integer(2, 0, 65_535, "ERR Invalid master port");
         PrimaryAddress primary = new PrimaryAddress(call.arg(1).toString(), port);
-        if (primary.isSameAs(upstream.address()) && !upstream.isStopped()) {
+        if (primary.isSameAs(context.role().primary()) && !upstream.isStopped()) {
             call.reply().status("OK Already connected to specified master");
         } else {
             replication.follow(primary);
@@ -55,14 +55,14 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
         if (failover.isRunning()) {
             throw new ErrorReply("NOMASTERLINK Can't SYNC while failing over");
         }
-        if (upstream.address() != null && !upstream.isUp()) {
+        if (context.role().isReplica() && !upstream.isUp()) {
             throw new ErrorReply("NOMASTERLINK Can't SYNC while not connected with my master");
         }
     }
 
     @Override
     public void takeOver(String streamId) {
-        if (upstream.address() == null) {
+        if (!context.role().isReplica()) {
             throw new ErrorReply("ERR PSYNC FAILOVER can't be sent to a master.");
         }
         if (!streamId.equalsIgnoreCase(context.history().id())

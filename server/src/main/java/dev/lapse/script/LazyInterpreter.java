@@ -1,7 +1,7 @@
 package dev.lapse.script;
 
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.MemoryBudget;
+import dev.lapse.engine.memory.MemoryBudget;
+import dev.lapse.loop.Host;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.script.lua.Interpreter;
 import java.util.random.RandomGenerator;
@@ -16,9 +16,9 @@ final class LazyInterpreter {
 
     private @Nullable Interpreter interpreter;
 
-    LazyInterpreter(Engine engine) {
-        this.random = engine.host().random();
-        this.account = engine.budget().openAccount();
+    LazyInterpreter(Host host, MemoryBudget budget) {
+        this.random = host.random();
+        this.account = budget.openAccount();
     }
 
     Interpreter get() {

@@ -1,9 +1,9 @@
 package dev.lapse.script;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.script.lua.ScriptFlag;

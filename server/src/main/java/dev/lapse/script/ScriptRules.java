@@ -1,10 +1,11 @@
 package dev.lapse.script;
 
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.memory.Reclaimer;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.engine.table.Obstacles;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.script.lua.ScriptFlag;
@@ -16,20 +17,20 @@ import org.jspecify.annotations.Nullable;
  * command, until its first write: to refuse a later one would leave it half done.
  */
 final class ScriptRules {
-    private final Engine engine;
+    private final Reclaimer reclaimer;
+    private final Obstacles obstacles;
     private final Program program;
     private final boolean calledReadOnly;
     private final boolean replay;
     private final boolean outOfMemory;
 
-    ScriptRules(Engine engine, Client caller, Program program, boolean calledReadOnly) {
-        this.engine = engine;
+    ScriptRules(Reclaimer reclaimer, Obstacles obstacles, Client caller, Program program, boolean calledReadOnly) {
+        this.reclaimer = reclaimer;
+        this.obstacles = obstacles;
         this.program = program;
         this.calledReadOnly = calledReadOnly;
         replay = isReplay(caller);
-        outOfMemory = !replay
-                && !program.declares(ScriptFlag.ALLOW_OOM)
-                && engine.memoryGuard().isExhausted();
+        outOfMemory = !replay && !program.declares(ScriptFlag.ALLOW_OOM) && reclaimer.isExhausted();
     }
 
     /** The flags by which the engine admits, or pauses, a command that runs a script with these declarations. */
@@ -90,7 +91,7 @@ final class ScriptRules {
             checkWritable();
         }
         if (!hasWritten && outOfMemory && command.has(Flag.DENYOOM)) {
-            throw engine.memoryGuard().refusal();
+            throw reclaimer.refusal();
         }
     }
 
@@ -116,6 +117,6 @@ final class ScriptRules {
     }
 
     private @Nullable String errorOf(Obstacle obstacle) {
-        return replay ? null : engine.admission().errorOf(obstacle);
+        return replay ? null : obstacles.errorOf(obstacle);
     }
 }

@@ -3,14 +3,14 @@ package dev.lapse.script;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.engine.WaitingShutdown;
-import dev.lapse.keyspace.Effects;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.journal.Journal;
+import dev.lapse.loop.WaitingShutdown;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.script.lua.ScriptHost;
@@ -49,7 +49,7 @@ final class ScriptRun implements ScriptHost {
         servedNanos = startNanos;
         standIn.select(call.db());
         standIn.runAs(call.client().principal(), true);
-        standIn.profile().noTouch = call.client().profile().noTouch;
+        standIn.session().noTouch = call.client().session().noTouch;
         standIn.reply().useResp3(false);
     }
 
@@ -65,11 +65,11 @@ final class ScriptRun implements ScriptHost {
             }
             rules.checkCommand(standIn, command, request, hasWritten);
         } catch (ErrorReply refusal) {
-            engine.dispatcher().reject(standIn, command, refusal);
+            engine.runner().reject(standIn, command, refusal);
             return replies.view();
         }
         hasWritten |= command.has(Flag.WRITE);
-        engine.dispatcher().invoke(standIn, command, request);
+        engine.runner().invoke(standIn, command, request);
         return replies.view();
     }
 
@@ -80,7 +80,7 @@ final class ScriptRun implements ScriptHost {
 
     @Override
     public void propagateTo(boolean log, boolean replicas) {
-        engine.keyspace().effects().restrict((log ? Effects.LOG : 0) | (replicas ? Effects.REPLICAS : 0));
+        engine.keyspace().journal().restrict((log ? Journal.LOG : 0) | (replicas ? Journal.REPLICAS : 0));
     }
 
     @Override
@@ -103,14 +103,14 @@ final class ScriptRun implements ScriptHost {
         if (!busy && thresholdMillis > 0 && elapsedMillis(nowNanos) >= thresholdMillis) {
             LOG.warn("Script {} is still running after {} ms", name(), elapsedMillis(nowNanos));
             busy = true;
-            engine.admission().set(Obstacle.BUSY, busyError());
+            engine.obstacles().set(Obstacle.BUSY, busyError());
         }
         if (busy && nowNanos - servedNanos >= SERVE_PERIOD_NANOS) {
             servedNanos = nowNanos;
             engine.serveWhileBusy();
             giveWayToShutdown();
         }
-        if (busy && engine.isStopped()) {
+        if (busy && engine.lifecycle().isStopped()) {
             return "ERR Script ended because the server is shutting down";
         }
         return killed ? "ERR Script killed by user with SCRIPT KILL..." : null;
@@ -118,14 +118,14 @@ final class ScriptRun implements ScriptHost {
 
     /** After a write the data cannot be saved until the script ends, so then it is all or nothing. */
     private void giveWayToShutdown() {
-        WaitingShutdown shutdown = engine.waitingShutdown();
+        WaitingShutdown shutdown = engine.lifecycle().waitingShutdown();
         if (shutdown == null) {
             return;
         }
         if (!hasWritten && !rules.isReplay()) {
             killed = true;
         } else if (shutdown.mayStopAtOnce()) {
-            engine.stop();
+            engine.lifecycle().stop();
         } else if (!holdsUpShutdown) {
             holdsUpShutdown = true;
             LOG.warn(
@@ -137,12 +137,12 @@ final class ScriptRun implements ScriptHost {
     /** Undoes what the run changed about the server's state. */
     void end() {
         if (busy) {
-            engine.admission().set(Obstacle.BUSY, null);
+            engine.obstacles().set(Obstacle.BUSY, null);
         }
         standIn.reply().buffer().clear(KEPT_REPLY_BYTES);
-        if (busy && engine.isStopped()) {
+        if (busy && engine.lifecycle().isStopped()) {
             // Half a script must not outlive the server in the log or on a replica.
-            engine.keyspace().effects().abandonUnit();
+            engine.keyspace().journal().abandonUnit();
         } else {
             propagateTo(true, true);
         }

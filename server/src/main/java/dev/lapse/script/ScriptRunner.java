@@ -1,12 +1,12 @@
 package dev.lapse.script;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.script.lua.Interpreter;
@@ -56,7 +56,11 @@ final class ScriptRunner {
 
     void run(Call call, Program program, int keyCount) {
         ScriptRules rules = new ScriptRules(
-                call.engine(), call.client(), program, call.command().has(Flag.READONLY));
+                call.engine().reclaimer(),
+                call.engine().obstacles(),
+                call.client(),
+                program,
+                call.command().has(Flag.READONLY));
         rules.checkStart();
         if (standIn == null) {
             standIn = call.engine().clients().create(Client.Kind.SCRIPT, null);

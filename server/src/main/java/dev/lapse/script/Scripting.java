@@ -1,17 +1,17 @@
 package dev.lapse.script;
 
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 
 /** Adds scripts and functions to an engine. Each kind has its own interpreter, made when it is first needed. */
 public final class Scripting {
     private Scripting() {}
 
     public static void install(Engine engine) {
-        ScriptCache cache = new ScriptCache(new LazyInterpreter(engine));
-        Libraries libraries = new Libraries(new LazyInterpreter(engine));
+        ScriptCache cache = new ScriptCache(new LazyInterpreter(engine.host(), engine.budget()));
+        Libraries libraries = new Libraries(new LazyInterpreter(engine.host(), engine.budget()));
         ScriptRunner runner = new ScriptRunner();
         Family family = engine.commands().family(Group.SCRIPTING);
         new ScriptCommands(cache, runner).declare(family);
@@ -20,8 +20,8 @@ public final class Scripting {
         engine.info().add(Info.Section.MEMORY, fields -> describeMemory(fields, cache, libraries));
         engine.info().add(Info.Section.STATS, fields -> fields.add("evicted_scripts", cache.evictions()));
         engine.stats().onReset(cache::resetEvictions);
-        engine.onClose(cache::flush);
-        engine.onClose(libraries::flush);
+        engine.lifecycle().onClose(cache::flush);
+        engine.lifecycle().onClose(libraries::flush);
     }
 
     private static void describeMemory(Info.Fields fields, ScriptCache cache, Libraries libraries) {

@@ -109,7 +109,7 @@ public final class ChunkPool {
         return false;
     }
 
-    /** As {@link Store#compact}. Garbage has no way back to its directory, so nothing moves while there is any. */
+    /** As {@link RecordStore#compact}. Garbage has no way back to its directory, so nothing moves while there is any. */
     public boolean compact(int limit, boolean urgent) {
         if (!garbage.isEmpty()) {
             return true;

@@ -7,6 +7,6 @@ public interface Chunked {
     /** All that it holds, in chunks and on the heap, in constant time. */
     long memoryBytes();
 
-    /** Once it is in a {@link Store}, it gains no further {@link Chunks} until it is put there again. */
+    /** Once it is in a {@link RecordStore}, it gains no further {@link Chunks} until it is put there again. */
     void forEachChunks(Consumer<Chunks> visitor);
 }

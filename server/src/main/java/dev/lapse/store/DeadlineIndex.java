@@ -19,9 +19,8 @@ import java.util.random.RandomGenerator;
  * which hold any number. Adding and removing walk one short path. A count adds up the buckets to the left of one path
  * and looks through at most one short list.
  *
- * <p>Unlike a timer wheel it has no hand, so nothing cascades as time passes, and a clock that steps either way needs
- * no care: every answer is a function of the records and the instant asked about.
- *
+ * <p>Nothing in it moves as time passes, as entries do in a timer wheel. Every answer depends only on the records and
+ * the instant asked about, so the clock may step either way.
  */
 final class DeadlineIndex {
     private static final int SPLIT_ABOVE = 128;
@@ -51,7 +50,7 @@ final class DeadlineIndex {
     private long size;
     private long nodes;
     private double deadlineSum;
-    private long earliestBound = Store.NEVER;
+    private long earliestBound = RecordStore.NEVER;
 
     DeadlineIndex(Memory memory, Records records, Measures measures) {
         this.memory = memory;
@@ -129,7 +128,7 @@ final class DeadlineIndex {
 
     /** The record with the earliest deadline. */
     int first() {
-        earliestBound = Store.NEVER;
+        earliestBound = RecordStore.NEVER;
         for (DeadlineNode node = root; size > 0; ) {
             int bucket = Integer.numberOfTrailingZeros(node.occupied);
             DeadlineNode child = node.child(bucket);
@@ -238,8 +237,8 @@ final class DeadlineIndex {
                 return bucketStart;
             }
             DeadlineNode child = node.child(bucket);
-            long stop = child == null ? Store.NEVER : visit(child, bucketStart, instant, groups, effort, visitor);
-            if (stop != Store.NEVER) {
+            long stop = child == null ? RecordStore.NEVER : visit(child, bucketStart, instant, groups, effort, visitor);
+            if (stop != RecordStore.NEVER) {
                 return stop;
             }
             for (int ref = node.head(bucket); ref != NONE; ref = records.next(ref), effort[0]--) {
@@ -248,7 +247,7 @@ final class DeadlineIndex {
                 }
             }
         }
-        return Store.NEVER;
+        return RecordStore.NEVER;
     }
 
     private static boolean hasMember(DeadlineNode node, int bucket, long groups) {

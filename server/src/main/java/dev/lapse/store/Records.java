@@ -112,7 +112,7 @@ final class Records {
     long deadline(int ref) {
         ByteBuffer bytes = arena.bytes(ref);
         int at = arena.offset(ref);
-        return (bytes.get(at) & TIMED) == 0 ? Store.NEVER : bytes.getLong(at + DEADLINE_AT);
+        return (bytes.get(at) & TIMED) == 0 ? RecordStore.NEVER : bytes.getLong(at + DEADLINE_AT);
     }
 
     void setDeadline(int ref, long deadline) {

@@ -19,7 +19,7 @@ final class Renewals {
     private long[] groups = {};
     private int count;
 
-    private long earliest = Store.NEVER;
+    private long earliest = RecordStore.NEVER;
 
     Renewals(DeadlineIndex index, Records records, Prefetcher prefetcher) {
         this.index = index;
@@ -75,7 +75,7 @@ final class Renewals {
         while (count > 0) {
             putLastRunBack();
         }
-        earliest = Store.NEVER;
+        earliest = RecordStore.NEVER;
     }
 
     /** A record that was renewed twice is out after the first time, and is kept once. */

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * <p>Callers test for its one class, since Java 17 is slow to find that an object lacks an interface.
  */
-public sealed interface Perishable extends Value permits HashValue {
+public interface Perishable extends Value {
     /** The deadline of what has none. */
     long NEVER = Long.MAX_VALUE;
 

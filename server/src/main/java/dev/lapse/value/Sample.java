@@ -19,7 +19,7 @@ public final class Sample {
     }
 
     /** Visits {@link #length} of the {@link #indexes}. */
-    static void forEachIndex(long count, int size, RandomGenerator random, IntConsumer visitor) {
+    public static void forEachIndex(long count, int size, RandomGenerator random, IntConsumer visitor) {
         IntSupplier indexes = indexes(count, size, random);
         for (long left = length(count, size); left > 0; left--) {
             visitor.accept(indexes.getAsInt());
@@ -30,7 +30,7 @@ public final class Sample {
      * Visits {@link #length} ids of a collection that cannot be indexed. It draws again after a repeat while that is rare,
      * and otherwise lists them all.
      */
-    static void forEachId(
+    public static void forEachId(
             long count, int size, RandomGenerator random, IntSupplier draw, Supplier<int[]> list, IntConsumer visitor) {
         if (count > size / 3 || -count > size) {
             int[] ids = list.get();

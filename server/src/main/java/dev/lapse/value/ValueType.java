@@ -1,6 +1,12 @@
 package dev.lapse.value;
 
 import dev.lapse.store.ChunkPool;
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.set.SetValue;
+import dev.lapse.value.stream.StreamValue;
+import dev.lapse.value.string.StringValue;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;

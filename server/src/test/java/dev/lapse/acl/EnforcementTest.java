@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Command;
-import dev.lapse.keyspace.EffectStream;
+import dev.lapse.engine.table.Command;
+import dev.lapse.journal.EffectStream;
 import dev.lapse.resp.Request;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
@@ -156,7 +156,7 @@ class EnforcementTest extends NodeTest {
     void aRenamedCommandAnswersOnlyToItsNewNameAndIsLoggedUnderItsOwn() {
         TestNode renamed = world.start(
                 "--rename-command", "SET", "Put", "--rename-command", "flushall", "", "--rename-command module ''");
-        EffectStream log = renamed.engine().keyspace().effects().log();
+        EffectStream log = renamed.engine().keyspace().journal().log();
         log.open(0);
         renamed.connect()
                 .expectError("SET a 1", "ERR unknown command")

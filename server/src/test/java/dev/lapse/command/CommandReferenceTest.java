@@ -2,9 +2,9 @@ package dev.lapse.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.testing.NodeTest;
 import java.io.IOException;
 import java.nio.file.Files;

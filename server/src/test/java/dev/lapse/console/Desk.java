@@ -72,7 +72,7 @@ final class Desk {
     }
 
     Reply finish(Answer answer) {
-        engine.dispatcher().readTime();
+        engine.runner().readTime();
         Response response = null;
         while (response == null) {
             response = answer.step();

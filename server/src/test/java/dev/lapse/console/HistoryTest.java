@@ -2,7 +2,7 @@ package dev.lapse.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.testing.NodeTest;
 import java.util.List;
 import org.json.JSONObject;
@@ -35,9 +35,9 @@ class HistoryTest extends NodeTest {
     @Test
     void loadingIsAGap() {
         client.run("SET job:1 a");
-        node.engine().admission().set(Obstacle.LOADING, "LOADING for now");
+        node.engine().obstacles().set(Obstacle.LOADING, "LOADING for now");
         world.advance(2000);
-        node.engine().admission().set(Obstacle.LOADING, null);
+        node.engine().obstacles().set(Obstacle.LOADING, null);
         world.advance(1000);
         assertThat(column("", "live")).containsExactly(null, null, 1);
         assertThat(column("db=1", "ghostBytes")).containsExactly(null, null, 0);

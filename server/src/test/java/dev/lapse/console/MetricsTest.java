@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.console.Desk.Reply;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestNode;
 import java.util.Map;
@@ -137,7 +137,7 @@ class MetricsTest extends NodeTest {
 
     @Test
     void aNodeThatIsLoadingIsAliveAndNotReady() {
-        node.engine().admission().set(Obstacle.LOADING, "LOADING for now");
+        node.engine().obstacles().set(Obstacle.LOADING, "LOADING for now");
         assertThat(desk.get("/readyz")).isEqualTo(new Reply(503, "loading\n"));
         assertThat(desk.get("/healthz").status()).isEqualTo(200);
         assertThat(desk.metrics()).containsEntry("lapse_ready", 0.0).doesNotContainKey("lapse_live_keys{db=\"0\"}");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.Insider;
 import dev.lapse.ServerThread;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SkippingClock;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class Served implements AutoCloseable {
     /** Holds the state that a real load passes through too quickly to look at. */
     void setLoading(boolean loading) {
         Insider.tell(
-                server, node -> node.engine().admission().set(Obstacle.LOADING, loading ? "LOADING for now" : null));
+                server, node -> node.engine().obstacles().set(Obstacle.LOADING, loading ? "LOADING for now" : null));
     }
 
     String address() {

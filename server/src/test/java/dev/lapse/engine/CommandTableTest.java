@@ -3,6 +3,7 @@ package dev.lapse.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.table.Command;
 import dev.lapse.resp.Request;
 import dev.lapse.testing.NodeTest;
 import java.util.List;

@@ -2,6 +2,9 @@ package dev.lapse.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CallObserver;
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.host.Capacity;
 import dev.lapse.store.PageSource;
 import dev.lapse.testing.Dump;
@@ -94,7 +97,7 @@ class FailedAllocationTest {
         unit.subList(0, unit.size() - 1).forEach(client::call);
         client.send(unit.get(unit.size() - 1));
         node.poll(0);
-        node.engine().dispatcher().observe(forgetful(node));
+        node.engine().runner().observe(forgetful(node));
         node.engine().budget().review();
         allocationsLeft = granted;
         Object reply = client.replies().get(0);
@@ -110,7 +113,7 @@ class FailedAllocationTest {
             public void completed(Call call, long elapsedNanos) {
                 node.engine().budget().review();
                 if (!call.isNested()) {
-                    node.engine().dispatcher().stopObserving(this);
+                    node.engine().runner().stopObserving(this);
                 }
             }
         };

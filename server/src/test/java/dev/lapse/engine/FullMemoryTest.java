@@ -2,6 +2,7 @@ package dev.lapse.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.store.Memory;
 import dev.lapse.testing.Dump;
 import dev.lapse.testing.FakeDisk;

@@ -2,6 +2,7 @@ package dev.lapse.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;

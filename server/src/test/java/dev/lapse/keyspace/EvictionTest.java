@@ -144,7 +144,7 @@ class EvictionTest extends NodeTest {
     }
 
     private void lowerLimitByKeys(String policy, int keys) {
-        long limit = node.engine().memoryGuard().usedBytes() - (long) keys * VALUE.length();
+        long limit = node.engine().reclaimer().usedBytes() - (long) keys * VALUE.length();
         client.run("CONFIG SET maxmemory " + limit + " maxmemory-policy " + policy);
     }
 

@@ -2,11 +2,12 @@ package dev.lapse.keyspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
 import dev.lapse.testing.World;
-import dev.lapse.value.ListValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

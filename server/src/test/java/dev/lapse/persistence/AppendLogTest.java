@@ -71,12 +71,17 @@ class AppendLogTest extends DiskTest {
         TestClient reader = node.connect();
         disk.fillUp(10);
 
-        pipeline.send("SET p 1").send("GET p");
+        pipeline.send("GET before")
+                .send("SET p 1")
+                .send("SET p 2 NX")
+                .send("INCR p")
+                .send("PING");
         client.send("SET during 1");
         reader.expect("GET before", "1");
         assertThat(client.rawReplies()).isEqualTo("-" + MISCONF + "No space left on device\r\n");
-        assertThat(pipeline.rawReplies()).isEmpty();
-        assertThat(pipeline.isClosed()).isTrue();
+        String refusal = "-" + MISCONF + "No space left on device\r\n";
+        assertThat(pipeline.rawReplies()).isEqualTo("$1\r\n1\r\n" + refusal + "$-1\r\n" + refusal + "+PONG\r\n");
+        assertThat(pipeline.isClosed()).isFalse();
         client.expectError("SET refused 1", MISCONF).expect("GET before", "1");
         assertThat(client.info()).containsEntry("aof_last_write_status", "err");
 
@@ -84,6 +89,34 @@ class AppendLogTest extends DiskTest {
         world.advance(100);
         client.run("SET after 1");
         restart(LOG_ON).expect("MGET before during refused after", Arrays.asList("1", "1", null, "1"));
+    }
+
+    @Test
+    void aWaitForASyncedWriteEndsInItsOwnTurn() {
+        restart("--appendonly", "yes", "--appendfsync", "always");
+        client.send("SET k v").send("WAITAOF 1 0 0").wire().deliver(Integer.MAX_VALUE);
+
+        node.engine().turn();
+
+        assertThat(client.wire().peer().pendingBytes()).isEqualTo("+OK\r\n*2\r\n:1\r\n:0\r\n".length());
+    }
+
+    @Test
+    void aWorkerIsHandedNothingWhileTheLogFails() {
+        restart(LOG_ON)
+                .run(
+                        "CONFIG SET expiry-feed-prefixes job:",
+                        "XGROUP CREATE __expired__ g $ MKSTREAM",
+                        "SET job:1 v PX 50");
+        TestClient worker = node.connect().send("XREADGROUP GROUP g c BLOCK 0 STREAMS __expired__ >");
+        assertThat(worker.replies()).isEmpty();
+        disk.fillUp(0);
+        client.expectError("SET k v", MISCONF);
+
+        world.advance(60);
+
+        assertThat(worker.rawReplies()).startsWith("-" + MISCONF);
+        client.expect("XLEN __expired__", 1L).expect("XPENDING __expired__ g - + 10", List.of());
     }
 
     @Test

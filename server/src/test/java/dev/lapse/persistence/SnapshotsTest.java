@@ -3,7 +3,7 @@ package dev.lapse.persistence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SnapshotsTest extends DiskTest {
     private final List<String> events = new ArrayList<>();
 
-    static Slice slice(TestNode node) {
-        return new Slice(node.clock()).lasting(1);
+    static TimeSlice slice(TestNode node) {
+        return new TimeSlice(node.clock()).lasting(1);
     }
 
     private SnapshotJob request(String name, SnapshotTarget target) {

@@ -3,7 +3,7 @@ package dev.lapse.replication;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
 import dev.lapse.testing.Wire;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,7 @@ package dev.lapse.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
 import dev.lapse.testing.Wire;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.engine.Pause;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import java.util.List;
@@ -110,7 +110,7 @@ class ScriptCommandsTest extends NodeTest {
     @ParameterizedTest
     @EnumSource(names = {"READ_ONLY", "DISK_FAILING"})
     void obeysWhateverStopsWrites(Obstacle obstacle) {
-        node.engine().admission().set(obstacle, "STOP no writes");
+        node.engine().obstacles().set(obstacle, "STOP no writes");
 
         client.expect(eval(READ), 0)
                 .expect(flagged("no-writes", READ), 0)
@@ -128,7 +128,7 @@ class ScriptCommandsTest extends NodeTest {
 
     @Test
     void runsOnStaleDataOnlyWhatDeclaresItAndReadsNone() {
-        node.engine().admission().set(Obstacle.STALE, "MASTERDOWN stale");
+        node.engine().obstacles().set(Obstacle.STALE, "MASTERDOWN stale");
 
         client.expectError(eval("return 1"), "MASTERDOWN")
                 .expectError(flagged("no-writes", "return 1"), "MASTERDOWN")
@@ -209,16 +209,16 @@ class ScriptCommandsTest extends NodeTest {
         Engine engine = node.engine();
         engine.commands()
                 .family(Group.SERVER)
-                .add("halt", 1, "Stops.", call -> engine.stop())
+                .add("halt", 1, "Stops.", call -> engine.lifecycle().stop())
                 .with(Flag.ALLOW_BUSY);
-        engine.keyspace().effects().log().open(0);
+        engine.keyspace().journal().log().open(0);
 
         whileSlow(eval("redis.call('incr', 'a') while true do end"))
                 .send("HALT")
                 .replies();
 
         assertThat(node.isRunning()).isFalse();
-        assertThat(engine.keyspace().effects().log().position()).isZero();
+        assertThat(engine.keyspace().journal().log().position()).isZero();
     }
 
     /** Starts a script on a clock that runs as it is read, and returns another client. */

@@ -3,8 +3,8 @@ package dev.lapse.simulation;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ReplicationSettings;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Client;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.resp.Request;
 import dev.lapse.store.PageSource;
@@ -280,7 +280,7 @@ final class Member {
     }
 
     private boolean turn(List<Order> orders) {
-        if (engine().isStopped()) {
+        if (engine().lifecycle().isStopped()) {
             past.promiseSynced(dying || isEmptied() ? 0 : past.mark());
             trace.accept("stops, and loses power");
             rememberRole();
@@ -307,7 +307,7 @@ final class Member {
             checkReplica(before);
         }
         notePromises();
-        return hasMore || engine().isStopped();
+        return hasMore || engine().lifecycle().isStopped();
     }
 
     private void checkPrimary(Session session, boolean couldRemove) {

@@ -1,6 +1,6 @@
 package dev.lapse.simulation;
 
-import dev.lapse.engine.MemoryBudget;
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.host.Capacity;
 
 /** How much memory a node has left. It does not depend on the data, so the model knows what has to be refused. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.keyspace.EffectStream;
+import dev.lapse.journal.EffectStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,7 +41,7 @@ public abstract class NodeTest {
     }
 
     protected List<String> effectsOf(Runnable action) {
-        EffectStream log = node.engine().keyspace().effects().log();
+        EffectStream log = node.engine().keyspace().journal().log();
         log.open(0);
         action.run();
         Buffer pending = log.pending();

@@ -3,13 +3,13 @@ package dev.lapse.testing;
 import dev.lapse.Node;
 import dev.lapse.config.Config;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Host;
 import dev.lapse.host.Capacity;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
 import dev.lapse.host.Network;
 import dev.lapse.host.Workers;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.Host;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.PageSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -130,11 +130,11 @@ public final class TestNode implements Network, Workers {
     /** Gives the node one turn, and returns the nanoseconds until it wants another. */
     public long turn() {
         if (node == null) {
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
         runTasks();
         long idleNanos = node.engine().turn();
-        if (node.engine().isStopped()) {
+        if (node.engine().lifecycle().isStopped()) {
             stop();
         }
         return tasks.isEmpty() ? idleNanos : 0;

@@ -2,7 +2,7 @@ package dev.lapse.testing;
 
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -45,7 +45,7 @@ public final class World implements AutoCloseable {
     public long settle() {
         for (int round = 0; round < MAX_ROUNDS; round++) {
             boolean delivered = deliver();
-            long idleNanos = Slice.IDLE;
+            long idleNanos = TimeSlice.IDLE;
             for (TestNode node : nodes) {
                 idleNanos = Math.min(idleNanos, node.turn());
             }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

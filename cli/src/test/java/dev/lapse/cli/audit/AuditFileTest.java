@@ -6,7 +6,7 @@ import dev.lapse.Lapse;
 import dev.lapse.cli.testing.Run;
 import dev.lapse.cli.testing.Servers;
 import dev.lapse.cli.testing.Servers.Server;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;

@@ -6,16 +6,16 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.BitOperator;
-import dev.lapse.value.Bits;
-import dev.lapse.value.StringValue;
+import dev.lapse.value.string.BitOperator;
+import dev.lapse.value.string.Bits;
+import dev.lapse.value.string.StringValue;
 import java.util.List;
 
 /** The commands on a string's bits. */
@@ -174,7 +174,7 @@ public final class BitmapCommands {
         long length = sources.stream().mapToLong(StringValue::length).max().orElse(0);
         call.claimMemory(length);
         boolean travelsAsResult =
-                operator.isNewer() && call.keyspace().effects().areWanted();
+                operator.isNewer() && call.keyspace().journal().areWanted();
         call.claimWork(travelsAsResult ? 3 * length : 0);
         StringValue result = call.db().create(STRING);
         operator.apply(sources, result);

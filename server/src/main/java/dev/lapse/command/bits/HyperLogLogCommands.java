@@ -5,16 +5,16 @@ import static dev.lapse.value.ValueType.STRING;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.HyperLogLog;
-import dev.lapse.value.StringValue;
+import dev.lapse.value.string.HyperLogLog;
+import dev.lapse.value.string.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /** The commands on strings that hold a {@link HyperLogLog}. */

@@ -3,7 +3,7 @@ package dev.lapse.command.bits;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.store.ChunkPool;
-import dev.lapse.value.HyperLogLog;
+import dev.lapse.value.string.HyperLogLog;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;

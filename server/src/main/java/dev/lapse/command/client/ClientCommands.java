@@ -1,19 +1,20 @@
 package dev.lapse.command.client;
 
-import static dev.lapse.engine.Flag.ADMIN;
-import static dev.lapse.engine.Flag.NOSCRIPT;
+import static dev.lapse.engine.table.Flag.ADMIN;
+import static dev.lapse.engine.table.Flag.NOSCRIPT;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Blocking;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Pause;
-import dev.lapse.engine.Suspension;
-import dev.lapse.engine.Timers;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.client.Session;
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.dispatch.Blocking;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.loop.Timers;
 import dev.lapse.resp.ErrorReply;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,7 @@ public final class ClientCommands {
                 "getname",
                 2,
                 "Returns the connection's name.",
-                call -> call.reply().bulk(call.client().profile().name));
+                call -> call.reply().bulk(call.client().session().name));
         add("setname name", 3, "Names the connection.", ClientCommands::setName);
         add("setinfo LIB-NAME name | LIB-VER version", 4, "Records the client library.", ClientCommands::setInfo);
         add(
@@ -62,12 +63,12 @@ public final class ClientCommands {
                 "no-touch ON | OFF",
                 3,
                 "Keeps the connection's reads from counting as uses.",
-                call -> call.client().profile().noTouch = acknowledgeSwitch(call));
+                call -> call.client().session().noTouch = acknowledgeSwitch(call));
         add(
                         "no-evict ON | OFF",
                         3,
                         "Spares the connection when clients hold too much memory.",
-                        call -> call.client().profile().noEvict = acknowledgeSwitch(call))
+                        call -> call.client().session().noEvict = acknowledgeSwitch(call))
                 .with(ADMIN);
         add("list " + ClientFilter.USAGE, -2, "Describes connections.", ClientSelection::list)
                 .with(ADMIN);
@@ -80,7 +81,7 @@ public final class ClientCommands {
         add("unpause", 2, "Ends a pause.", this::unpause).with(ADMIN);
 
         Tracking tracking = new Tracking(engine);
-        TrackingCommands caching = new TrackingCommands(engine, tracking);
+        TrackingCommands caching = new TrackingCommands(engine.clients(), tracking);
         add(
                 "tracking ON | OFF [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
                 -3,
@@ -114,26 +115,26 @@ public final class ClientCommands {
             throw new ErrorReply("ERR " + attribute + " cannot contain spaces, newlines or special characters.");
         }
         if (attribute.is("LIB-NAME")) {
-            call.client().profile().libraryName = call.arg(3).copy();
+            call.client().session().libraryName = call.arg(3).copy();
         } else {
-            call.client().profile().libraryVersion = call.arg(3).copy();
+            call.client().session().libraryVersion = call.arg(3).copy();
         }
         call.reply().ok();
     }
 
     /** A client may name capabilities that only later servers know. */
     private static void declareCapabilities(Call call) {
-        call.client().profile().followsRedirects |= call.args(2).stream().anyMatch(word -> word.is("REDIRECT"));
+        call.client().session().followsRedirects |= call.args(2).stream().anyMatch(word -> word.is("REDIRECT"));
         call.reply().ok();
     }
 
     private static void reply(Call call) {
-        Client.Profile profile = call.client().profile();
+        Session session = call.client().session();
         if (call.arg(2).is("SKIP")) {
-            profile.repliesToSkip = 2;
+            session.repliesToSkip = 2;
         } else {
-            profile.repliesOff = !acknowledgeSwitch(call);
-            profile.repliesToSkip = 0;
+            session.repliesOff = !acknowledgeSwitch(call);
+            session.repliesToSkip = 0;
         }
     }
 

@@ -3,8 +3,9 @@ package dev.lapse.command.client;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Session;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.host.Connection;
 import dev.lapse.resp.ErrorReply;
 import java.util.HashMap;
@@ -72,8 +73,8 @@ final class ClientFilter {
                 keyword,
                 switch (keyword) {
                     case "SKIPME" -> skipping(isYes(call.arg(index)));
-                    case "MAXAGE" -> forAtLeast("maxage", index, profile -> profile.connectedNanos);
-                    case "IDLE" -> forAtLeast("idle", index, profile -> profile.activeNanos);
+                    case "MAXAGE" -> forAtLeast("maxage", index, session -> session.connectedNanos);
+                    case "IDLE" -> forAtLeast("idle", index, session -> session.activeNanos);
                     default ->
                         keyword.startsWith(NOT)
                                 ? having(keyword, keyword.substring(NOT.length()), index)
@@ -93,9 +94,9 @@ final class ClientFilter {
             case "ADDR" -> client -> ClientLine.address(client).equals(text);
             case "LADDR" -> client -> ClientLine.localAddress(client).equals(text);
             case "IP" -> client -> comesFrom(client.connection(), text);
-            case "NAME" -> client -> value.equals(client.profile().name);
-            case "LIB-NAME" -> client -> !value.isEmpty() && value.equals(client.profile().libraryName);
-            case "LIB-VER" -> client -> !value.isEmpty() && value.equals(client.profile().libraryVersion);
+            case "NAME" -> client -> value.equals(client.session().name);
+            case "LIB-NAME" -> client -> !value.isEmpty() && value.equals(client.session().libraryName);
+            case "LIB-VER" -> client -> !value.isEmpty() && value.equals(client.session().libraryVersion);
             case "DB" -> inDatabase(keyword, index);
             case "FLAGS" ->
                 withLetters(
@@ -108,7 +109,7 @@ final class ClientFilter {
                         text,
                         "r",
                         "capa found in the " + place,
-                        client -> client.profile().followsRedirects ? "r" : "");
+                        client -> client.session().followsRedirects ? "r" : "");
             default -> throw ErrorReply.syntax();
         };
     }
@@ -124,13 +125,13 @@ final class ClientFilter {
         return answer.is("YES");
     }
 
-    private Predicate<Client> forAtLeast(String name, int index, ToLongFunction<Client.Profile> sinceNanos) {
+    private Predicate<Client> forAtLeast(String name, int index, ToLongFunction<Session> sinceNanos) {
         long seconds = call.integer(
                 index, Long.MIN_VALUE, Long.MAX_VALUE, "ERR " + name + " is not an integer or out of range");
         if (seconds <= 0) {
             throw new ErrorReply("ERR " + name + " should be greater than 0");
         }
-        return client -> ClientLine.secondsSince(call.engine(), sinceNanos.applyAsLong(client.profile())) >= seconds;
+        return client -> ClientLine.secondsSince(call.engine(), sinceNanos.applyAsLong(client.session())) >= seconds;
     }
 
     private Predicate<Client> withId(Set<Long> wanted, int first) {
@@ -159,7 +160,7 @@ final class ClientFilter {
     }
 
     private Predicate<Client> ofUser(String name) {
-        if (!call.engine().access().hasUser(name)) {
+        if (!call.engine().clients().access().hasUser(name)) {
             throw new ErrorReply("ERR No such user '" + name + "'");
         }
         return client -> client.principal().name().equals(name);

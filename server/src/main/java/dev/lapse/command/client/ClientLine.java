@@ -1,8 +1,9 @@
 package dev.lapse.command.client;
 
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Transaction;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Session;
+import dev.lapse.engine.client.Transaction;
 import dev.lapse.host.Connection;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -14,14 +15,14 @@ public final class ClientLine {
     private ClientLine() {}
 
     public static String of(Engine engine, Client client) {
-        Client.Profile profile = client.profile();
+        Session session = client.session();
         Transaction transaction = client.transaction();
         long queuedBytes = transaction == null ? 0 : transaction.bytes();
         ClientLine line = new ClientLine();
         line.add("id", client.id()).add("addr", address(client)).add("laddr", localAddress(client));
-        line.add("fd", -1).add("name", Objects.toString(profile.name, ""));
-        line.add("age", secondsSince(engine, profile.connectedNanos));
-        line.add("idle", secondsSince(engine, profile.activeNanos));
+        line.add("fd", -1).add("name", Objects.toString(session.name, ""));
+        line.add("age", secondsSince(engine, session.connectedNanos));
+        line.add("idle", secondsSince(engine, session.activeNanos));
         line.add("flags", flags(engine, client)).add("db", client.database().index());
         line.add("sub", engine.pubSub().channels().of(client).size());
         line.add("psub", engine.pubSub().patterns().of(client).size());
@@ -35,10 +36,10 @@ public final class ClientLine {
                 .add("rbp", client.reply().buffer().array().length);
         line.add("obl", client.reply().buffer().length()).add("oll", 0).add("omem", client.outputBytes());
         line.add("tot-mem", client.memoryBytes()).add("events", client.outputBytes() > 0 ? "rw" : "r");
-        line.add("cmd", profile.lastCommand == null ? "NULL" : profile.lastCommand.fullName());
+        line.add("cmd", session.lastCommand == null ? "NULL" : session.lastCommand.fullName());
         line.add("user", client.principal().name()).add("redir", TrackingState.redirectOf(client));
         line.add("resp", client.reply().isResp3() ? 3 : 2);
-        line.add("lib-name", profile.libraryName).add("lib-ver", profile.libraryVersion);
+        line.add("lib-name", session.libraryName).add("lib-ver", session.libraryVersion);
         return line.text.toString();
     }
 
@@ -59,7 +60,7 @@ public final class ClientLine {
     static String flags(Engine engine, Client client) {
         Connection connection = client.connection();
         TrackingState tracking = TrackingState.of(client);
-        String flags = (client.profile().monitoring ? "O" : "")
+        String flags = (client.session().monitoring ? "O" : "")
                 + (client.kind() == Client.Kind.REPLICA ? "S" : "")
                 + (client.kind() == Client.Kind.PRIMARY ? "M" : "")
                 + (client.isSubscribed() ? "P" : "")
@@ -70,9 +71,9 @@ public final class ClientLine {
                 + (tracking != null && tracking.broadcast ? "B" : "")
                 + (engine.watches().isDisturbed(client) ? "d" : "")
                 + (connection != null && connection.local().isUnixSocket() ? "U" : "")
-                + (client.profile().readsFromReplica ? "r" : "")
-                + (client.profile().noEvict ? "e" : "")
-                + (client.profile().noTouch ? "T" : "");
+                + (client.session().readsFromReplica ? "r" : "")
+                + (client.session().noEvict ? "e" : "")
+                + (client.session().noTouch ? "T" : "");
         return flags.isEmpty() ? "N" : flags;
     }
 

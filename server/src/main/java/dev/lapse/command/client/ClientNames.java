@@ -1,7 +1,7 @@
 package dev.lapse.command.client;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
 import dev.lapse.resp.ErrorReply;
 
 /** The name that a connection gives itself, by {@code CLIENT SETNAME} or {@code HELLO}. */
@@ -15,7 +15,7 @@ public final class ClientNames {
     }
 
     public static void set(Client client, Bytes name) {
-        client.profile().name = name.isEmpty() ? null : name.copy();
+        client.session().name = name.isEmpty() ? null : name.copy();
     }
 
     /** Names and library names go in {@code CLIENT LIST}, whose fields are split at spaces. */

@@ -3,8 +3,8 @@ package dev.lapse.command.client;
 import static java.util.stream.Collectors.joining;
 
 import dev.lapse.bytes.Numbers;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Objects;

@@ -2,15 +2,15 @@ package dev.lapse.command.client;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CallObserver;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.KeyEvents;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CallObserver;
+import dev.lapse.engine.dispatch.KeyEvents;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.resp.Reply;
 import java.util.Collection;
 import java.util.HashSet;
@@ -41,11 +41,8 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
     Tracking(Engine engine) {
         this.engine = engine;
         engine.clients().onReset(this::disable);
-        engine.addChore(this::forgetOldest);
-        engine.onCommit(() -> {
-            broadcast();
-            return true;
-        });
+        engine.chores().add(this::forgetOldest);
+        engine.commitPoint().addSender(this::broadcast);
         engine.info().add(Info.Section.CLIENTS, fields -> fields.add("tracking_clients", trackers.size()));
         engine.info()
                 .add(
@@ -70,7 +67,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
             return new TrackingState();
         });
         if (trackers.isEmpty()) {
-            engine.dispatcher().observe(this);
+            engine.runner().observe(this);
             engine.keyEvents().setInvalidator(this);
         }
         trackers.put(client, state);
@@ -92,7 +89,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
         state.enabled = false;
         state.excepted = false;
         if (trackers.isEmpty()) {
-            engine.dispatcher().stopObserving(this);
+            engine.runner().stopObserving(this);
             engine.keyEvents().setInvalidator(null);
             readers.clear();
         }
@@ -100,7 +97,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
 
     @Override
     public void completed(Call call, long elapsedNanos) {
-        Client client = engine.dispatcher().currentClient();
+        Client client = engine.runner().currentClient();
         TrackingState state = client == null ? null : trackers.get(client);
         if (client == null || state == null) {
             return;
@@ -155,9 +152,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
 
     private boolean isOwnChange(Client client) {
         TrackingState state = trackers.get(client);
-        return state != null
-                && state.noLoop
-                && client.equals(engine.dispatcher().currentClient());
+        return state != null && state.noLoop && client.equals(engine.runner().currentClient());
     }
 
     /** Sends each prefix's changes of this turn in one message. Only at the commit point are they all made. */
@@ -171,7 +166,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
         });
     }
 
-    private long forgetOldest(Slice slice) {
+    private long forgetOldest(TimeSlice slice) {
         long limit = engine.config().get(ServerSettings.TRACKING_TABLE_MAX_KEYS);
         while (limit > 0 && readers.size() > limit) {
             invalidate(readers.keySet().iterator().next());
@@ -179,7 +174,7 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
                 return 0;
             }
         }
-        return Slice.IDLE;
+        return TimeSlice.IDLE;
     }
 
     private void send(Client client, TrackingState state, Consumer<Reply> keys) {

@@ -2,8 +2,8 @@ package dev.lapse.command.client;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Clients;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.ArrayList;
@@ -16,11 +16,11 @@ final class TrackingCommands {
             " before disabling tracking for this client, and then re-enabling it with a different mode.";
     private static final String NO_OVERLAP = "'. Prefixes for a single client must not overlap.";
 
-    private final Engine engine;
+    private final Clients clients;
     private final Tracking tracking;
 
-    TrackingCommands(Engine engine, Tracking tracking) {
-        this.engine = engine;
+    TrackingCommands(Clients clients, Tracking tracking) {
+        this.clients = clients;
         this.tracking = tracking;
     }
 
@@ -92,7 +92,7 @@ final class TrackingCommands {
                     throw new ErrorReply("ERR A client can only redirect to a single other client");
                 }
                 wanted.redirect = call.integer(options.value());
-                if (engine.clients().withId(wanted.redirect) == null) {
+                if (clients.withId(wanted.redirect) == null) {
                     throw new ErrorReply("ERR The client ID you want redirect to does not exist");
                 }
             } else if (options.take("PREFIX", 1)) {

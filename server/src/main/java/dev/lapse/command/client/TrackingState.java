@@ -1,7 +1,7 @@
 package dev.lapse.command.client;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;

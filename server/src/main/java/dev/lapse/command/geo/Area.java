@@ -2,10 +2,10 @@ package dev.lapse.command.geo;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjDoubleConsumer;

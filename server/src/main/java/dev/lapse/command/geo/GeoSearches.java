@@ -1,11 +1,11 @@
 package dev.lapse.command.geo;
 
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.Request;
 import java.util.function.Consumer;
 

@@ -3,7 +3,7 @@ package dev.lapse.command.geo;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.math.BigDecimal;

@@ -4,7 +4,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.geo.Area.Hit;
 import dev.lapse.command.zset.Scored;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.Comparator;

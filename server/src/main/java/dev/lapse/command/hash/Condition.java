@@ -1,7 +1,7 @@
 package dev.lapse.command.hash;
 
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.HashValue;
+import dev.lapse.value.hash.HashValue;
 import java.util.Set;
 
 /** A test of a field's present deadline, before it gets another. No deadline counts as the latest. */

@@ -1,16 +1,16 @@
 package dev.lapse.command.hash;
 
-import static dev.lapse.engine.KeyUse.MODIFY;
-import static dev.lapse.engine.KeyUse.READ;
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.MODIFY;
+import static dev.lapse.engine.table.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 import static dev.lapse.value.Perishable.NEVER;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.value.HashValue;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.value.hash.HashValue;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.lapse.command.hash;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.journal.Effect;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.HashValue;
+import dev.lapse.value.hash.HashValue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.lapse.command.hash;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.HashValue;
+import dev.lapse.value.hash.HashValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

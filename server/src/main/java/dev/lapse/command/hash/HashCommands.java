@@ -1,10 +1,10 @@
 package dev.lapse.command.hash;
 
-import static dev.lapse.engine.KeyUse.INSERT;
-import static dev.lapse.engine.KeyUse.MODIFY;
-import static dev.lapse.engine.KeyUse.REMOVE;
-import static dev.lapse.engine.KeyUse.TAKE;
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.INSERT;
+import static dev.lapse.engine.table.KeyUse.MODIFY;
+import static dev.lapse.engine.table.KeyUse.REMOVE;
+import static dev.lapse.engine.table.KeyUse.TAKE;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lapse.bytes.Bytes;
@@ -12,12 +12,12 @@ import dev.lapse.bytes.Numbers;
 import dev.lapse.command.FloatSum;
 import dev.lapse.command.string.CounterCommands;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.HashValue;
+import dev.lapse.value.hash.HashValue;
 import java.util.ArrayList;
 import java.util.List;
 

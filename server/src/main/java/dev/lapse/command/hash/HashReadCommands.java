@@ -1,16 +1,16 @@
 package dev.lapse.command.hash;
 
-import static dev.lapse.engine.KeyUse.INSPECT;
-import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.INSPECT;
+import static dev.lapse.engine.table.KeyUse.READ;
 import static dev.lapse.value.ValueType.HASH;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.HashValue;
+import dev.lapse.value.hash.HashValue;
 
 /** Reads the fields of hashes. */
 final class HashReadCommands {

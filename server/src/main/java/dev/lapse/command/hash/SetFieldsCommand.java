@@ -1,13 +1,13 @@
 package dev.lapse.command.hash;
 
-import static dev.lapse.engine.KeyUse.MODIFY;
+import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.value.Perishable.NEVER;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.value.HashValue;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.value.hash.HashValue;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

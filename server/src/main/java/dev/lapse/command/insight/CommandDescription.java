@@ -1,11 +1,11 @@
 package dev.lapse.command.insight;
 
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.KeyUse;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -6,9 +6,9 @@ import dev.lapse.command.client.ClientLine;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.config.Setting;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Flag;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.resp.Reply;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class CommandLog {
         if (!isReachedBy(amount) || call.command().has(Flag.SKIP_SLOWLOG) || client.kind() == Client.Kind.SCRIPT) {
             return;
         }
-        Bytes name = Objects.requireNonNullElse(client.profile().name, Bytes.EMPTY);
+        Bytes name = Objects.requireNonNullElse(client.session().name, Bytes.EMPTY);
         newestFirst.addFirst(
                 new Item(nextId++, call.now() / 1000, amount, abridged(call), ClientLine.address(client), name));
         while (newestFirst.size() > config.get(maxItems)) {

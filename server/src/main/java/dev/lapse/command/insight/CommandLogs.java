@@ -3,12 +3,12 @@ package dev.lapse.command.insight;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CallObserver;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CallObserver;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import java.util.Locale;
@@ -36,7 +36,7 @@ public final class CommandLogs implements CallObserver {
 
     public static void install(Engine engine) {
         CommandLogs logs = new CommandLogs(engine.config());
-        engine.dispatcher().observe(logs);
+        engine.runner().observe(logs);
         logs.declare(engine.commands().family(Group.SERVER));
     }
 

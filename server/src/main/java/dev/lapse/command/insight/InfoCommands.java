@@ -1,13 +1,13 @@
 package dev.lapse.command.insight;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Info.Section;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.report.Info.Section;
+import dev.lapse.engine.report.Version;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import java.util.Arrays;
 import java.util.List;
 

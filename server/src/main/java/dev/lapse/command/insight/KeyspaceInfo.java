@@ -1,12 +1,13 @@
 package dev.lapse.command.insight;
 
+import dev.lapse.config.Config;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.Info.Section;
-import dev.lapse.keyspace.Counts;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.report.Info.Section;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
+import dev.lapse.keyspace.query.ReportedCounts;
 import java.util.List;
 import org.HdrHistogram.Histogram;
 
@@ -16,15 +17,15 @@ final class KeyspaceInfo {
 
     static void install(Engine engine) {
         engine.info().add(Section.STATS, fields -> describeLookups(engine.keyspace(), fields));
-        engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine, fields));
+        engine.info().add(Section.EXPIRY, fields -> describeExpiry(engine.keyspace(), engine.config(), fields));
         engine.info()
                 .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
     }
 
     private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
-        List<Counts> counts = keyspace.databases().map(Database::counts).toList();
-        long ghosts = counts.stream().mapToLong(Counts::ghosts).sum();
-        long mortal = counts.stream().mapToLong(Counts::mortal).sum();
+        List<ReportedCounts> counts = keyspace.databases().map(Database::counts).toList();
+        long ghosts = counts.stream().mapToLong(ReportedCounts::ghosts).sum();
+        long mortal = counts.stream().mapToLong(ReportedCounts::mortal).sum();
         fields.add("expired_subkeys", keyspace.stats().expiredFields)
                 .add("expired_keys", keyspace.stats().expiredKeys)
                 .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
@@ -33,22 +34,23 @@ final class KeyspaceInfo {
                 .add("keyspace_misses", keyspace.stats().misses);
     }
 
-    private static void describeExpiry(Engine engine, Info.Fields fields) {
-        List<Counts> counts =
-                engine.keyspace().databases().map(Database::counts).toList();
-        Histogram lag = engine.keyspace().stats().expiryLagMillis;
-        fields.add(
-                        "expiry_mode",
-                        engine.config().get(ExpirySettings.EXPIRY_MODE).toString())
-                .add("live_keys", counts.stream().mapToLong(Counts::live).sum())
-                .add("ghost_keys", counts.stream().mapToLong(Counts::ghosts).sum())
+    private static void describeExpiry(Keyspace keyspace, Config config, Info.Fields fields) {
+        List<ReportedCounts> counts = keyspace.databases().map(Database::counts).toList();
+        Histogram lag = keyspace.stats().expiryLagMillis;
+        fields.add("expiry_mode", config.get(ExpirySettings.EXPIRY_MODE).toString())
+                .add(
+                        "live_keys",
+                        counts.stream().mapToLong(ReportedCounts::live).sum())
+                .add(
+                        "ghost_keys",
+                        counts.stream().mapToLong(ReportedCounts::ghosts).sum())
                 .add(
                         "ghost_bytes",
-                        counts.stream().mapToLong(Counts::ghostBytes).sum())
+                        counts.stream().mapToLong(ReportedCounts::ghostBytes).sum())
                 .add(
                         "oldest_ghost_age_ms",
                         counts.stream()
-                                .mapToLong(Counts::oldestGhostAgeMillis)
+                                .mapToLong(ReportedCounts::oldestGhostAgeMillis)
                                 .max()
                                 .orElse(0))
                 .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
@@ -59,7 +61,7 @@ final class KeyspaceInfo {
 
     /** Exactly Redis 7.0's three fields: exporters read them by position. */
     private static void describe(Database db, Info.Fields fields) {
-        Counts counts = db.counts();
+        ReportedCounts counts = db.counts();
         if (counts.reported() > 0) {
             fields.add(
                     "db" + db.index(),

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CallObserver;
-import dev.lapse.engine.Command;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CallObserver;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.ArrayDeque;
@@ -45,9 +45,9 @@ public final class LatencyMonitor implements CallObserver {
         LatencyMonitor monitor = new LatencyMonitor();
         engine.config().watch(ServerSettings.LATENCY_MONITOR_THRESHOLD, millis -> {
             monitor.thresholdMillis = millis;
-            engine.dispatcher().stopObserving(monitor);
+            engine.runner().stopObserving(monitor);
             if (millis > 0) {
-                engine.dispatcher().observe(monitor);
+                engine.runner().observe(monitor);
             }
         });
         Family family = engine.commands().family(Group.SERVER).container("latency", "Shows how long commands take.");

@@ -2,16 +2,17 @@ package dev.lapse.command.insight;
 
 import dev.lapse.command.Options;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.memory.Reclaimer;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.host.ProcessFacts;
-import dev.lapse.keyspace.Entry;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.store.Memory;
@@ -59,7 +60,7 @@ public final class MemoryCommands {
     }
 
     private long usedBytes() {
-        long used = engine.memoryGuard().totalBytes();
+        long used = engine.memoryBytes();
         peakBytes = Math.max(peakBytes, used);
         return used;
     }
@@ -67,7 +68,7 @@ public final class MemoryCommands {
     private long clientBytes(boolean replicas) {
         return engine.clients().all().stream()
                 .filter(client -> (client.kind() == Client.Kind.REPLICA) == replicas)
-                .mapToLong(client -> client.memoryBytes() - client.profile().heldStreamBytes)
+                .mapToLong(client -> client.memoryBytes() - client.outbox().heldStreamBytes)
                 .sum();
     }
 
@@ -78,7 +79,7 @@ public final class MemoryCommands {
         fields.addBytes("used_memory_rss", resident);
         fields.addBytes("used_memory_peak", peakBytes);
         fields.add("used_memory_overhead", used - memory.usedBytes())
-                .add("used_memory_startup", Engine.BASE_BYTES)
+                .add("used_memory_startup", Reclaimer.BASE_BYTES)
                 .add("used_memory_dataset", memory.usedBytes());
         fields.add("allocator_allocated", memory.pageBytes() - memory.slackBytes())
                 .add("allocator_active", memory.pageBytes())
@@ -95,7 +96,7 @@ public final class MemoryCommands {
                         engine.config().get(ExpirySettings.MAXMEMORY_POLICY).toString())
                 .add("mem_fragmentation_ratio", (double) resident / (double) used, 2)
                 .add("mem_fragmentation_bytes", resident - used)
-                .add("mem_not_counted_for_evict", used - engine.memoryGuard().usedBytes())
+                .add("mem_not_counted_for_evict", used - engine.reclaimer().usedBytes())
                 .add("mem_clients_slaves", clientBytes(true))
                 .add("mem_clients_normal", clientBytes(false))
                 .add("mem_allocator", "lapse-pages")
@@ -110,7 +111,7 @@ public final class MemoryCommands {
                 .sum();
         Reply reply = call.reply().map(9);
         reply.bulk("peak.allocated").integer(peakBytes).bulk("total.allocated").integer(used);
-        reply.bulk("startup.allocated").integer(Engine.BASE_BYTES);
+        reply.bulk("startup.allocated").integer(Reclaimer.BASE_BYTES);
         reply.bulk("clients.slaves")
                 .integer(clientBytes(true))
                 .bulk("clients.normal")
@@ -139,7 +140,7 @@ public final class MemoryCommands {
     }
 
     private void purge(Call call) {
-        engine.keyspace().tidy(new Slice(engine.host().clock()).lasting(100_000_000));
+        engine.keyspace().tidy(new TimeSlice(engine.host().clock()).lasting(100_000_000));
         call.reply().ok();
     }
 }

@@ -1,12 +1,12 @@
 package dev.lapse.command.insight;
 
 import dev.lapse.command.client.ClientLine;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CallObserver;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CallObserver;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 import java.util.LinkedHashSet;
 import java.util.Locale;
@@ -50,10 +50,10 @@ public final class Monitors implements CallObserver {
         }
         Client client = call.client();
         if (watching.isEmpty()) {
-            engine.dispatcher().observe(this);
+            engine.runner().observe(this);
         }
         if (watching.add(client)) {
-            client.profile().monitoring = true;
+            client.session().monitoring = true;
             // Once for each client, however often it starts again.
             client.attachment(Monitors.class, () -> {
                 client.onClose(() -> remove(client));
@@ -64,9 +64,9 @@ public final class Monitors implements CallObserver {
     }
 
     private void remove(Client client) {
-        client.profile().monitoring = false;
+        client.session().monitoring = false;
         if (watching.remove(client) && watching.isEmpty()) {
-            engine.dispatcher().stopObserving(this);
+            engine.runner().stopObserving(this);
         }
     }
 

@@ -4,15 +4,16 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.command.Options;
 import dev.lapse.command.ScanRequest;
+import dev.lapse.config.Config;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Suspension;
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
+import dev.lapse.loop.Timers;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.ArrayList;
@@ -88,18 +89,22 @@ public final class DatabaseCommands {
         }
         if (call.db().counts().isRecounting() && call.mayWait()) {
             answerOnceCounted(
-                    call.engine(), Suspension.of(call), call.db(), call.arg(1).copy());
+                    call.engine().config(),
+                    call.engine().timers(),
+                    call.suspend(),
+                    call.db(),
+                    call.arg(1).copy());
         } else {
             call.reply().integer(call.db().counts().liveUnderPrefix(position));
         }
     }
 
-    private static void answerOnceCounted(Engine engine, Suspension waiting, Database db, Bytes prefix) {
-        int position = engine.config().get(ExpirySettings.COUNTED_PREFIXES).indexOf(prefix);
+    private static void answerOnceCounted(Config config, Timers timers, Suspension waiting, Database db, Bytes prefix) {
+        int position = config.get(ExpirySettings.COUNTED_PREFIXES).indexOf(prefix);
         if (position < 0) {
             waiting.fail(notCounted().text());
         } else if (db.counts().isRecounting()) {
-            engine.timers().after(RECOUNT_POLL_MILLIS, () -> answerOnceCounted(engine, waiting, db, prefix));
+            timers.after(RECOUNT_POLL_MILLIS, () -> answerOnceCounted(config, timers, waiting, db, prefix));
         } else {
             waiting.resume(reply -> reply.integer(db.counts().liveUnderPrefix(position)));
         }

@@ -1,7 +1,7 @@
 package dev.lapse.command.keys;
 
-import static dev.lapse.engine.KeyUse.OVERWRITE;
-import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.OVERWRITE;
+import static dev.lapse.engine.table.KeyUse.READ;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.KeyWrites;
@@ -9,22 +9,22 @@ import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.NewerEffect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.NewerEffect;
+import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Effect;
-import dev.lapse.keyspace.Recency;
+import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.DumpPayload;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.HashValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.hash.HashValue;
 import java.util.List;
 
 /** Turns a key into bytes that any server can take, and back. */

@@ -1,19 +1,19 @@
 package dev.lapse.command.keys;
 
-import static dev.lapse.engine.KeyUse.MODIFY;
-import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.MODIFY;
+import static dev.lapse.engine.table.KeyUse.READ;
 
 import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Entry;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.Deadlines;
 

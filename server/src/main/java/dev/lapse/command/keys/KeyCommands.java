@@ -1,21 +1,21 @@
 package dev.lapse.command.keys;
 
-import static dev.lapse.engine.KeyUse.DELETE;
-import static dev.lapse.engine.KeyUse.INSPECT;
-import static dev.lapse.engine.KeyUse.OVERWRITE;
-import static dev.lapse.engine.KeyUse.READ;
-import static dev.lapse.engine.KeyUse.TAKE;
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.DELETE;
+import static dev.lapse.engine.table.KeyUse.INSPECT;
+import static dev.lapse.engine.table.KeyUse.OVERWRITE;
+import static dev.lapse.engine.table.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.TAKE;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Entry;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.store.Chunks;
 import dev.lapse.value.Value;

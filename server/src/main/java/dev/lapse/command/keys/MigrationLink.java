@@ -2,9 +2,9 @@ package dev.lapse.command.keys;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Host;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
+import dev.lapse.loop.Host;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package dev.lapse.command.keys;
 
-import static dev.lapse.engine.KeyUse.INSPECT;
+import static dev.lapse.engine.table.KeyUse.INSPECT;
 
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.keyspace.Entry;
-import dev.lapse.keyspace.Recency;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.resp.ErrorReply;
 import java.util.function.Consumer;
 

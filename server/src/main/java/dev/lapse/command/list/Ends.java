@@ -2,7 +2,7 @@ package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ListValue.End;
+import dev.lapse.value.list.ListValue.End;
 
 /** The words for a list's ends. */
 final class Ends {

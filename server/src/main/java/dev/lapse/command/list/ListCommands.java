@@ -3,16 +3,16 @@ package dev.lapse.command.list;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Span;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.ListValue;
-import dev.lapse.value.ListValue.End;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.list.ListValue.End;
 import java.util.Iterator;
 
 /** Adding to lists, reading them and editing them in place. */

@@ -2,16 +2,16 @@ package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Blocking;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Blocking;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.keyspace.Database;
-import dev.lapse.value.ListValue;
-import dev.lapse.value.ListValue.End;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.list.ListValue.End;
 import org.jspecify.annotations.Nullable;
 
 /** Moving an element from one list to another. A move that waits travels as the one that does not. */

@@ -4,15 +4,15 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.FirstKey;
 import dev.lapse.command.MultiPop;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.KeyUse;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.KeyUse;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ListValue;
-import dev.lapse.value.ListValue.End;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.list.ListValue.End;
 
 /** Taking elements off the ends of lists. A pop that chooses among keys, or waits, travels as a plain one. */
 final class ListPops {

@@ -2,12 +2,12 @@ package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.ListValue;
-import dev.lapse.value.ListValue.End;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.list.ListValue.End;
 import java.util.Iterator;
 
 /** {@code LPOS}. */

@@ -1,9 +1,9 @@
 package dev.lapse.command.server;
 
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 
 /**
@@ -58,10 +58,10 @@ public final class AbsentFeatures {
 
     /** Outside a cluster these mean something only to a client that is redirected. */
     private static void readFromReplica(Call call, boolean wanted) {
-        if (!call.client().profile().followsRedirects) {
+        if (!call.client().session().followsRedirects) {
             throw noCluster();
         }
-        call.client().profile().readsFromReplica = wanted;
+        call.client().session().readsFromReplica = wanted;
         call.reply().ok();
     }
 

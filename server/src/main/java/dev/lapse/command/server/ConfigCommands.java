@@ -8,13 +8,12 @@ import dev.lapse.config.ConfigRewriter;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.config.Settings;
-import dev.lapse.engine.Admission;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Obstacle;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.LinkedHashMap;
@@ -105,10 +104,10 @@ public final class ConfigCommands {
         }
         Engine engine = call.engine();
         if (setting.isProtected()
-                && !Admission.permits(engine.config().get(ServerSettings.ENABLE_PROTECTED_CONFIGS), call.client())) {
+                && !call.client().isPermitted(engine.config().get(ServerSettings.ENABLE_PROTECTED_CONFIGS))) {
             throw ConfigException.setFailed(name, "can't set protected config");
         }
-        String loading = engine.admission().errorOf(Obstacle.LOADING);
+        String loading = engine.obstacles().errorOf(Obstacle.LOADING);
         if (loading != null && !setting.isMutableWhileLoading()) {
             throw new ErrorReply(loading);
         }

@@ -1,21 +1,21 @@
 package dev.lapse.command.server;
 
-import static dev.lapse.engine.Flag.ALLOW_BUSY;
-import static dev.lapse.engine.Flag.NOSCRIPT;
-import static dev.lapse.engine.Flag.NOT_QUEUED;
-import static dev.lapse.engine.Flag.NO_AUTH;
-import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
+import static dev.lapse.engine.table.Flag.ALLOW_BUSY;
+import static dev.lapse.engine.table.Flag.NOSCRIPT;
+import static dev.lapse.engine.table.Flag.NOT_QUEUED;
+import static dev.lapse.engine.table.Flag.NO_AUTH;
+import static dev.lapse.engine.table.Flag.WHILE_SUBSCRIBED;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.client.ClientNames;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.report.Version;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 
@@ -72,7 +72,7 @@ public final class ConnectionCommands {
         if (call.count() > 3) {
             throw ErrorReply.syntax();
         }
-        if (call.count() == 2 && call.engine().access().defaultUserHasNoPassword()) {
+        if (call.count() == 2 && call.engine().clients().access().defaultUserHasNoPassword()) {
             throw new ErrorReply("ERR AUTH <password> called without any password configured for the default user."
                     + " Are you sure your configuration is correct?");
         }
@@ -81,7 +81,7 @@ public final class ConnectionCommands {
     }
 
     private static void logIn(Call call, Bytes user, Bytes password) {
-        call.client().runAs(call.engine().access().authenticate(call.client(), user, password), true);
+        call.client().runAs(call.engine().clients().access().authenticate(call.client(), user, password), true);
     }
 
     private static void hello(Call call) {
@@ -108,7 +108,7 @@ public final class ConnectionCommands {
         if (credentials > 0) {
             logIn(call, call.arg(credentials), call.arg(credentials + 1));
         }
-        if (call.engine().admission().needsPassword(call.client())) {
+        if (call.client().needsPassword()) {
             throw new ErrorReply("NOAUTH HELLO must be called with the client already authenticated, otherwise the"
                     + " HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the"
                     + " RESP protocol version at the same time");

@@ -1,12 +1,12 @@
 package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
 import java.util.Arrays;
 import java.util.Objects;

@@ -1,22 +1,22 @@
 package dev.lapse.command.server;
 
-import static dev.lapse.engine.Flag.MAY_REPLICATE;
-import static dev.lapse.engine.Flag.NOSCRIPT;
-import static dev.lapse.engine.Flag.PUBSUB;
-import static dev.lapse.engine.Flag.WHILE_SUBSCRIBED;
+import static dev.lapse.engine.table.Flag.MAY_REPLICATE;
+import static dev.lapse.engine.table.Flag.NOSCRIPT;
+import static dev.lapse.engine.table.Flag.PUBSUB;
+import static dev.lapse.engine.table.Flag.WHILE_SUBSCRIBED;
 import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.PubSub;
-import dev.lapse.engine.Topics;
-import dev.lapse.keyspace.Effects;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.pubsub.PubSub;
+import dev.lapse.engine.pubsub.Topics;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.journal.Journal;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -130,7 +130,7 @@ public final class PubSubCommands {
 
     /** A message reaches the replicas' subscribers too, but it is no data, so it stays out of the log. */
     private static void published(Call call, int deliveries) {
-        call.keyspace().effects().in(call.db().index(), Effects.REPLICAS).addAll(call.args(0));
+        call.keyspace().journal().in(call.db().index(), Journal.REPLICAS).addAll(call.args(0));
         call.reply().integer(deliveries);
     }
 

@@ -2,10 +2,10 @@ package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
@@ -93,7 +93,7 @@ final class SlotCommands {
             keys.forEach(database::delete);
             for (int from = 0; from < keys.size(); from += KEYS_PER_DELETE) {
                 call.keyspace()
-                        .effects()
+                        .journal()
                         .in(database.index())
                         .add("DEL")
                         .addAll(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_DELETE)));

@@ -1,20 +1,20 @@
 package dev.lapse.command.server;
 
-import static dev.lapse.engine.Flag.ALLOW_BUSY;
-import static dev.lapse.engine.Flag.NOSCRIPT;
-import static dev.lapse.engine.Flag.NOT_QUEUED;
-import static dev.lapse.engine.Flag.SKIP_SLOWLOG;
+import static dev.lapse.engine.table.Flag.ALLOW_BUSY;
+import static dev.lapse.engine.table.Flag.NOSCRIPT;
+import static dev.lapse.engine.table.Flag.NOT_QUEUED;
+import static dev.lapse.engine.table.Flag.SKIP_SLOWLOG;
 
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Dispatcher;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeyUse;
-import dev.lapse.engine.Transaction;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Transaction;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.CommandRunner;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 
 /** {@code MULTI}, {@code EXEC} and {@code WATCH}. The dispatcher does the queueing. */
@@ -84,22 +84,22 @@ public final class TransactionCommands {
         call.noEffect();
         call.reply().array(transaction.queued().size());
         for (Transaction.Queued queued : transaction.queued()) {
-            run(call.engine().dispatcher(), call.client(), queued);
-            if (call.engine().isStopped()) {
+            run(call.engine().runner(), call.client(), queued);
+            if (call.engine().lifecycle().isStopped()) {
                 // A script was cut short, and nothing of the transaction is logged.
                 throw new ErrorReply("EXECABORT Transaction discarded because the server is shutting down.");
             }
         }
     }
 
-    private static void run(Dispatcher dispatcher, Client client, Transaction.Queued queued) {
+    private static void run(CommandRunner runner, Client client, Transaction.Queued queued) {
         try {
             client.principal().authorizeQueued(client, queued.command(), queued.request());
         } catch (ErrorReply refusal) {
-            dispatcher.reject(client, queued.command(), refusal);
+            runner.reject(client, queued.command(), refusal);
             return;
         }
-        dispatcher.invoke(client, queued.command(), queued.request());
+        runner.invoke(client, queued.command(), queued.request());
     }
 
     private static Transaction end(Call call, String verb) {

@@ -1,18 +1,18 @@
 package dev.lapse.command.set;
 
-import static dev.lapse.engine.KeyUse.OVERWRITE;
-import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.OVERWRITE;
+import static dev.lapse.engine.table.KeyUse.READ;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.SetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.set.SetValue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.lapse.command.set;
 
-import static dev.lapse.engine.KeyUse.INSERT;
-import static dev.lapse.engine.KeyUse.INSPECT;
-import static dev.lapse.engine.KeyUse.READ;
-import static dev.lapse.engine.KeyUse.REMOVE;
-import static dev.lapse.engine.KeyUse.TAKE;
+import static dev.lapse.engine.table.KeyUse.INSERT;
+import static dev.lapse.engine.table.KeyUse.INSPECT;
+import static dev.lapse.engine.table.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.REMOVE;
+import static dev.lapse.engine.table.KeyUse.TAKE;
 import static dev.lapse.value.ValueType.SET;
 
 import dev.lapse.bytes.Bytes;
@@ -13,14 +13,14 @@ import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.SetValue;
+import dev.lapse.value.set.SetValue;
 
 /** Adds, finds and removes the members of sets. */
 public final class SetCommands {

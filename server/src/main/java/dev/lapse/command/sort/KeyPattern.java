@@ -3,9 +3,9 @@ package dev.lapse.command.sort;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.keyspace.Database;
-import dev.lapse.value.HashValue;
-import dev.lapse.value.StringValue;
 import dev.lapse.value.Value;
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.string.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /**

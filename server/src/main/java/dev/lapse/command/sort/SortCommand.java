@@ -1,26 +1,26 @@
 package dev.lapse.command.sort;
 
-import static dev.lapse.engine.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.READ;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Span;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Category;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeySpec;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Category;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeySpec;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ListValue;
-import dev.lapse.value.SetValue;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.list.ListValue;
+import dev.lapse.value.set.SetValue;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

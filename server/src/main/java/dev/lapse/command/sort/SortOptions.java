@@ -2,9 +2,9 @@ package dev.lapse.command.sort;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;

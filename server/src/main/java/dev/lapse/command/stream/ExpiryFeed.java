@@ -1,21 +1,21 @@
 package dev.lapse.command.stream;
 
-import static dev.lapse.keyspace.Eviction.FEED_KEY;
+import static dev.lapse.keyspace.eviction.Eviction.FEED_KEY;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
+import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Effect;
-import dev.lapse.keyspace.Entry;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
-import dev.lapse.value.StreamValue.BlockLimits;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
+import dev.lapse.value.stream.StreamValue.BlockLimits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -90,8 +90,11 @@ public final class ExpiryFeed {
         if (value != null && value.length() <= MAX_VALUE_BYTES) {
             Collections.addAll(fields, VALUE, value.copy());
         }
+        if (noted.isEmpty()) {
+            keyspace.journal().beforeUnitEnds(this::recordNoted);
+        }
         noted.add(new Expiry(keyspace.database(entry.database()), fields));
-        keyspace.effects().endUnitWith(this::recordNoted);
+
         keyspace.savepoint().onRollBack(noted::clear);
     }
 
@@ -125,7 +128,7 @@ public final class ExpiryFeed {
         long trimmed = trimmer.trim(stream);
         database.save(FEED_KEY, stream, EventClass.STREAM, "xadd");
         Effect effect =
-                keyspace.effects().removalIn(database.index()).add("XADD").add(FEED_KEY);
+                keyspace.journal().removalIn(database.index()).add("XADD").add(FEED_KEY);
         if (trimmed > 0) {
             effect.add("MAXLEN").add("=").add(stream.length());
         }

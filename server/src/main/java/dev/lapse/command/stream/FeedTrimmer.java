@@ -5,16 +5,16 @@ import dev.lapse.config.Config;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
+import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Effect;
-import dev.lapse.keyspace.Eviction;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Slice;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
+import dev.lapse.keyspace.eviction.Eviction;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class FeedTrimmer {
     static FeedTrimmer install(Engine engine) {
         FeedTrimmer trimmer = new FeedTrimmer(engine.keyspace(), engine.config());
         engine.timers().every(REVIEW_MILLIS, () -> trimmer.reviewDue = isOn(engine.config()));
-        engine.addChore(trimmer::review);
+        engine.chores().add(trimmer::review);
         engine.info().add(Info.Section.EXPIRY, trimmer::describe);
         engine.stats().onReset(() -> trimmer.trimmedEntries = 0);
         return trimmer;
@@ -76,9 +76,9 @@ public final class FeedTrimmer {
     }
 
     /** What has been acknowledged since the last expiry would otherwise stay until the next. */
-    private long review(Slice slice) {
+    private long review(TimeSlice slice) {
         if (!reviewDue || keyspace.isReplica() || keyspace.areRemovalsHeld()) {
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
         for (int index = 0; index < keyspace.databaseCount(); index++) {
             while (trimSome(keyspace.database(index))) {
@@ -89,7 +89,7 @@ public final class FeedTrimmer {
         }
         reviewDue = false;
         logNewHolders();
-        return Slice.IDLE;
+        return TimeSlice.IDLE;
     }
 
     private boolean trimSome(Database database) {
@@ -97,13 +97,13 @@ public final class FeedTrimmer {
                 || !found.canTrimToBytes(maxBytes(), firstUnacknowledgedId(found))) {
             return false;
         }
-        keyspace.effects().beginUnit();
+        keyspace.journal().beginUnit();
         StreamValue feed = database.editOrCreate(Eviction.FEED_KEY, ValueType.STREAM);
         trim(feed);
         database.save(Eviction.FEED_KEY, feed, EventClass.STREAM, "xtrim");
-        Effect effect = keyspace.effects().removalIn(database.index());
+        Effect effect = keyspace.journal().removalIn(database.index());
         effect.add("XTRIM").add(Eviction.FEED_KEY).add("MAXLEN").add("=").add(feed.length());
-        keyspace.effects().endUnit();
+        keyspace.journal().endUnit();
         return true;
     }
 

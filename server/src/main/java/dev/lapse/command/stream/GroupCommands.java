@@ -4,15 +4,15 @@ import static dev.lapse.value.ValueType.STREAM;
 
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.KeyUse;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.KeyUse;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.StreamConsumer;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.StreamConsumer;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 
 /** {@code XGROUP}: its subcommands all start with a key and a group's name. */
 final class GroupCommands {

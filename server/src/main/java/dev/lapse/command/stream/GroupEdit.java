@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.PendingEntries;
-import dev.lapse.value.PendingEntry;
-import dev.lapse.value.StreamConsumer;
-import dev.lapse.value.StreamEntry;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.PendingEntries;
+import dev.lapse.value.stream.PendingEntry;
+import dev.lapse.value.stream.StreamConsumer;
+import dev.lapse.value.stream.StreamEntry;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -207,7 +207,7 @@ final class GroupEdit {
     private void send(PendingEntry entry) {
         unsentConsumer = null;
         unsentPosition = false;
-        if (call.keyspace().effects().areWanted()) {
+        if (call.keyspace().journal().areWanted()) {
             Effect claim = inGroup(call.effect("XCLAIM")).add(entry.ownerName());
             claim.add(0).add(entry.id().toBytes());
             claim.add("TIME").add(entry.deliveryTimeMillis()).add("RETRYCOUNT").add(entry.deliveryCount());

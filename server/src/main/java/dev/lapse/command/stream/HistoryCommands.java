@@ -3,16 +3,16 @@ package dev.lapse.command.stream;
 import dev.lapse.command.Options;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.KeyUse;
-import dev.lapse.engine.NewerEffect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.KeyUse;
+import dev.lapse.engine.table.NewerEffect;
 import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.MessageHistory;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.MessageHistory;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 
 /** The commands on a stream's {@link MessageHistory}. */
 final class HistoryCommands {

@@ -2,14 +2,14 @@ package dev.lapse.command.stream;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Blocking;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Blocking;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.StreamValue;
 import java.util.List;
 
 /** The arguments of {@code XREAD} or {@code XREADGROUP}. */

@@ -2,10 +2,10 @@ package dev.lapse.command.stream;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,15 +2,15 @@ package dev.lapse.command.stream;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.NewerEffect;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.NewerEffect;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.PendingEntry;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.PendingEntry;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.List;
 
 /** One run of {@code XNACK}, which hands pending entries back for any consumer to claim. */

@@ -2,7 +2,7 @@ package dev.lapse.command.stream;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.StreamId;
+import dev.lapse.value.stream.StreamId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,17 +1,17 @@
 package dev.lapse.command.stream;
 
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.ConsumerGroup;
-import dev.lapse.value.MessageHistory;
-import dev.lapse.value.PendingEntries;
-import dev.lapse.value.StreamConsumer;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.stream.ConsumerGroup;
+import dev.lapse.value.stream.MessageHistory;
+import dev.lapse.value.stream.PendingEntries;
+import dev.lapse.value.stream.StreamConsumer;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.Collection;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.lapse.command.stream;
 
 import dev.lapse.resp.Reply;
-import dev.lapse.value.PendingEntry;
-import dev.lapse.value.StreamEntry;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
+import dev.lapse.value.stream.PendingEntry;
+import dev.lapse.value.stream.StreamEntry;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

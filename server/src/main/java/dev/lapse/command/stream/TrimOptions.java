@@ -2,13 +2,13 @@ package dev.lapse.command.stream;
 
 import dev.lapse.command.Options;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.NewerEffect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.NewerEffect;
+import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Actor;
-import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.StreamId;
-import dev.lapse.value.StreamValue;
+import dev.lapse.value.stream.StreamId;
+import dev.lapse.value.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package dev.lapse.command.string;
 
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.FloatSum;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 

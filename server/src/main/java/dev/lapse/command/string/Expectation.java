@@ -3,7 +3,7 @@ package dev.lapse.command.string;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 

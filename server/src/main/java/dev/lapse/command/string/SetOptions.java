@@ -2,7 +2,7 @@ package dev.lapse.command.string;
 
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
 import org.jspecify.annotations.Nullable;

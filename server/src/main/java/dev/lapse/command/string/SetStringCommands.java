@@ -1,19 +1,19 @@
 package dev.lapse.command.string;
 
-import static dev.lapse.engine.KeyUse.OVERWRITE;
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.OVERWRITE;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeySpec;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeySpec;
+import dev.lapse.engine.table.KeyUse;
+import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Database;
-import dev.lapse.keyspace.Effect;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import dev.lapse.value.Deadlines;

@@ -1,12 +1,12 @@
 package dev.lapse.command.string;
 
-import static dev.lapse.engine.KeyUse.DELETE;
-import static dev.lapse.engine.KeyUse.INSERT;
-import static dev.lapse.engine.KeyUse.INSPECT;
-import static dev.lapse.engine.KeyUse.MODIFY;
-import static dev.lapse.engine.KeyUse.READ;
-import static dev.lapse.engine.KeyUse.TAKE;
-import static dev.lapse.engine.KeyUse.UPDATE;
+import static dev.lapse.engine.table.KeyUse.DELETE;
+import static dev.lapse.engine.table.KeyUse.INSERT;
+import static dev.lapse.engine.table.KeyUse.INSPECT;
+import static dev.lapse.engine.table.KeyUse.MODIFY;
+import static dev.lapse.engine.table.KeyUse.READ;
+import static dev.lapse.engine.table.KeyUse.TAKE;
+import static dev.lapse.engine.table.KeyUse.UPDATE;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
@@ -14,14 +14,14 @@ import dev.lapse.command.Span;
 import dev.lapse.command.TimeForm;
 import dev.lapse.command.keys.ExpireCommands;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.StringValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.string.StringValue;
 
 /** Reads strings, edits them in place, and deletes them by what they hold. */
 public final class StringCommands {

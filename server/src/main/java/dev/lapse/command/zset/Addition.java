@@ -3,10 +3,10 @@ package dev.lapse.command.zset;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.zset.SortedSetValue;
 
 /** One run of {@code ZADD}, or of a command that comes down to it. */
 public final class Addition {

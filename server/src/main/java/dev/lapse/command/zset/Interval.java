@@ -3,9 +3,9 @@ package dev.lapse.command.zset;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.Span;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.function.ToIntFunction;
 
 /** The two bounds of a range of members, in one of three measures. */

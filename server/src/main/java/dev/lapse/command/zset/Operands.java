@@ -1,7 +1,7 @@
 package dev.lapse.command.zset;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
+import dev.lapse.engine.dispatch.Call;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -3,10 +3,10 @@ package dev.lapse.command.zset;
 import dev.lapse.command.Options;
 import dev.lapse.command.Span;
 import dev.lapse.command.zset.Interval.Measure;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Flag;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.SortedSetValue;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

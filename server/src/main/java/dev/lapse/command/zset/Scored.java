@@ -4,11 +4,11 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.command.KeyWrites;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.keyspace.Effect;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.journal.Effect;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.List;
 import java.util.function.ObjDoubleConsumer;
 

@@ -6,15 +6,15 @@ import dev.lapse.command.Options;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.CommandTable;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Group;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.zset.SortedSetValue;
 import org.jspecify.annotations.Nullable;
 
 /** Adding, removing and looking up the members of sorted sets. */

@@ -4,14 +4,14 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.FirstKey;
 import dev.lapse.command.MultiPop;
 import dev.lapse.config.EventClass;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.KeyUse;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
-import dev.lapse.value.SortedSetValue;
 import dev.lapse.value.ValueType;
+import dev.lapse.value.zset.SortedSetValue;
 import java.util.function.ObjDoubleConsumer;
 
 /** Taking the lowest or highest members. A pop that chooses among keys, or waits, travels as a plain one. */

@@ -3,8 +3,8 @@ package dev.lapse.persistence.snapshot;
 import dev.lapse.config.Config;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Slice;
 import dev.lapse.keyspace.Snapshot;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
@@ -107,7 +107,7 @@ public final class SnapshotJob {
     }
 
     /** Returns whether the pipe has had all that it will get. */
-    boolean advance(Slice slice) {
+    boolean advance(TimeSlice slice) {
         if (walk == null || encoder == null) {
             return pipe.hasFailed();
         }

@@ -1,6 +1,6 @@
 package dev.lapse.persistence.snapshot;
 
-import dev.lapse.keyspace.Entry;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.rdb.Dialect;
 import java.io.IOException;
 import java.util.function.BiConsumer;

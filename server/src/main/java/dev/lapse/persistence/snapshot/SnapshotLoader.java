@@ -6,10 +6,10 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.NoRoomException;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
-import dev.lapse.keyspace.Dataset;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Recency;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.keyspace.contents.Dataset;
+import dev.lapse.keyspace.eviction.Recency;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.rdb.RdbFormatException;
 import dev.lapse.rdb.RdbReader;
 import dev.lapse.resp.ErrorReply;
@@ -73,7 +73,7 @@ public final class SnapshotLoader implements AutoCloseable {
      * Returns whether all is loaded and the checksum holds. What Lapse cannot hold is an {@link RdbFormatException}, and what
      * this server cannot is a {@link SnapshotTooLargeException}.
      */
-    public boolean advance(Slice slice) throws IOException {
+    public boolean advance(TimeSlice slice) throws IOException {
         try {
             do {
                 if (hasRoom()) {

@@ -137,7 +137,7 @@ final class SnapshotPipe {
             spareChunks.add(chunk);
         }
         if (left < FULL_BYTES && left + length >= FULL_BYTES) {
-            workers.post(() -> {});
+            workers.wake();
         }
     }
 

@@ -2,11 +2,11 @@ package dev.lapse.persistence.snapshot;
 
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.FunctionLibraries;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.Pause;
-import dev.lapse.engine.SnapshotLoad;
-import dev.lapse.engine.Version;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.memory.SnapshotLoad;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.report.Version;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -33,7 +33,7 @@ public final class Snapshots implements SnapshotLoad {
         this.engine = engine;
         this.spools = spools;
         engine.budget().countSnapshots(this);
-        engine.addChore(this::work);
+        engine.chores().add(this::work);
     }
 
     /** The snapshot starts between commands, once those before it are done. The listener is not called from here. */
@@ -45,8 +45,8 @@ public final class Snapshots implements SnapshotLoad {
                 new SnapshotPipe(target, spools.create(), lane, engine.host().workers());
         SnapshotJob job = new SnapshotJob(engine.keyspace(), pipe, listener);
         jobs.add(job);
-        // The request may come from a chore or a commit step that follows this one's in the turn.
-        engine.host().workers().post(() -> {});
+        // The request may come after this chore has had its slice of the turn.
+        engine.host().workers().wake();
         return job;
     }
 
@@ -91,16 +91,16 @@ public final class Snapshots implements SnapshotLoad {
                 .add("current_save_keys_total", total);
     }
 
-    private long work(Slice slice) {
+    private long work(TimeSlice slice) {
         SnapshotJob job = jobs.peek();
         if (job == null) {
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
         job.checkProgress(
                 engine.pause().isFor(Pause.Reason.SNAPSHOT),
                 engine.host().clock().nanos());
         if (closingFirst) {
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
         if (!job.hasStarted() && !job.pipe().hasFailed()) {
             if (engine.keyspace().isSnapshotting()) {
@@ -117,9 +117,9 @@ public final class Snapshots implements SnapshotLoad {
         if (job.advance(slice)) {
             closingFirst = true;
             job.pipe().close(failure -> finish(job, failure));
-            return Slice.IDLE;
+            return TimeSlice.IDLE;
         }
-        return job.pipe().isFull() ? Slice.IDLE : 0;
+        return job.pipe().isFull() ? TimeSlice.IDLE : 0;
     }
 
     private void start(SnapshotJob job) {

@@ -1,8 +1,10 @@
 package dev.lapse.persistence.snapshot;
 
+import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.host.Disk;
+import dev.lapse.loop.Host;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -19,34 +21,36 @@ public final class Spools {
     private static final Logger LOG = LoggerFactory.getLogger(Spools.class);
     private static final int IN_MEMORY_BYTES = 4 << 20;
 
-    private final Engine engine;
+    private final MemoryBudget budget;
+    private final Host host;
+    private final Config config;
     private final @Nullable Disk disk;
     private final AtomicLong memoryBytes = new AtomicLong();
     private @Nullable Executor lane;
 
-    public Spools(Engine engine, @Nullable Disk disk) {
-        this.engine = engine;
+    public Spools(MemoryBudget budget, Host host, Config config, @Nullable Disk disk) {
+        this.budget = budget;
+        this.host = host;
+        this.config = config;
         this.disk = disk;
-        engine.budget().countBuffers(memoryBytes::get);
+        budget.countBuffers(memoryBytes::get);
     }
 
     /** Throws if they have outgrown the memory of a server that has no disk. */
     public void requireRoom() throws IOException {
-        if (disk == null
-                && memoryBytes.get() > IN_MEMORY_BYTES
-                && !engine.budget().hasRoomToWork(0)) {
+        if (disk == null && memoryBytes.get() > IN_MEMORY_BYTES && !budget.hasRoomToWork(0)) {
             throw new IOException("there is no memory for the snapshot, and this server has no disk");
         }
     }
 
     public Spool create() {
-        return new Spool(prefix() + engine.randomId() + ".rdb");
+        return new Spool(prefix() + host.randomId() + ".rdb");
     }
 
     /** For slow work on a spool. A release that follows waits for it. */
     public Executor lane() {
         if (lane == null) {
-            lane = engine.host().workers().lane("spool");
+            lane = host.workers().lane("spool");
         }
         return lane;
     }
@@ -63,7 +67,7 @@ public final class Spools {
 
     /** The port keeps servers that share a folder from removing each other's files. */
     private String prefix() {
-        return "temp-sync-" + engine.config().get(ServerSettings.PORT) + "-";
+        return "temp-sync-" + config.get(ServerSettings.PORT) + "-";
     }
 
     /** Freeing a large file takes long. */

@@ -2,7 +2,7 @@ package dev.lapse.persistence.snapshot;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.keyspace.Dataset;
+import dev.lapse.keyspace.contents.Dataset;
 import java.util.Arrays;
 
 /** Adds short strings to a dataset a few dozen at a time. Each costs a cache miss, and this lets the misses overlap. */

@@ -1,6 +1,6 @@
 package dev.lapse.replication.primary;
 
-import dev.lapse.keyspace.Entry;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
@@ -33,7 +33,7 @@ final class FullSync implements SnapshotListener {
     private State state = State.QUEUED;
     private boolean withoutLocalKeys;
 
-    FullSync(Context context, Introduction first) {
+    FullSync(Context context, ReplicaOptions first) {
         this.withoutKeys = first.withoutKeys;
         this.dialect = first.dialect;
         this.context = context;
@@ -41,7 +41,7 @@ final class FullSync implements SnapshotListener {
         this.job = context.persistence().snapshots().request(spool, this);
     }
 
-    boolean canServe(Introduction newcomer) {
+    boolean canServe(ReplicaOptions newcomer) {
         return state == State.QUEUED && !replicas.isEmpty() && newcomer.withoutKeys == withoutKeys;
     }
 

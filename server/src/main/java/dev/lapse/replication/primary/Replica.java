@@ -1,10 +1,9 @@
 package dev.lapse.replication.primary;
 
-import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
-import dev.lapse.engine.Client;
+import dev.lapse.engine.client.Client;
 import dev.lapse.host.Connection;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.replication.stream.Backlog;
@@ -46,7 +45,7 @@ public final class Replica {
     private final Context context;
     private final Client client;
     private final Connection connection;
-    private final Introduction introduction;
+    private final ReplicaOptions options;
     private State state = State.AWAITING_SNAPSHOT;
     private InputStream snapshot = InputStream.nullInputStream();
     private @Nullable FullSync sync;
@@ -64,14 +63,14 @@ public final class Replica {
         this.context = context;
         this.client = client;
         this.connection = Objects.requireNonNull(client.connection());
-        this.introduction = Introduction.of(client);
+        this.options = ReplicaOptions.of(client);
         this.acknowledgedNanos = context.nanos();
     }
 
     /** Where it listens for its own clients. */
     public PrimaryAddress address() {
-        String host = introduction.host == null ? connection.remote().host() : introduction.host;
-        return new PrimaryAddress(host, introduction.port);
+        String host = options.host == null ? connection.remote().host() : options.host;
+        return new PrimaryAddress(host, options.port);
     }
 
     public boolean isOnline() {
@@ -95,7 +94,7 @@ public final class Replica {
     }
 
     boolean acknowledges() {
-        return isOnline() && !introduction.withoutOffsets;
+        return isOnline() && !options.withoutOffsets;
     }
 
     boolean isClosed() {
@@ -114,7 +113,7 @@ public final class Replica {
     }
 
     void resumeFrom(long offset) {
-        say(introduction.learnsNewIds ? "+CONTINUE " + context.history().id() + "\r\n" : "+CONTINUE\r\n");
+        say(options.learnsNewIds ? "+CONTINUE " + context.history().id() + "\r\n" : "+CONTINUE\r\n");
         sentOffset = offset;
         goOnline();
     }
@@ -125,10 +124,10 @@ public final class Replica {
     }
 
     void snapshotStarted(ReplicationPosition position) {
-        if (!introduction.withoutOffsets) {
+        if (!options.withoutOffsets) {
             say("+FULLRESYNC " + position.id() + " " + position.offset() + "\r\n");
         }
-        sentOffset = introduction.snapshotOnly ? NOWHERE : position.offset();
+        sentOffset = options.snapshotOnly ? NOWHERE : position.offset();
     }
 
     void snapshotReady(InputStream content, long bytes) {
@@ -144,7 +143,7 @@ public final class Replica {
             case AWAITING_SNAPSHOT -> false;
             case RECEIVING_SNAPSHOT -> context.hasTimedOut(progressNanos);
             // While it loads, it sends blank lines in place of acknowledgements.
-            case ONLINE -> acknowledges() && context.hasTimedOut(client.profile().activeNanos);
+            case ONLINE -> acknowledges() && context.hasTimedOut(client.session().activeNanos);
         };
         if (timedOut) {
             drop("it has given no sign of life for longer than repl-timeout");
@@ -155,11 +154,7 @@ public final class Replica {
 
     /** Sends what the connection has room for. Returns whether it stopped short only to give others their turn. */
     boolean feed() {
-        Buffer said = client.reply().buffer();
-        if (!said.isEmpty()) {
-            send(said.view());
-            said.truncate(0);
-        }
+        context.stats().outputBytes += client.outbox().sendAll(connection);
         int allowed = isOnline() ? STREAM_PIECES_PER_TURN : SNAPSHOT_PIECES_PER_TURN;
         int pieces = 0;
         while (pieces < allowed && !isClosed() && connection.pendingBytes() < WINDOW_BYTES && sendPiece()) {
@@ -167,8 +162,8 @@ public final class Replica {
         }
         long keptAnyway = context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
         long unsent = Math.max(0, context.history().offset() - sentOffset);
-        client.profile().heldStreamBytes = Math.max(0, unsent - keptAnyway);
-        if (client.profile().heldStreamBytes > 0 && !isClosed()) {
+        client.outbox().heldStreamBytes = Math.max(0, unsent - keptAnyway);
+        if (client.outbox().heldStreamBytes > 0 && !isClosed()) {
             context.engine().clients().enforceOutputLimit(client);
         }
         return pieces == allowed;
@@ -238,8 +233,8 @@ public final class Replica {
     private void goOnline() {
         state = State.ONLINE;
         acknowledgedNanos = context.nanos();
-        client.profile().activeNanos = acknowledgedNanos;
-        if (introduction.snapshotOnly) {
+        client.session().activeNanos = acknowledgedNanos;
+        if (options.snapshotOnly) {
             client.finish();
         }
     }

@@ -2,11 +2,11 @@ package dev.lapse.replication.primary;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ReplicationSettings;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.engine.Pause;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Pause;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Obstacle;
 import dev.lapse.rdb.Dialect;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.replication.stream.History;
@@ -39,8 +39,9 @@ public final class Replicas {
         this.history = context.history();
         history.onNewId(() -> dropAll("it has to learn a new replication id"));
         engine.timers().every(1000, this::tick);
-        engine.onCommit(this::commit);
-        engine.onClose(() -> connected.forEach(Replica::leaveSync));
+        engine.commitPoint().addSender(this::feed);
+        engine.keyspace().role().onChange(this::admitWritesIfFollowed);
+        engine.lifecycle().onClose(() -> connected.forEach(Replica::leaveSync));
         engine.config().watch(ReplicationSettings.MIN_REPLICAS_TO_WRITE, count -> admitWritesIfFollowed());
         engine.config().watch(ReplicationSettings.MIN_REPLICAS_MAX_LAG, seconds -> admitWritesIfFollowed());
     }
@@ -58,7 +59,11 @@ public final class Replicas {
         acknowledgementsWanted = !connected.isEmpty();
     }
 
-    public int durableAt(long offset) {
+    int reached(long offset) {
+        return (int) all().filter(replica -> replica.hasAcknowledged(offset)).count();
+    }
+
+    int durableAt(long offset) {
         return (int) all().filter(replica -> replica.isDurableAt(offset)).count();
     }
 
@@ -70,12 +75,12 @@ public final class Replicas {
         return all().filter(Replica::acknowledges).allMatch(this::hasCaughtUp);
     }
 
-    public void admitWritesIfFollowed() {
+    private void admitWritesIfFollowed() {
         boolean tooFew = demandsReplicas()
                 && !engine.keyspace().isReplica()
                 && current() < context.setting(ReplicationSettings.MIN_REPLICAS_TO_WRITE);
-        if (tooFew != (engine.admission().errorOf(Obstacle.TOO_FEW_REPLICAS) != null)) {
-            engine.admission()
+        if (tooFew != (engine.obstacles().errorOf(Obstacle.TOO_FEW_REPLICAS) != null)) {
+            engine.obstacles()
                     .set(Obstacle.TOO_FEW_REPLICAS, tooFew ? "NOREPLICAS Not enough good replicas to write." : null);
         }
     }
@@ -102,11 +107,11 @@ public final class Replicas {
         Replica replica = admit(client);
         LOG.info("The replica at {} gets a full sync", replica);
         context.stats().fullSyncs++;
-        Introduction introduction = Introduction.of(client);
-        FullSync sync = latestSyncs.get(introduction.dialect);
-        if (sync == null || !sync.canServe(introduction)) {
-            sync = new FullSync(context, introduction);
-            latestSyncs.put(introduction.dialect, sync);
+        ReplicaOptions options = ReplicaOptions.of(client);
+        FullSync sync = latestSyncs.get(options.dialect);
+        if (sync == null || !sync.canServe(options)) {
+            sync = new FullSync(context, options);
+            latestSyncs.put(options.dialect, sync);
         }
         replica.await(sync);
     }
@@ -124,8 +129,8 @@ public final class Replicas {
         return replica;
     }
 
-    /** It follows the log's step, so no replica hears of a write that the log does not have. */
-    private boolean commit() {
+    /** A sender, so no replica hears of a write before the log has taken it. */
+    private void feed() {
         if (acknowledgementsWanted) {
             acknowledgementsWanted = false;
             history.addOwn(GETACK);
@@ -135,13 +140,12 @@ public final class Replicas {
         for (int i = 0; i < connected.size(); i++) {
             Replica replica = connected.get(i);
             if (!replica.isClosed() && replica.feed()) {
-                engine.host().workers().post(() -> {});
+                engine.host().workers().wake();
             }
             neededOffset = Math.min(neededOffset, replica.neededOffset());
         }
         history.backlog().dropBefore(neededOffset);
         admitWritesIfFollowed();
-        return true;
     }
 
     private void tick() {

@@ -1,22 +1,22 @@
 package dev.lapse.replication.primary;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Call;
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Family;
-import dev.lapse.engine.Flag;
-import dev.lapse.engine.Group;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
+import dev.lapse.engine.table.Group;
 import dev.lapse.rdb.Dialect;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ErrorReply;
 import java.util.Locale;
 
 /** {@code REPLCONF}, {@code PSYNC} and {@code SYNC}: what a replica says to its primary. */
-public record SyncCommands(Context context, Replicas replicas, Role role) {
+public record SyncCommands(Context context, Replicas replicas, Roles role) {
     private static final int MAX_HOST_BYTES = 255;
 
     /** What these commands need of the node's role. */
-    public interface Role {
+    public interface Roles {
         /** Throws an {@link ErrorReply} if this node has no stream to offer now. */
         void checkFollowable();
 
@@ -66,20 +66,19 @@ public record SyncCommands(Context context, Replicas replicas, Role role) {
     }
 
     private static void introduce(Call call, int at) {
-        Introduction introduction = Introduction.of(call.client());
+        ReplicaOptions options = ReplicaOptions.of(call.client());
         Bytes value = call.arg(at + 1);
         switch (call.arg(at).toString().toLowerCase(Locale.ROOT)) {
-            case "listening-port" -> introduction.port = (int) call.integer(at + 1, 0, 65_535);
-            case "ip-address" -> introduction.host = host(value);
-            case "capa" -> introduction.learnsNewIds |= value.is("PSYNC2");
-            case "rdb-only" -> introduction.snapshotOnly = call.integer(at + 1, 0, 1) == 1;
-            case "rdb-filter-only" -> introduction.withoutKeys = excludesKeys(value);
+            case "listening-port" -> options.port = (int) call.integer(at + 1, 0, 65_535);
+            case "ip-address" -> options.host = host(value);
+            case "capa" -> options.learnsNewIds |= value.is("PSYNC2");
+            case "rdb-only" -> options.snapshotOnly = call.integer(at + 1, 0, 1) == 1;
+            case "rdb-filter-only" -> options.withoutKeys = excludesKeys(value);
             // These only offer to save work: the replica reads a compressed and checksummed snapshot too.
             case "rdb-no-compress", "rdb-no-checksum" -> call.integer(at + 1, 0, 1);
             // Valkey's replicas state theirs, and so do Lapse's. Valkey has had field deadlines since 9.0.
             case "version" ->
-                introduction.dialect =
-                        value.toString().matches("(9|[1-9]\\d+)\\..*") ? Dialect.VALKEY_9 : Dialect.REDIS_7_4;
+                options.dialect = value.toString().matches("(9|[1-9]\\d+)\\..*") ? Dialect.VALKEY_9 : Dialect.REDIS_7_4;
             default -> throw new ErrorReply("ERR Unrecognized REPLCONF option: " + call.arg(at));
         }
     }
@@ -122,7 +121,7 @@ public record SyncCommands(Context context, Replicas replicas, Role role) {
     private void sync(Call call) {
         if (call.client().kind() == Client.Kind.NORMAL) {
             role.checkFollowable();
-            Introduction.of(call.client()).withoutOffsets = true;
+            ReplicaOptions.of(call.client()).withoutOffsets = true;
             replicas.syncInFull(call.client());
         }
     }

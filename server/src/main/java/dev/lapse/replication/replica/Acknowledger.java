@@ -14,7 +14,7 @@ final class Acknowledger {
     /** Under steady writes the log's end is never synced, so this is an earlier point in both to wait for. */
     private long awaitedOffset = -1;
 
-    private long awaitedLogPosition;
+    private long awaitedPosition;
 
     Acknowledger(Context context, Peer peer) {
         this.context = context;
@@ -26,8 +26,8 @@ final class Acknowledger {
         askedOffset = context.history().offset();
     }
 
-    /** After the log's commit step, so that what is acknowledged outlasts a crash of this process. */
-    void commit() {
+    /** At the commit point, so that what is acknowledged outlasts a crash of this process. */
+    void send() {
         boolean logged = context.persistence().isLogOn();
         if (logged) {
             trackLog();
@@ -46,14 +46,14 @@ final class Acknowledger {
     }
 
     private void trackLog() {
-        long logPosition = context.engine().keyspace().effects().log().position();
+        long position = context.engine().keyspace().journal().position();
         long before = durableOffset;
-        if (context.persistence().isDurableAt(logPosition)) {
+        if (context.persistence().isDurableAt(position)) {
             durableOffset = context.history().offset();
-        } else if (context.persistence().isDurableAt(awaitedLogPosition)) {
+        } else if (context.persistence().isDurableAt(awaitedPosition)) {
             durableOffset = Math.max(durableOffset, awaitedOffset);
             awaitedOffset = context.history().offset();
-            awaitedLogPosition = logPosition;
+            awaitedPosition = position;
         }
         wanted |= before < askedOffset && durableOffset > before;
     }

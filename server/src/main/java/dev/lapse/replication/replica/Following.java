@@ -2,10 +2,10 @@ package dev.lapse.replication.replica;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Batch;
-import dev.lapse.engine.Client;
 import dev.lapse.engine.Engine;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.client.Batch;
+import dev.lapse.engine.client.Client;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
@@ -43,7 +43,7 @@ final class Following implements Phase {
         this.peer = peer;
         this.primary = engine.clients().create(Client.Kind.PRIMARY, peer.connection());
         this.acknowledger = new Acknowledger(context, peer);
-        this.localWrites = new LocalWrites(engine);
+        this.localWrites = new LocalWrites(engine.keyspace(), engine.commands());
     }
 
     static Following from(Context context, Peer peer, int database) throws CannotFollow {
@@ -74,7 +74,7 @@ final class Following implements Phase {
     }
 
     @Override
-    public Phase advance(Slice slice) throws IOException {
+    public Phase advance(TimeSlice slice) throws IOException {
         if (primary.isClosed()) {
             throw new IOException("the link was killed");
         }
@@ -94,7 +94,7 @@ final class Following implements Phase {
     }
 
     /** Returns whether the slice ended first. */
-    private boolean applySome(Slice slice) throws CannotFollow {
+    private boolean applySome(TimeSlice slice) throws CannotFollow {
         RequestReader input = peer.input();
         if (input.unreadBytes() == 0) {
             return false;
@@ -117,7 +117,7 @@ final class Following implements Phase {
         } catch (ProtocolException e) {
             throw stop("its stream is malformed", String.valueOf(e.getMessage()));
         }
-        primary.profile().activeNanos = engine.dispatcher().readTime();
+        primary.session().activeNanos = engine.runner().readTime();
         for (int i = 0; i < count && !primary.isClosed(); i++) {
             if (batch.request(i).count() > 0) {
                 apply(batch.request(i));

@@ -3,8 +3,8 @@ package dev.lapse.replication.replica;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.ServerSettings;
-import dev.lapse.engine.Version;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.report.Version;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
@@ -54,7 +54,7 @@ final class Handshake implements Phase {
     }
 
     @Override
-    public Phase advance(Slice slice) throws IOException {
+    public Phase advance(TimeSlice slice) throws IOException {
         for (String reply = peer.readReply(); reply != null; reply = peer.readReply()) {
             Step step = steps.element();
             if (step == Step.PSYNC) {

@@ -2,7 +2,7 @@ package dev.lapse.replication.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
 import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
@@ -47,7 +47,7 @@ final class Loading implements Phase {
     }
 
     @Override
-    public Phase advance(Slice slice) throws IOException {
+    public Phase advance(TimeSlice slice) throws IOException {
         received.holdLink();
         if (received.isPaused()) {
             return this;

@@ -1,8 +1,9 @@
 package dev.lapse.replication.replica;
 
-import dev.lapse.engine.Client;
-import dev.lapse.engine.Command;
-import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Client;
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.CommandTable;
+import dev.lapse.keyspace.Keyspace;
 import dev.lapse.resp.Request;
 import java.util.List;
 
@@ -12,18 +13,20 @@ final class LocalWrites {
     private static final List<String> OWN_FAULTS = List.of(
             "ERR unknown", "ERR wrong number", "ERR syntax", "ERR Unsupported", "ERR internal", "OOM", "NOSCRIPT");
 
-    private final Engine engine;
+    private final Keyspace keyspace;
+    private final CommandTable commands;
 
     /** Whether the running command or transaction names a key that a client may have changed or deleted. */
     private boolean involved;
 
-    LocalWrites(Engine engine) {
-        this.engine = engine;
+    LocalWrites(Keyspace keyspace, CommandTable commands) {
+        this.keyspace = keyspace;
+        this.commands = commands;
     }
 
     void before(Request request, Client primary) {
         involved &= primary.transaction() != null;
-        Command command = engine.keyspace().hasLocalWrites() ? engine.commands().find(request) : null;
+        Command command = keyspace.hasLocalWrites() ? commands.find(request) : null;
         if (command == null) {
             return;
         }

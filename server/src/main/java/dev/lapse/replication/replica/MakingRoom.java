@@ -2,7 +2,7 @@ package dev.lapse.replication.replica;
 
 import dev.lapse.host.Workers;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.snapshot.SnapshotCheck;
 import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
 import dev.lapse.rdb.RdbFormatException;
@@ -41,7 +41,7 @@ final class MakingRoom implements Phase {
     }
 
     @Override
-    public Phase advance(Slice slice) throws IOException {
+    public Phase advance(TimeSlice slice) throws IOException {
         received.holdLink();
         if (failure != null) {
             throw failure instanceof RdbFormatException damage ? Received.unloadable(damage) : failure;

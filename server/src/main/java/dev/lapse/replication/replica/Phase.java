@@ -1,6 +1,6 @@
 package dev.lapse.replication.replica;
 
-import dev.lapse.keyspace.Slice;
+import dev.lapse.loop.TimeSlice;
 import java.io.IOException;
 
 /**
@@ -10,7 +10,7 @@ import java.io.IOException;
  */
 interface Phase {
     /** Does what it can, and returns the phase that is next, which may be itself. Any exception ends the link. */
-    Phase advance(Slice slice) throws IOException;
+    Phase advance(TimeSlice slice) throws IOException;
 
     /** As {@code ROLE} spells it. */
     String state();

@@ -1,6 +1,5 @@
 package dev.lapse.replication.replica;
 
-import dev.lapse.engine.Engine;
 import dev.lapse.host.Clock;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Timeline;
@@ -54,9 +53,9 @@ public final class PrimaryClock implements Timeline {
     private long glideStartMicros;
     private int glideDivisor = 1;
 
-    PrimaryClock(Engine engine) {
-        this.keyspace = engine.keyspace();
-        this.clock = engine.host().clock();
+    PrimaryClock(Keyspace keyspace, Clock clock) {
+        this.keyspace = keyspace;
+        this.clock = clock;
     }
 
     @Override

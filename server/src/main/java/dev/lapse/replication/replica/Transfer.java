@@ -1,8 +1,8 @@
 package dev.lapse.replication.replica;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Info;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.report.Info;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.snapshot.Spools;
 import dev.lapse.replication.stream.Context;
 import java.io.IOException;
@@ -38,7 +38,7 @@ final class Transfer implements Phase {
     }
 
     @Override
-    public Phase advance(Slice slice) throws IOException {
+    public Phase advance(TimeSlice slice) throws IOException {
         if (!begun && !readHeader()) {
             return this;
         }

@@ -3,9 +3,10 @@ package dev.lapse.replication.replica;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
-import dev.lapse.engine.Obstacle;
-import dev.lapse.keyspace.Slice;
+import dev.lapse.engine.report.Info;
+import dev.lapse.engine.table.Obstacle;
+import dev.lapse.keyspace.Role;
+import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
 import dev.lapse.replication.stream.Context;
@@ -33,9 +34,10 @@ public final class Upstream {
 
     private final Context context;
     private final Engine engine;
+    private final Role role;
     private final PrimaryClock clock;
     private final Staleness staleness;
-    private @Nullable PrimaryAddress address;
+
     private @Nullable Link link;
     private @Nullable Phase phase;
     private @Nullable Consumer<Boolean> handover;
@@ -60,24 +62,20 @@ public final class Upstream {
     public Upstream(Context context) {
         this.context = context;
         this.engine = context.engine();
-        this.clock = new PrimaryClock(engine);
+        this.role = engine.keyspace().role();
+        this.clock = new PrimaryClock(engine.keyspace(), engine.host().clock());
         this.staleness = new Staleness(context);
         // Ahead of the requests too, which may have waited out a pause of this process.
-        engine.onTurn(this::admitIfStalenessChanged);
-        engine.addChore(this::work);
-        engine.onCommit(this::commit);
-        engine.onClose(this::disconnect);
+        engine.chores().addCheck(this::admitIfStalenessChanged);
+        engine.chores().add(this::work);
+        engine.commitPoint().addSender(this::sendAcknowledgement);
+        engine.lifecycle().onClose(this::disconnect);
         engine.config().watch(ReplicationSettings.REPLICA_READ_ONLY, readOnly -> admitClients());
         engine.config().watch(ReplicationSettings.REPLICA_SERVE_STALE_DATA, serve -> admitClients());
     }
 
     public void onStop(Runnable action) {
         onStop = action;
-    }
-
-    /** Null on a primary. */
-    public @Nullable PrimaryAddress address() {
-        return address;
     }
 
     public PrimaryClock clock() {
@@ -122,7 +120,7 @@ public final class Upstream {
     /** Why it refuses reads, if it has met something that it cannot apply or hold. */
     public @Nullable String stopCause() {
         boolean isEmpty =
-                context.persistence().isDataDropped() && engine.admission().errorOf(Obstacle.LOADING) == null;
+                context.persistence().isDataDropped() && engine.obstacles().errorOf(Obstacle.LOADING) == null;
         return stopCause == null && isEmpty
                 ? "it has dropped its data for a snapshot that it could not load"
                 : stopCause;
@@ -154,12 +152,12 @@ public final class Upstream {
     }
 
     /** Connects in a later turn. A replica that had stopped gets past the cause only with a full resync. */
-    public void follow(PrimaryAddress primary) {
+    public void follow() {
         disconnect();
         if (stopped) {
             context.history().forget();
         }
-        address = primary;
+
         stopped = false;
         lastFailure = null;
         retryNanos = 0;
@@ -174,14 +172,14 @@ public final class Upstream {
         handover = outcome;
     }
 
-    public void unfollow() {
+    public void unfollow(boolean hadLocalWrites) {
         disconnect();
-        address = null;
+
         handover = null;
         stopCause = null;
         stopped = false;
         wasUp = false;
-        needsFullSync |= engine.keyspace().hasLocalWrites();
+        needsFullSync |= hadLocalWrites;
         clock.slewAway();
         staleness.forget();
         admitClients();
@@ -217,12 +215,13 @@ public final class Upstream {
         engine.host().workers().post(() -> outcome.accept(accepted));
     }
 
-    private long work(Slice slice) {
-        if (address == null || stopped || context.persistence().isLoading()) {
-            return Slice.IDLE;
+    private long work(TimeSlice slice) {
+        PrimaryAddress primary = role.primary();
+        if (primary == null || stopped || context.persistence().isLoading()) {
+            return TimeSlice.IDLE;
         }
         if (link == null && context.nanos() - attemptNanos >= retryNanos) {
-            connect(address);
+            connect(primary);
         }
         try {
             advance(slice);
@@ -249,7 +248,7 @@ public final class Upstream {
         phase = new Handshake(context, peer, clock, this);
     }
 
-    private void advance(Slice slice) throws IOException {
+    private void advance(TimeSlice slice) throws IOException {
         while (link != null && phase != null) {
             Phase current = phase;
             if (!(current instanceof Handshake)) {
@@ -271,7 +270,7 @@ public final class Upstream {
     private void cameUp() {
         LOG.info(
                 "Following the primary at {} from offset {}",
-                address,
+                role.primary(),
                 context.history().offset());
         wasUp = true;
         needsFullSync = false;
@@ -284,7 +283,7 @@ public final class Upstream {
 
     private void retryAfter(String failure) {
         if (!failure.equals(lastFailure)) {
-            LOG.warn("No link to the primary at {}: {}. Trying again.", address, failure);
+            LOG.warn("No link to the primary at {}: {}. Trying again.", role.primary(), failure);
         }
         lastFailure = failure;
         if (state().equals("sync")) {
@@ -297,7 +296,7 @@ public final class Upstream {
     }
 
     private void stop(String cause) {
-        LOG.error("Stopped following the primary at {}: {}. REPLICAOF starts a full resync.", address, cause);
+        LOG.error("Stopped following the primary at {}: {}. REPLICAOF starts a full resync.", role.primary(), cause);
         stopCause = cause;
         stopped = true;
         onStop.run();
@@ -324,32 +323,33 @@ public final class Upstream {
         phase = null;
     }
 
-    private boolean commit() {
+    private void sendAcknowledgement() {
         if (phase instanceof Following following) {
-            following.acknowledger().commit();
+            following.acknowledger().send();
         }
-        return true;
     }
 
     private void admitIfStalenessChanged() {
-        if (address != null && staleness.isStale() != wasStale) {
+        if (role.isReplica() && staleness.isStale() != wasStale) {
             admitClients();
         }
     }
 
     private void admitClients() {
         wasStale = staleness.isStale();
-        boolean readOnly = address != null && context.setting(ReplicationSettings.REPLICA_READ_ONLY);
-        engine.admission()
+        boolean readOnly = role.isReplica() && context.setting(ReplicationSettings.REPLICA_READ_ONLY);
+        engine.obstacles()
                 .set(Obstacle.READ_ONLY, readOnly ? "READONLY You can't write against a read only replica." : null);
-        engine.admission().set(Obstacle.STALE, refusal());
+        engine.obstacles().set(Obstacle.STALE, refusal());
     }
 
     private @Nullable String refusal() {
         if (stopCause() != null) {
             return "MASTERDOWN This replica has stopped following its primary: " + stopCause();
         }
-        return address == null || (isUp() && !wasStale) || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
+        return !role.isReplica()
+                        || (isUp() && !wasStale)
+                        || context.setting(ReplicationSettings.REPLICA_SERVE_STALE_DATA)
                 ? null
                 : "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
     }

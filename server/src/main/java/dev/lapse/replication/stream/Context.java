@@ -3,6 +3,7 @@ package dev.lapse.replication.stream;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
+import dev.lapse.keyspace.Role;
 import dev.lapse.persistence.Persistence;
 import dev.lapse.persistence.snapshot.Spools;
 import java.util.concurrent.TimeUnit;
@@ -11,7 +12,16 @@ import java.util.concurrent.TimeUnit;
 public record Context(Engine engine, Persistence persistence, History history, Spools spools, ReplicationStats stats) {
     public static Context of(Engine engine, Persistence persistence) {
 
-        return new Context(engine, persistence, new History(engine), persistence.spools(), new ReplicationStats());
+        return new Context(
+                engine,
+                persistence,
+                new History(engine.keyspace(), engine.host(), engine.config()),
+                persistence.spools(),
+                new ReplicationStats());
+    }
+
+    public Role role() {
+        return engine.keyspace().role();
     }
 
     public <T> T setting(Setting<T> setting) {

@@ -1,10 +1,12 @@
 package dev.lapse.replication.stream;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.Config;
 import dev.lapse.config.ReplicationSettings;
-import dev.lapse.engine.Engine;
-import dev.lapse.engine.Info;
-import dev.lapse.keyspace.EffectStream;
+import dev.lapse.engine.report.Info;
+import dev.lapse.journal.EffectStream;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.loop.Host;
 import dev.lapse.persistence.ReplicationPosition;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class History {
     private static final String NO_ID = "0".repeat(40);
 
-    private final Engine engine;
+    private final Host host;
+    private final Config config;
     private final EffectStream effects;
     private final Backlog backlog = new Backlog();
     private Runnable onNewId = () -> {};
@@ -30,10 +33,11 @@ public final class History {
     /** False while changes are not being recorded, and so no one can resume from here. */
     private boolean kept;
 
-    History(Engine engine) {
-        this.engine = engine;
-        this.effects = engine.keyspace().effects().replicas();
-        this.id = engine.randomId();
+    History(Keyspace keyspace, Host host, Config config) {
+        this.host = host;
+        this.config = config;
+        this.effects = keyspace.journal().replicas();
+        this.id = host.randomId();
     }
 
     public void onNewId(Runnable action) {
@@ -121,7 +125,7 @@ public final class History {
         stopRecordingEffects();
         discardBefore(offset());
         kept = false;
-        rename(engine.randomId());
+        rename(host.randomId());
     }
 
     public void describe(Info.Fields fields) {
@@ -130,7 +134,7 @@ public final class History {
                 .add("master_repl_offset", offset())
                 .add("second_repl_offset", forkOffset < 0 ? -1 : forkOffset + 1)
                 .add("repl_backlog_active", kept)
-                .add("repl_backlog_size", engine.config().get(ReplicationSettings.REPL_BACKLOG_SIZE))
+                .add("repl_backlog_size", config.get(ReplicationSettings.REPL_BACKLOG_SIZE))
                 .add("repl_backlog_first_byte_offset", kept ? backlog.start() + 1 : 0)
                 .add("repl_backlog_histlen", offset() - backlog.start());
     }

@@ -1,6 +1,6 @@
 package dev.lapse.replication.stream;
 
-import dev.lapse.engine.Info;
+import dev.lapse.engine.report.Info;
 
 /** Replication's counters, since the start or the last {@code CONFIG RESETSTAT}. */
 public final class ReplicationStats {

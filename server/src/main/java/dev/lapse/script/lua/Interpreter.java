@@ -55,7 +55,7 @@ public final class Interpreter implements AutoCloseable {
         }
         natives.luaL_dostring(state, "return function() type(0) end, string.sub");
         watchdog = new Watchdog(memoryLimitBytes, mayHold);
-        stack = new LuaStack(natives, state, new Mailbox(natives, state), watchdog);
+        stack = new LuaStack(natives, state, new BytesToLua(natives, state), watchdog);
         functions = new JavaFunctions(lua, stack, watchdog, stack.keep());
         serverApi = new ServerApi(watchdog, new CommandWords(stack));
         random = new RandomLibrary(seeds);

@@ -20,18 +20,18 @@ final class LuaStack {
 
     private final Lua51Natives lua;
     private final long state;
-    private final Mailbox mailbox;
+    private final BytesToLua bytesToLua;
     private final Watchdog watchdog;
 
-    LuaStack(Lua51Natives lua, long state, Mailbox mailbox, Watchdog watchdog) {
+    LuaStack(Lua51Natives lua, long state, BytesToLua bytesToLua, Watchdog watchdog) {
         this.lua = lua;
         this.state = state;
-        this.mailbox = mailbox;
+        this.bytesToLua = bytesToLua;
         this.watchdog = watchdog;
     }
 
     LuaStack ofThread(long thread) {
-        return new LuaStack(lua, thread, mailbox, watchdog);
+        return new LuaStack(lua, thread, bytesToLua, watchdog);
     }
 
     int top() {
@@ -113,7 +113,7 @@ final class LuaStack {
 
     void push(Bytes value) {
         reserve(value.length());
-        mailbox.push(this, value);
+        bytesToLua.push(this, value);
     }
 
     void push(String text) {

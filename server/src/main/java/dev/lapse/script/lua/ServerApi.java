@@ -1,7 +1,7 @@
 package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.engine.Version;
+import dev.lapse.engine.report.Version;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,7 @@ package dev.lapse.command.bits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.config.PrimaryAddress;
 import dev.lapse.testing.NodeTest;
 import java.util.Arrays;
 import java.util.List;
@@ -72,7 +73,7 @@ class BitCommandsTest extends NodeTest {
     @Test
     void countingOnAReplicaLeavesTheBytesAlone() {
         Object bytes = client.run("PFADD h a b c").call("GET h");
-        node.engine().keyspace().setReplica(true);
+        node.engine().keyspace().role().follow(new PrimaryAddress("primary", 6379));
 
         client.expect("PFCOUNT h", 3).expect("GET h", bytes);
         assertThat(node.engine().keyspace().hasLocalWrites()).isFalse();

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
-import dev.lapse.engine.Client;
+import dev.lapse.config.PrimaryAddress;
+import dev.lapse.engine.client.Client;
 import dev.lapse.resp.Request;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
@@ -166,7 +167,7 @@ class FieldDeadlinesTest extends NodeTest {
     }
 
     private void becomeReplicaPastTheDeadline() {
-        node.engine().keyspace().setReplica(true);
+        node.engine().keyspace().role().follow(new PrimaryAddress("primary", 6379));
         world.advance(101);
     }
 

@@ -2,7 +2,7 @@ package dev.lapse.command.insight;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.engine.Group;
+import dev.lapse.engine.table.Group;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import java.util.List;

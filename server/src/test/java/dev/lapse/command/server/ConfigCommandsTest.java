@@ -63,7 +63,7 @@ class ConfigCommandsTest extends NodeTest {
     void observersAreToldToHideThePassword(String line) {
         List<String> shown = new ArrayList<>();
         node.engine()
-                .dispatcher()
+                .runner()
                 .observe((call, nanos) -> IntStream.range(0, call.count())
                         .filter(index -> !call.isSecret(index))
                         .forEach(index -> shown.add(call.arg(index).toString())));

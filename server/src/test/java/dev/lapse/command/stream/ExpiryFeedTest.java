@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EvictionPolicy;
 import dev.lapse.config.ExpirySettings;
-import dev.lapse.keyspace.Eviction;
+import dev.lapse.config.PrimaryAddress;
+import dev.lapse.keyspace.eviction.Eviction;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
@@ -163,11 +164,11 @@ class ExpiryFeedTest extends NodeTest {
     @Test
     void aReplicaWritesNothingUntilItIsPromoted() {
         client.run("SET job:1 ann PX 10");
-        node.engine().keyspace().setReplica(true);
+        node.engine().keyspace().role().follow(new PrimaryAddress("primary", 6379));
         world.advance(11);
         assertThat(client.expect("XLEN __expired__", 0).info()).containsEntry("expiry_feed_status", "inactive");
 
-        node.engine().keyspace().setReplica(false);
+        node.engine().keyspace().role().lead();
 
         assertThat(effectsOf(world::settle)).containsExactly("MULTI", "DEL job:1", RECORD_JOB, "EXEC");
     }

@@ -1,9 +1,0 @@
-package dev.lapse.engine;
-
-import dev.lapse.keyspace.Slice;
-
-/** Background work on the engine's thread. It is offered a slice in every turn, so having nothing to do must be cheap. */
-public interface Chore {
-    /** Works until the slice is over. Returns the nanoseconds until it next wants a turn, or {@link Slice#IDLE}. */
-    long work(Slice slice);
-}

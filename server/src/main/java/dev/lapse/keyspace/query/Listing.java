@@ -1,0 +1,133 @@
+package dev.lapse.keyspace.query;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.keyspace.Database;
+import dev.lapse.keyspace.Keyspace;
+import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.store.RecordStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a database's keys without being told their names. */
+public final class Listing {
+    private static final int RANDOM_TRIES = 100;
+
+    private final Keyspace keyspace;
+    private final Database database;
+    private final RecordStore<?> store;
+
+    public Listing(Keyspace keyspace, Database database) {
+        this.keyspace = keyspace;
+        this.database = database;
+        this.store = database.contents.store;
+    }
+
+    /**
+     * Looks at about {@code count} keys and visits the live ones. A walk starts and ends with cursor 0, and meets every
+     * key that lives throughout exactly once. The visitor must not use the database.
+     */
+    public long scan(long cursor, int count, Consumer<Entry> visitor) {
+        return scan(cursor, count, keyspace.gate.listingRemovesGhosts(), visitor);
+    }
+
+    /** As {@link #scan}, for an observer: it leaves ghosts where they are in every expiry mode. */
+    public long peek(long cursor, int count, Consumer<Entry> visitor) {
+        return scan(cursor, count, false, visitor);
+    }
+
+    /** A live key, for an observer, until the database is next used. It removes nothing and counts as nothing. */
+    public @Nullable Entry peek(Bytes key) {
+        int ref = store.find(key);
+        return ref == RecordStore.NONE || database.isDead(ref) ? null : database.entry(ref);
+    }
+
+    /** Where a walk meets the key. One that starts from a higher cursor does not. */
+    public static long cursorOf(Bytes key) {
+        return Integer.toUnsignedLong(key.hashCode()) >>> 1;
+    }
+
+    private long scan(long cursor, int count, boolean removesGhosts, Consumer<Entry> visitor) {
+        List<Bytes> ghosts = new ArrayList<>();
+        int[] seen = {0};
+        IntConsumer look = ref -> {
+            seen[0]++;
+            if (!database.isDead(ref)) {
+                visitor.accept(database.entry(ref));
+            } else if (removesGhosts) {
+                ghosts.add(store.key(ref).copy());
+            }
+        };
+        // Some clients keep a cursor in an int. The store's are even, so half of one says as much.
+        long next = (cursor << 1) & (RecordStore.END - 1);
+        do {
+            next = store.scan(next, count - seen[0], look);
+        } while (next < RecordStore.END && seen[0] < count);
+        for (Bytes ghost : ghosts) {
+            keyspace.gate.find(database, ghost, false);
+            endRemoval();
+        }
+        return (next & (RecordStore.END - 1)) >>> 1;
+    }
+
+    /** Visits every live key. The visitor must not use the database. */
+    public void forEach(Consumer<Entry> visitor) {
+        for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
+            if (!database.isDead(ref)) {
+                visitor.accept(database.entry(ref));
+            }
+        }
+    }
+
+    /** Visits every stored key, ghosts included. The visitor must not use the database. */
+    public void forEachStored(Consumer<Entry> visitor) {
+        for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
+            visitor.accept(database.entry(ref));
+        }
+    }
+
+    /** As {@link #peek(Bytes)}, for a key that is stored, dead or alive. */
+    public @Nullable Entry stored(Bytes key) {
+        int ref = store.find(key);
+        return ref == RecordStore.NONE ? null : database.entry(ref);
+    }
+
+    /** Copies of the stored keys that pass the test, ghosts included: for what the primary or the log deletes. */
+    public List<Bytes> storedKeys(Predicate<Bytes> wanted) {
+        List<Bytes> keys = new ArrayList<>();
+        forEachStored(entry -> {
+            if (wanted.test(entry.key())) {
+                keys.add(entry.key().copy());
+            }
+        });
+        return keys;
+    }
+
+    public @Nullable Bytes randomKey() {
+        boolean showsGhosts = keyspace.isReplica() && keyspace.policy().countsGhosts();
+        int ref = RecordStore.NONE;
+        for (int tries = 0; tries < RANDOM_TRIES; tries++) {
+            ref = store.random(keyspace.random);
+            if (ref == RecordStore.NONE) {
+                return null;
+            }
+            if (!database.isDead(ref)) {
+                return store.key(ref);
+            }
+            if (keyspace.gate.listingRemovesGhosts()) {
+                keyspace.reaper.expire(database, ref);
+                endRemoval();
+            }
+        }
+        ref = showsGhosts ? ref : store.counters().randomLive(keyspace.now(), keyspace.random);
+        return ref == RecordStore.NONE ? null : store.key(ref);
+    }
+
+    /** Keys that a listing happens on have nothing to do with each other, so their deletes are no transaction. */
+    private void endRemoval() {
+        keyspace.journal().splitUnit();
+    }
+}

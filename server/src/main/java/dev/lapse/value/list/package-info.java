@@ -1,0 +1,5 @@
+/** Lists. */
+@NullMarked
+package dev.lapse.value.list;
+
+import org.jspecify.annotations.NullMarked;

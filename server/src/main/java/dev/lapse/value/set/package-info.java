@@ -1,0 +1,5 @@
+/** Sets. */
+@NullMarked
+package dev.lapse.value.set;
+
+import org.jspecify.annotations.NullMarked;

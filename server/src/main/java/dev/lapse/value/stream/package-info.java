@@ -1,0 +1,5 @@
+/** Streams and their consumer groups. */
+@NullMarked
+package dev.lapse.value.stream;
+
+import org.jspecify.annotations.NullMarked;
