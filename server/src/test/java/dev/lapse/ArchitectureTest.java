@@ -133,11 +133,11 @@ class ArchitectureTest {
                         .anyMatch(field -> field.getRawType().isEquivalentTo(Engine.class)))
                 .toList();
 
-        // It is the node that builds it.
+        // The one builds it, and the other hands it to a replay.
         assertThat(keepers)
                 .filteredOn(type -> partsUsedBy(type) <= 2)
                 .extracting(JavaClass::getSimpleName)
-                .containsExactly("Node");
+                .containsExactlyInAnyOrder("Node", "Startup");
     }
 
     @Test
@@ -173,7 +173,9 @@ class ArchitectureTest {
     }
 
     private static long partsUsedBy(JavaClass type) {
-        return type.getMethodCallsFromSelf().stream()
+        return SERVER.stream()
+                .filter(other -> other.equals(type) || other.getName().startsWith(type.getName() + "$"))
+                .flatMap(own -> own.getMethodCallsFromSelf().stream())
                 .filter(call -> call.getTargetOwner().isEquivalentTo(Engine.class))
                 .map(JavaMethodCall::getName)
                 .distinct()

@@ -99,7 +99,7 @@ public final class ProcessCapacity implements Capacity {
         long processBytes = Math.min(known.processBytes, settingBytes);
         long leftForHeap = processBytes - JVM_BYTES - pageBytes;
         long heapNeeded = Math.min(maxHeapBytes, (IDLE_HEAP_BYTES + heapBytes) / MIN_LIVE_PERCENT * 100);
-        return pageBytes <= known.directBytes
+        return pageBytes + wanted.heapBytes() <= known.directBytes
                 && heapNeeded <= leftForHeap - processBytes / 16
                 && runtime.totalMemory() + wanted.heapBytes() <= leftForHeap;
     }

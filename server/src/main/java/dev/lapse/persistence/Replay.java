@@ -3,6 +3,7 @@ package dev.lapse.persistence;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Client;
+import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.host.Disk;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
@@ -173,6 +174,10 @@ final class Replay implements Closeable {
             engine.keyspace().setReadingLog(true);
             String error = engine.dispatcher().replay(client, command);
             engine.keyspace().setReadingLog(false);
+            if (MemoryBudget.refusal().text().equals(error)) {
+                throw new DataException(
+                        "The log does not fit in memory. It is sound: give the server more memory, and start it again.");
+            }
             // Redis 6 logged whole scripts, also those that failed after a write.
             if (error != null && !command.word(0).is("EVAL") && !command.word(0).is("EVALSHA")) {
                 String quoted = Bytes.of(error.substring(0, Math.min(error.length(), 120)))

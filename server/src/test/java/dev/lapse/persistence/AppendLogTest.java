@@ -1,6 +1,7 @@
 package dev.lapse.persistence;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.persistence.folder.LogFolder;
 import dev.lapse.testing.FakeDisk;
@@ -117,6 +118,18 @@ class AppendLogTest extends DiskTest {
 
         assertThat(worker.rawReplies()).startsWith("-" + MISCONF);
         client.expect("XLEN __expired__", 1L).expect("XPENDING __expired__ g - + 10", List.of());
+    }
+
+    @Test
+    void aLogThatDoesNotFitIsNotCalledDamaged() {
+        restart(LOG_ON);
+        for (int i = 0; i < 20; i++) {
+            client.callWords("SET", i, "x".repeat(1 << 20));
+        }
+
+        assertThatThrownBy(() -> node.limitMemory(16 << 20))
+                .hasMessageContaining("give the server more memory")
+                .hasMessageNotContaining("truncate");
     }
 
     @Test

@@ -151,11 +151,16 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
     /** A replica ignores maxmemory, and would evict or refuse from the moment of its promotion. */
     static void fit(Object server, Info info, long bytes, Plan plan) {
         long limit = info.number("maxmemory");
+        long process = info.number("maxmemory_process");
         long machine = info.number("total_system_memory");
         double tolerance = info.text("maxmemory_policy").equals("noeviction") ? 1 : CACHE_TOLERANCE;
         if (limit > 0 && bytes > limit * tolerance) {
             plan.problem(
                     "The data takes %s, and the maxmemory of %s is %s.", Text.size(bytes), server, Text.size(limit));
+        } else if (process > 0 && bytes > process) {
+            plan.problem(
+                    "The data takes %s, and the maxmemory-process of %s is %s.",
+                    Text.size(bytes), server, Text.size(process));
         } else if (machine > 0 && bytes > machine) {
             plan.problem(
                     "The data takes %s, and the machine of %s has %s.", Text.size(bytes), server, Text.size(machine));

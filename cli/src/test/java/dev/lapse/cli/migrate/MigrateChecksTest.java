@@ -121,6 +121,17 @@ class MigrateChecksTest {
     }
 
     @Test
+    void dataHasToFitTheHeirsProcess() {
+        Plan plan = new Plan();
+        Info heir = new Info("maxmemory_process:2048\r\nmaxmemory_policy:noeviction");
+
+        Checks.fit("b", heir, 2048, plan);
+        Checks.fit("b", heir, 4096, plan);
+
+        assertThat(plan.problems).containsExactly("The data takes 4.0 KiB, and the maxmemory-process of b is 2.0 KiB.");
+    }
+
+    @Test
     void modulesAndFieldDeadlinesNeedTheirCounterparts() {
         Facts from = facts("a", "db0:keys=9,subexpiry=4", Map.of(), Set.of("ReJSON", "search", "vectorset"));
         Options options = new Options();

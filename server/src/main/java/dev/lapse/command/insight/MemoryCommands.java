@@ -90,6 +90,7 @@ public final class MemoryCommands {
                         2)
                 .add("allocator_frag_bytes", memory.slackBytes());
         fields.addBytes("total_system_memory", ProcessFacts.machineBytes());
+        fields.add("maxmemory_process", engine.config().get(ExpirySettings.MAXMEMORY_PROCESS));
         fields.addBytes("maxmemory", engine.config().get(ExpirySettings.MAXMEMORY));
         fields.add(
                         "maxmemory_policy",
