@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final List<String> TOP_DOWN = List.of(
+            "embed",
             "console",
             "net",
             "replication",

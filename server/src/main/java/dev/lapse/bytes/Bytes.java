@@ -28,6 +28,8 @@ public final class Bytes implements Comparable<Bytes> {
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+    private static final int MAX_WORDWISE_BYTES = 24;
+
     private byte[] array;
     private int offset;
     private int length;
@@ -160,8 +162,41 @@ public final class Bytes implements Comparable<Bytes> {
         return same == common ? length - otherLength : Byte.compareUnsigned(at(same), buffer.get(at + same));
     }
 
+    /** A few whole words, the last overlapping, are quicker than the buffer's own copy. It must be little-endian. */
     public void copyTo(ByteBuffer buffer, int at) {
-        buffer.put(at, array, offset, length);
+        int last = length - Long.BYTES;
+        if (length > MAX_WORDWISE_BYTES) {
+            buffer.put(at, array, offset, length);
+            return;
+        }
+        if (last < 0) {
+            for (int i = 0; i < length; i++) {
+                buffer.put(at + i, array[offset + i]);
+            }
+            return;
+        }
+        for (int i = 0; i < last; i += Long.BYTES) {
+            buffer.putLong(at + i, wordAt(i));
+        }
+        buffer.putLong(at + last, wordAt(last));
+    }
+
+    /** Fills an array from a buffer, in the way of {@link #copyTo}. */
+    public static Bytes copyFrom(ByteBuffer buffer, int at, byte[] copy) {
+        int last = copy.length - Long.BYTES;
+        if (copy.length > MAX_WORDWISE_BYTES) {
+            buffer.get(at, copy);
+        } else if (last < 0) {
+            for (int i = 0; i < copy.length; i++) {
+                copy[i] = buffer.get(at + i);
+            }
+        } else {
+            for (int i = 0; i < last; i += Long.BYTES) {
+                WORDS.set(copy, i, buffer.getLong(at + i));
+            }
+            WORDS.set(copy, last, buffer.getLong(at + last));
+        }
+        return wrap(copy);
     }
 
     /** Whether this is the keyword, given in upper case, in any letter case. */

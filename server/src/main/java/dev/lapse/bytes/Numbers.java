@@ -19,6 +19,8 @@ public final class Numbers {
     private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
     private static final Pattern ZERO = Pattern.compile("[+-]?(0[xX])?[0.]++([eEpP].*)?");
 
+    private static final int MAX_SHORT_DECIMAL_INDEX = 17;
+
     private Numbers() {}
 
     /** Whether the text is a 64-bit integer in its one canonical spelling: no plus sign, space or leading zero. */
@@ -58,6 +60,10 @@ public final class Numbers {
         if (whole != INVALID) {
             return (double) whole;
         }
+        double plain = parseShortDecimal(bytes);
+        if (!Double.isNaN(plain)) {
+            return plain;
+        }
         String text = bytes.toString();
         double value = nearestDouble(text);
         boolean overflow = Double.isInfinite(value) && !INFINITY.matcher(text).matches();
@@ -71,6 +77,28 @@ public final class Numbers {
         return whole != INVALID
                 ? (double) whole
                 : nearestDouble(bytes.toString().stripLeading());
+    }
+
+    /**
+     * Digits with at most one point, as times in seconds are written, or else NaN. While the digits and the power of ten are
+     * both exact as doubles, their quotient is the nearest one.
+     */
+    private static double parseShortDecimal(Bytes bytes) {
+        long digits = 0;
+        double scale = 1;
+        int point = -1;
+        for (int i = 0; i < bytes.length(); i++) {
+            int letter = bytes.at(i);
+            if (letter == '.' && point < 0 && i > 0) {
+                point = i;
+            } else if (letter < '0' || letter > '9' || i > MAX_SHORT_DECIMAL_INDEX) {
+                return Double.NaN;
+            } else {
+                digits = digits * 10 + letter - '0';
+                scale *= point < 0 ? 1 : 10;
+            }
+        }
+        return bytes.isEmpty() || digits > 1L << 53 ? Double.NaN : digits / scale;
     }
 
     private static double nearestDouble(String text) {

@@ -118,7 +118,11 @@ public final class Journal {
         position = runningPosition();
         unitHasPosition = false;
         if (count > 0) {
-            copyUnit(log, LOG);
+            // A log that was closed within the unit starts again from a snapshot, which will hold the unit.
+            if (log.isOpen()) {
+                copyUnit(log, LOG);
+            }
+
             copyUnit(replicas, REPLICAS);
             count = 0;
             encoder.buffer().clear(KEPT_BYTES);

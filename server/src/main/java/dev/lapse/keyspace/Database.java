@@ -189,7 +189,8 @@ public final class Database {
 
     /** As {@link #save}, announcing nothing but a {@code new} key. Returns whether the key was removed. */
     public boolean store(Bytes key, Value value) {
-        int old = contents.store.find(key);
+        int opened = contents.store.refOfOpened(value);
+        int old = opened == NONE ? contents.store.find(key) : opened;
         if (value.isExhausted()) {
             if (old != NONE) {
                 remove(old, key);

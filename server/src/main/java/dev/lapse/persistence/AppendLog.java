@@ -201,6 +201,7 @@ final class AppendLog implements JournalReader {
                 writtenPosition = takenPosition;
                 requestSync();
                 setFailure(null);
+                syncIfAlways();
             } catch (IOException e) {
                 setFailure(DataException.reason(e));
             }
@@ -236,9 +237,7 @@ final class AppendLog implements JournalReader {
         takenPosition = journal.position();
         if (target.backlogBytes() == 0) {
             writtenPosition = takenPosition;
-            if (config.get(PersistenceSettings.APPENDFSYNC) == FsyncPolicy.ALWAYS) {
-                syncNow();
-            }
+            syncIfAlways();
         } else if (target.backlogBytes() > MAX_BACKLOG_BYTES) {
             abandonFile();
         }
@@ -253,6 +252,12 @@ final class AppendLog implements JournalReader {
 
     private void annotate(String line) {
         stream.pending().put(line).put('\r').put('\n');
+    }
+
+    private void syncIfAlways() {
+        if (config.get(PersistenceSettings.APPENDFSYNC) == FsyncPolicy.ALWAYS) {
+            syncNow();
+        }
     }
 
     private void syncNow() {

@@ -180,10 +180,14 @@ public final class Chunks {
     /** The page of a chunk that is to change. It may move the chunk, so ask for its {@link #start} afterwards. */
     public ByteBuffer edit(int id) {
         noteChange();
-        if (!nextRelative.equals(this) && isShared(id, refs[id])) {
+        if (hasRelatives() && isShared(id, refs[id])) {
             resize(id, capacity(id));
         }
         return page(id);
+    }
+
+    public boolean hasRelatives() {
+        return !nextRelative.equals(this);
     }
 
     public int start(int id) {
@@ -192,9 +196,7 @@ public final class Chunks {
 
     /** Copies part of a page to the heap. A long copy may be refused: see {@link ChunkPool.Guard}. */
     public Bytes copyOut(ByteBuffer page, int at, int length) {
-        byte[] copy = pool.newArray(length);
-        page.get(at, copy, 0, length);
-        return Bytes.wrap(copy);
+        return Bytes.copyFrom(page, at, pool.newArray(length));
     }
 
     /** Notes a place in a chunk for the next {@link #prefetch()}. */

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of one database. It stores what it is told to and reads no clock: what a deadline means is decided above.
@@ -41,6 +42,11 @@ public final class RecordStore<V extends Chunked> {
     private int currentStamp;
     private int lastMoved;
     private long flushedPageBytes;
+    /** The large value that was used last. A queue is used again and again, and each look at its record takes time. */
+    private @Nullable V opened;
+
+    private int openedRef;
+    private int openedHandle;
 
     public RecordStore(Memory memory) {
         this.memory = memory;
@@ -126,11 +132,21 @@ public final class RecordStore<V extends Chunked> {
     }
 
     public boolean isLarge(int ref) {
-        return (records.flags(ref) & Records.HANDLE) != 0;
+        return (opened != null && ref == openedRef) || (records.flags(ref) & Records.HANDLE) != 0;
     }
 
     public V largeValue(int ref) {
-        return handles.get(records.payloadAsInt(ref));
+        if (opened == null || ref != openedRef) {
+            openedRef = ref;
+            openedHandle = records.payloadAsInt(ref);
+            opened = handles.get(openedHandle);
+        }
+        return opened;
+    }
+
+    /** The record of a large value that was just opened, which spares an edit its second lookup, or else {@link #NONE}. */
+    public int refOfOpened(Object value) {
+        return value.equals(opened) ? openedRef : NONE;
     }
 
     /** Writes a key with a payload under 64 KiB, in place of {@code old} or {@link #NONE}. Returns its ref. */
@@ -166,6 +182,9 @@ public final class RecordStore<V extends Chunked> {
 
     /** Notes the new weight of a large value. Returns false, and does nothing, unless the record holds it. */
     public boolean reweigh(int ref, V value, long weight) {
+        if (ref == openedRef && value.equals(opened) && handles.weight(openedHandle) == weight) {
+            return true;
+        }
         int flags = records.flags(ref);
         int handle = (flags & Records.HANDLE) == 0 ? -1 : records.payloadAsInt(ref);
         if (handle < 0 || !handles.get(handle).equals(value)) {
@@ -187,7 +206,7 @@ public final class RecordStore<V extends Chunked> {
         counters.countKey(ref, -1);
         dropLargeValue(ref);
         int hash = key.hashCode();
-        arena.free(ref);
+        free(ref);
         table.remove(hash, ref);
     }
 
@@ -243,7 +262,7 @@ public final class RecordStore<V extends Chunked> {
             arena.copy(from, to);
             table.replace(key(to).hashCode(), from, to);
             counters.index(to);
-            arena.free(from);
+            free(from);
         }
         return true;
     }
@@ -257,6 +276,7 @@ public final class RecordStore<V extends Chunked> {
 
     /** Gives back the memory of a store that has been flushed: its records at once, and its large values in slices. */
     public void release() {
+        opened = null;
         arena.release();
         table.release();
         memory.addFlushedBytes(-flushedPageBytes);
@@ -280,15 +300,21 @@ public final class RecordStore<V extends Chunked> {
             counters.countKey(ref, 1);
         } else if (old != ref) {
             table.replace(key.hashCode(), old, ref);
-            arena.free(old);
+            free(old);
         }
         counters.index(ref);
         return ref;
     }
 
     private void dropLargeValue(int ref) {
+        opened = null;
         if (isLarge(ref)) {
             handles.remove(records.payloadAsInt(ref));
         }
+    }
+
+    private void free(int ref) {
+        opened = null;
+        arena.free(ref);
     }
 }

@@ -2,6 +2,7 @@ package dev.lapse.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,5 +56,18 @@ class NumbersTest {
     })
     void doublesAreShortest(String given, String shown) {
         assertThat(Numbers.formatDouble(Numbers.parseDouble(Bytes.of(given)))).isEqualTo(shown);
+    }
+
+    @Test
+    void shortDecimalsAreTheNearestDoubles() {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int i = 0; i < 100_000; i++) {
+            StringBuilder text = new StringBuilder();
+            random.ints(random.nextInt(1, 21), 0, 10).forEach(text::append);
+            text.insert(random.nextInt(text.length() + 1), random.nextBoolean() ? "." : "");
+            assertThat(Numbers.parseDouble(Bytes.of(text.toString())))
+                    .as(text::toString)
+                    .isEqualTo(Double.parseDouble(text.toString()));
+        }
     }
 }

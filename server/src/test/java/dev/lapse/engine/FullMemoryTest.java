@@ -114,6 +114,16 @@ class FullMemoryTest {
     }
 
     @Test
+    void whatNoSavepointCoversIsNotBegunNearTheLimit() {
+        client.run("RPUSH wait 1 2", "MULTI", "HELLO 3", "SET k v").expectError("EXEC", "EXECABORT");
+        assertThat(client.send("GET k").rawReplies()).isEqualTo("$-1\r\n");
+
+        client.run("MULTI", "LPOP wait", "MIGRATE 127.0.0.1 1 wait 0 10")
+                .expectError("EXEC", "EXECABORT Transaction discarded because of: OOM")
+                .expect("LLEN wait", 2);
+    }
+
+    @Test
     void aTransactionThatCannotBeTakenBackNeedsTheReserve() {
         client.run("MULTI", "CONFIG SET timeout 9", "SET k v")
                 .expectError("EXEC", "EXECABORT")

@@ -81,7 +81,7 @@ class AppendLogTest extends DiskTest {
         reader.expect("GET before", "1");
         assertThat(client.rawReplies()).isEqualTo("-" + MISCONF + "No space left on device\r\n");
         String refusal = "-" + MISCONF + "No space left on device\r\n";
-        assertThat(pipeline.rawReplies()).isEqualTo("$1\r\n1\r\n" + refusal + "$-1\r\n" + refusal + "+PONG\r\n");
+        assertThat(pipeline.rawReplies()).isEqualTo("$1\r\n1\r\n" + refusal.repeat(3) + "+PONG\r\n");
         assertThat(pipeline.isClosed()).isFalse();
         client.expectError("SET refused 1", MISCONF).expect("GET before", "1");
         assertThat(client.info()).containsEntry("aof_last_write_status", "err");
@@ -130,6 +130,15 @@ class AppendLogTest extends DiskTest {
         assertThatThrownBy(() -> node.limitMemory(16 << 20))
                 .hasMessageContaining("give the server more memory")
                 .hasMessageNotContaining("truncate");
+    }
+
+    @Test
+    void aUnitInWhichTheLogEndsIsNotLoggedAgainOnceItIsBack() {
+        restart(LOG_ON).run("MULTI", "INCR n", "CONFIG SET appendonly no", "EXEC", "CONFIG SET appendonly yes");
+        world.advance(1000);
+        client.run("SET after 1");
+
+        restart(LOG_ON).expect("MGET n after", List.of("1", "1"));
     }
 
     @Test

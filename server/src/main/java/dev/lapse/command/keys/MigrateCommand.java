@@ -1,6 +1,7 @@
 package dev.lapse.command.keys;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.NoRoomException;
 import dev.lapse.command.Options;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.engine.Engine;
@@ -70,6 +71,11 @@ public final class MigrateCommand {
     }
 
     private void migrate(Call call) {
+        // This near the limit a script or transaction may be taken back, and the other server would keep its copy.
+        if (call.keyspace().savepoint().isOpen()) {
+            throw new NoRoomException(0);
+        }
+
         boolean copy = false;
         boolean replace = false;
         List<Bytes> credentials = List.of();

@@ -203,7 +203,7 @@ public final class Client {
         }
         pushing = true;
         try {
-            message.accept(outbox.nextPush(running));
+            message.accept(outbox.nextPush(running || inbox.attended));
             clients.hasOutput(this);
         } catch (NoRoomException e) {
             clients.closeForLackOfMemory(this);

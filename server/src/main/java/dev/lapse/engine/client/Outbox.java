@@ -20,7 +20,7 @@ public final class Outbox {
     private static final int KEPT_BYTES = 32 * 1024;
     private static final int IDLE_BYTES = 1024;
 
-    private record Held(Bytes bytes, long position) {}
+    private record Held(Bytes bytes, long position, boolean acknowledges) {}
 
     /** How much more of the stream the backlog holds because this client is a replica that is behind. */
     public long heldStreamBytes;
@@ -86,29 +86,26 @@ public final class Outbox {
 
     /** Sends what the watermark has passed and holds the rest. Returns the bytes sent. */
     long release(Connection connection, Journal journal, long watermark) {
-        // While a long script runs, other clients are only refused, but their pushes may tell of its writes.
-        return send(connection, hasPushes ? journal.runningPosition() : journal.position(), watermark);
+        return send(connection, positionIn(journal), watermark);
     }
 
     /**
-     * Puts an error in place of each new acknowledgement, and returns how many there were. The writes have been made, so
+     * Puts an error in place of each unsent acknowledgement, and returns how many there were. The writes have been made, so
      * their outcome has to read as unknown.
      */
-    int withdrawAcknowledgements(String error) {
-        if (acknowledgementBounds == 0) {
-            return 0;
+    int withdrawAcknowledgements(Journal journal, String error) {
+        hold(positionIn(journal));
+        int withdrawn = 0;
+        for (int left = held.size(); left > 0; left--) {
+            Held piece = held.remove();
+            if (piece.acknowledges()) {
+                Bytes refusal = new Reply().error(error).buffer().view();
+                heldBytes += refusal.length() - piece.bytes().length();
+                piece = new Held(refusal, piece.position(), false);
+                withdrawn++;
+            }
+            held.add(piece);
         }
-        byte[] replies = reply.buffer().view().toArray();
-        reply.buffer().truncate(0);
-        int copied = 0;
-        for (int i = 0; i < acknowledgementBounds; i += 2) {
-            reply.buffer().put(replies, copied, acknowledgements[i] - copied);
-            reply.error(error);
-            copied = acknowledgements[i + 1];
-        }
-        reply.buffer().put(replies, copied, replies.length - copied);
-        int withdrawn = acknowledgementBounds / 2;
-        acknowledgementBounds = 0;
         return withdrawn;
     }
 
@@ -132,31 +129,57 @@ public final class Outbox {
         }
     }
 
+    /** While a long script runs, other clients are only refused, but their pushes may tell of its writes. */
+    private long positionIn(Journal journal) {
+        return hasPushes ? journal.runningPosition() : journal.position();
+    }
+
     private long send(Connection connection, long position, long watermark) {
         long sentBytes = 0;
-        while (!held.isEmpty() && held.element().position() <= watermark) {
-            sentBytes += write(connection, held.remove().bytes());
-        }
-        heldBytes -= sentBytes;
-        Buffer fresh = reply.buffer();
-        if (fresh.isEmpty()) {
-            return sentBytes;
+        if (!held.isEmpty()) {
+            Buffer due = new Buffer();
+            while (!held.isEmpty() && held.element().position() <= watermark) {
+                due.put(held.remove().bytes());
+            }
+            heldBytes -= due.length();
+            sentBytes = write(connection, due);
         }
         if (held.isEmpty() && position <= watermark) {
-            sentBytes += write(connection, fresh.view());
+            sentBytes += write(connection, reply.buffer());
+            clear();
         } else {
-            held.add(new Held(fresh.view().copy(), position));
-            heldBytes += fresh.length();
+            hold(position);
         }
-        fresh.clear(KEPT_BYTES);
-        acknowledgements = acknowledgements.length > IDLE_BYTES ? new int[0] : acknowledgements;
-        acknowledgementBounds = 0;
-        hasPushes = false;
         return sentBytes;
     }
 
-    private static int write(Connection connection, Bytes bytes) {
-        connection.write(bytes.array(), bytes.offset(), bytes.length());
+    /** Each acknowledgement is a piece by itself, so that it can be withdrawn. */
+    private void hold(long position) {
+        Bytes fresh = reply.buffer().view().copy();
+        for (int i = 0, from = 0; from < fresh.length(); i++) {
+            int to = i < acknowledgementBounds ? acknowledgements[i] : fresh.length();
+            if (to > from) {
+                held.add(new Held(fresh.slice(from, to), position, i % 2 == 1));
+            }
+            from = to;
+        }
+        heldBytes += fresh.length();
+        clear();
+    }
+
+    private void clear() {
+        reply.buffer().clear(KEPT_BYTES);
+        if (acknowledgements.length > IDLE_BYTES) {
+            acknowledgements = new int[0];
+        }
+        acknowledgementBounds = 0;
+        hasPushes = false;
+    }
+
+    private static int write(Connection connection, Buffer bytes) {
+        if (!bytes.isEmpty()) {
+            connection.write(bytes.array(), 0, bytes.length());
+        }
         return bytes.length();
     }
 }

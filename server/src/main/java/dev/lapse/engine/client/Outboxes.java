@@ -42,17 +42,19 @@ final class Outboxes {
 
     /** A client whose command is still running has its turn at a later commit, here and in {@link #release}. */
     void withdrawAcknowledgements(String error) {
+        reconsiderHeld();
         for (Client client : fresh) {
-            for (int left = client.running ? 0 : client.outbox().withdrawAcknowledgements(error); left > 0; left--) {
+            for (int left = client.running ? 0 : client.outbox().withdrawAcknowledgements(journal, error);
+                    left > 0;
+                    left--) {
                 stats.countError(error);
             }
         }
     }
 
     void release(long watermark) {
-        if (watermark != lastWatermark && !holding.isEmpty()) {
-            holding.forEach(this::add);
-            holding.clear();
+        if (watermark != lastWatermark) {
+            reconsiderHeld();
         }
         lastWatermark = watermark;
         for (int left = fresh.size(); left > 0; left--) {
@@ -63,6 +65,13 @@ final class Outboxes {
                 client.hasFreshOutput = false;
                 send(client, watermark);
             }
+        }
+    }
+
+    private void reconsiderHeld() {
+        if (!holding.isEmpty()) {
+            holding.forEach(this::add);
+            holding.clear();
         }
     }
 

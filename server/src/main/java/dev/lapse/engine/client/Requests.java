@@ -229,6 +229,8 @@ public final class Requests {
             clients.close(client);
             return false;
         }
-        return handler.dispatch(client, command, request);
+        boolean ran = handler.dispatch(client, command, request);
+        client.outbox().appendDeferredPushes();
+        return ran;
     }
 }

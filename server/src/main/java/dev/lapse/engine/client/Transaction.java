@@ -43,7 +43,7 @@ public final class Transaction {
         flagsOfAny |= flags;
         flagsOfAll &= flags;
         declaredFlags |= command.flags();
-        reversible &= !command.has(Flag.ADMIN) && !(command.has(Flag.WRITE) && command.has(Flag.NOSCRIPT));
+        reversible &= !command.has(Flag.ADMIN) && (!command.has(Flag.NOSCRIPT) || command.has(Flag.COMPOUND));
     }
 
     /** The flags that any of its commands has, whatever a script says of itself. */
@@ -55,7 +55,7 @@ public final class Transaction {
         return Flag.WRITE.isIn(flagsOfAny) || Flag.MAY_REPLICATE.isIn(flagsOfAny);
     }
 
-    /** False if it changes what no {@link Savepoint} covers, such as a setting, the role or a function library. */
+    /** False if it changes what no {@link Savepoint} covers, such as a setting, a subscription or a function library. */
     public boolean isReversible() {
         return reversible;
     }

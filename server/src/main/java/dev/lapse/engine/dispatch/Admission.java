@@ -36,7 +36,7 @@ public final class Admission {
 
     /** Writes wait while each of them could make a snapshot hold back more memory than there is. */
     public long holdWritesForSnapshot(TimeSlice unused) {
-        pauseIfPressed();
+        pause.holdWritesWhile(Pause.Reason.SNAPSHOT, budget.isPressedBySnapshot());
         return TimeSlice.IDLE;
     }
 
@@ -76,7 +76,8 @@ public final class Admission {
      * so it is let in all the same, to be judged by {@link WholeUnits}.
      */
     private void admitWrite(Client client, Command command, Request request, boolean queueing) {
-        if (pauseIfPressed()) {
+        if (budget.isPressedBySnapshot()) {
+            pause.begin(Pause.Reason.SNAPSHOT, Pause.Scope.WRITES);
             return;
         }
         Transaction transaction = queueing || !command.has(Flag.COMPOUND) ? null : client.transaction();
@@ -93,12 +94,6 @@ public final class Admission {
         if (!admitted) {
             throw MemoryBudget.refusal();
         }
-    }
-
-    private boolean pauseIfPressed() {
-        boolean pressed = budget.isPressedBySnapshot();
-        pause.holdWritesWhile(Pause.Reason.SNAPSHOT, pressed);
-        return pressed;
     }
 
     private static void checkMode(Client client, Command command, int flags) {

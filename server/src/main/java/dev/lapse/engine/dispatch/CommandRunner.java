@@ -47,6 +47,9 @@ public final class CommandRunner {
     private CallObserver[] observers = {};
     private boolean tracksLatency;
     private int depth;
+    /** A write that finds nothing to change counts too: it may owe that to an earlier one. */
+    private boolean unitWrites;
+
     private long timeReadNanos;
     /** When the last command ended, which stands for when the next starts and saves a clock reading for each. */
     private long lastNanos;
@@ -151,7 +154,8 @@ public final class CommandRunner {
     /** Returns whether the command now waits for keys. If it did so before, {@code waiter} is its place in line. */
     boolean runAsUnit(Client client, Command command, Request request, Blocking.@Nullable Waiter waiter) {
         int mark = client.outbox().mark();
-        long changesBefore = keyspace.changes();
+        unitWrites = false;
+        boolean journaled = journal.areWanted();
         boolean connected = client.kind() == Client.Kind.NORMAL;
         client.setRunning(true);
         journal.beginUnit();
@@ -162,11 +166,11 @@ public final class CommandRunner {
         } else {
             run(call);
         }
-        boolean wrote = keyspace.changes() != changesBefore && (command.has(Flag.WRITE) || command.has(Flag.COMPOUND));
+
         journal.endUnit();
         chunks.collect();
         client.setRunning(false);
-        if (wrote && connected && client.outbox().mark() > mark) {
+        if (journaled && unitWrites && connected && client.outbox().mark() > mark) {
             client.outbox().noteAcknowledgement(mark);
         }
         client.session().journalPosition = journal.position();
@@ -219,8 +223,11 @@ public final class CommandRunner {
         call.handling = true;
         String error = null;
         try {
-            if (!call.wasAdmitted() && call.command.has(Flag.WRITE)) {
-                wholeUnits.checkWrite(call);
+            if (call.command.has(Flag.WRITE)) {
+                unitWrites = true;
+                if (!call.wasAdmitted()) {
+                    wholeUnits.checkWrite(call);
+                }
             }
             call.command.handler.accept(call);
         } catch (ErrorReply e) {

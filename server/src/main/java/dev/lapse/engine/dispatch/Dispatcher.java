@@ -70,7 +70,7 @@ public final class Dispatcher implements Requests.Handler {
             session.repliesToSkip = Math.max(0, session.repliesToSkip - 1);
             client.outbox().takeBack(mark);
         }
-        client.outbox().appendDeferredPushes();
+
         return true;
     }
 

@@ -94,8 +94,10 @@ public final class MemoryBudget {
 
     /** What a snapshot holds back, or what waits to be freed, does not count: that must cost no key and no write. */
     public boolean hasRoomToKeep(long pageBytes, long heapBytes) {
-        return forKeeping.admits(pageBytes - memory.transientBytes(), heapBytes - snapshot.queuedBytes())
-                && (memory.transientBytes() + snapshot.queuedBytes() == 0 || forBegun.admits(pageBytes, heapBytes));
+        long transientBytes = memory.transientBytes();
+        long queuedBytes = snapshot.queuedBytes();
+        return forKeeping.admits(pageBytes - transientBytes, heapBytes - queuedBytes)
+                && (transientBytes + queuedBytes == 0 || forBegun.admits(pageBytes, heapBytes));
     }
 
     public boolean hasRoomToWork(long heapBytes) {

@@ -111,6 +111,26 @@ public final class ElementIndex {
         }
     }
 
+    /** Makes as many tries as the array is long, with their cache misses overlapping, and returns how many found a slot. */
+    int drawSlots(RandomGenerator random, long[] found) {
+        for (int i = 0; i < found.length; i++) {
+            int segment = random.nextInt(segmentCount);
+            int at = random.nextInt(longestSegment);
+            boolean exists = at < chunks.capacity(segment) / Long.BYTES;
+            found[i] = exists ? (long) segment << Integer.SIZE | at : -1;
+            chunks.want(segment, exists ? at * Long.BYTES : 0);
+        }
+        chunks.prefetch();
+        int count = 0;
+        for (long place : found) {
+            long slot = place < 0 ? FREE : read((int) (place >>> Integer.SIZE)).get((int) place);
+            if (slot != FREE) {
+                found[count++] = slot;
+            }
+        }
+        return count;
+    }
+
     void add(long slot) {
         if (++size > (long) segmentCount * ENTRIES_PER_SEGMENT) {
             split();
@@ -229,8 +249,8 @@ public final class ElementIndex {
     }
 
     private Slots edit(int segment) {
-        chunks.edit(segment);
-        return read(segment);
+        ByteBuffer page = chunks.edit(segment);
+        return new Slots(page, chunks.start(segment), chunks.capacity(segment) / Long.BYTES);
     }
 
     private static int bytesFor(int entries) {

@@ -10,17 +10,27 @@ import java.util.function.IntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A hash table in chunks: {@link Entries}, and the {@link ElementIndex} that finds one by its key. */
 public final class ElementTable {
     public static final int ABSENT = -1;
 
-    private static final int OBJECT_BYTES = 24;
+    /** A larger table does not stay in the cache. */
+    public static final int CACHED_ENTRIES = 4096;
+
+    private static final int OBJECT_BYTES = 32;
+    private static final int DRAWS_AHEAD = 48;
 
     /** For reading, and for changes that leave the keys as they are. */
     public final Entries entries;
 
     private final ElementIndex index;
+    /** Random slots that were drawn and prefetched ahead, in a run of pops. A new entry must have its chance, and ends the run. */
+    private long @Nullable [] drawn;
+
+    private int drawnCount;
+    private int popsInARow;
 
     public ElementTable(ChunkPool pool) {
         this(new Entries(pool), new ElementIndex(pool));
@@ -42,6 +52,8 @@ public final class ElementTable {
 
     /** Adds the entry of a key that is absent, and returns its id. */
     public int add(Bytes key, long number, Bytes value) {
+        drawnCount = 0;
+        popsInARow = 0;
         int id = entries.add(key, number, value);
         index.add(ElementIndex.slot(key.hashCode(), id));
         return id;
@@ -54,7 +66,8 @@ public final class ElementTable {
 
     /** Removes any entry, each with the same chance, and returns its key. */
     public Bytes removeRandom(RandomGenerator random) {
-        long slot = index.randomSlot(random);
+        long slot =
+                size() > CACHED_ENTRIES && ++popsInARow > DRAWS_AHEAD ? nextDrawn(random) : index.randomSlot(random);
         Bytes key = entries.key(ElementIndex.idOf(slot));
         remove(ElementIndex.idOf(slot), ElementIndex.hashOf(slot));
         return key;
@@ -106,6 +119,16 @@ public final class ElementTable {
         entries.prefetch(hashes, found);
     }
 
+    /** The same for entries whose {@linkplain ElementIndex#slot slots} are known. */
+    public void prefetchSlots(long[] slots, int count) {
+        int[] ids = new int[count];
+        for (int i = 0; i < count; i++) {
+            index.wantHomeOf(ElementIndex.hashOf(slots[i]));
+            ids[i] = ElementIndex.idOf(slots[i]);
+        }
+        entries.prefetch(ids, count);
+    }
+
     public Walk walk() {
         index.chunks.passAll();
         return entries.walk();
@@ -122,5 +145,19 @@ public final class ElementTable {
 
     public ElementTable copy(UnaryOperator<Chunks> copier) {
         return new ElementTable(entries.copy(copier), index.copy(copier));
+    }
+
+    private long nextDrawn(RandomGenerator random) {
+        if (drawn == null) {
+            drawn = new long[DRAWS_AHEAD];
+        }
+        while (true) {
+            if (drawnCount == 0) {
+                drawnCount = index.drawSlots(random, drawn);
+                prefetchSlots(drawn, drawnCount);
+            } else if (entries.ids().contains(ElementIndex.idOf(drawn[--drawnCount]))) {
+                return drawn[drawnCount];
+            }
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.lapse.store.Chunks;
 import dev.lapse.value.Walk;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -40,6 +41,7 @@ public final class Entries {
     /** A group takes no new entry beyond this. */
     private static final int FULL_BYTES = 4000;
 
+    private static final int SHORT_ENTRY_BYTES = 31;
     private static final int MIN_SHRUNK_BYTES = 256;
     private static final int OBJECT_BYTES = 88;
 
@@ -111,6 +113,11 @@ public final class Entries {
         return chunks.copyOut(place.page, place.valueAt(), place.valueLength);
     }
 
+    public void visitKeyAndNumber(int id, ObjLongConsumer<Bytes> visitor) {
+        Place place = locate(id);
+        visitor.accept(chunks.copyOut(place.page, place.keyAt, place.keyLength), place.number());
+    }
+
     public void visit(int id, Walk.Visitor visitor) {
         Place place = locate(id);
         int valueFrom = place.keyLength + place.numberBytes;
@@ -129,7 +136,8 @@ public final class Entries {
 
     /** Gives the entry, which has this key, another number and value. */
     public void set(int id, Bytes key, long number, Bytes value) {
-        int own = ownChunk(id);
+        // Which chunk changes matters only if it may have to be copied.
+        int own = chunks.hasRelatives() ? ownChunk(id) : Chunks.NONE;
         chunks.edit(own == Chunks.NONE ? groupOf(id) : own);
         Place place = locate(id);
         if (place.numberBytes == numberBytes(number) && place.valueLength == value.length()) {
@@ -166,7 +174,10 @@ public final class Entries {
         chunks.prefetch();
         for (int i = 0; i < count; i++) {
             int group = groupOf(ids[i]);
-            chunks.want(group, chunks.page(group).getChar(chunks.start(group) + offsetAt(ids[i])));
+            int offset = chunks.page(group).getChar(chunks.start(group) + offsetAt(ids[i]));
+            chunks.want(group, offset);
+            // Even a short entry often ends in the next cache line.
+            chunks.want(group, Math.min(offset + SHORT_ENTRY_BYTES, chunks.capacity(group) - 1));
         }
         chunks.prefetch();
     }

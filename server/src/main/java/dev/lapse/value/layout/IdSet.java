@@ -18,6 +18,10 @@ public final class IdSet {
         return group < words.length ? words[group] : 0;
     }
 
+    boolean contains(int id) {
+        return (word(id >>> GROUP_BITS) & 1 << id) != 0;
+    }
+
     public void add(int id) {
         int group = id >>> GROUP_BITS;
         if (group >= words.length) {

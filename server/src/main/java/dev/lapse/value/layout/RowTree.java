@@ -1,6 +1,7 @@
 package dev.lapse.value.layout;
 
 import dev.lapse.store.Chunks;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.LongPredicate;
 import java.util.function.ToIntFunction;
@@ -35,6 +36,15 @@ public final class RowTree {
     public record Row(TreeNode leaf, int slot) {
         public long get(int column) {
             return leaf.get(slot, column);
+        }
+
+        /** This one and those after it. */
+        public int rowsInLeaf() {
+            return leaf.used() - slot;
+        }
+
+        public Row later(int rows) {
+            return new Row(leaf, slot + rows);
         }
     }
 
@@ -103,6 +113,14 @@ public final class RowTree {
         size++;
     }
 
+    /** Removes a row in one descent, with no test of ties. It may not find one whose first column is that of many. */
+    public boolean tryToRemove(long first, long second) {
+        TreeNode top = edit(root, height);
+        boolean found = removeRow(top, height, first, second);
+        shrink(top, found ? 1 : 0);
+        return found;
+    }
+
     public void remove(int rank) {
         remove(rank, rank + 1, (first, second) -> {});
     }
@@ -113,12 +131,7 @@ public final class RowTree {
             TreeNode top = edit(root, height);
             int removed = removeRun(top, height, from, left, leaving);
             left -= removed;
-            size -= removed;
-            if (size == 0 || (height > 0 && top.used() == 1)) {
-                root = size == 0 ? Chunks.NONE : top.child(0);
-                height = Math.max(0, height - 1);
-                chunks.remove(top.id);
-            }
+            shrink(top, removed);
         }
     }
 
@@ -212,13 +225,44 @@ public final class RowTree {
         }
         TreeNode child = edit(node.child(slot), level - 1);
         int removed = removeRun(child, level - 1, rankInChild, limit, leaving);
-        node.addToCount(slot, -removed);
-        if (child.used() < minRows(level - 1)) {
-            rebalance(node, Math.max(0, slot - 1), level - 1);
-        } else if (rankInChild == 0) {
-            node.setKeys(slot, child.get(0, 0), child.get(0, 1));
-        }
+        mend(node, slot, child, level - 1, removed);
         return removed;
+    }
+
+    private boolean removeRow(TreeNode node, int level, long first, long second) {
+        if (level == 0) {
+            int slot = node.slotOf(first, second);
+            if (slot >= 0) {
+                node.close(slot, 1);
+            }
+            return slot >= 0;
+        }
+        int slot = Math.max(0, node.slotsBefore(first, tie -> tie == second) - 1);
+        TreeNode child = edit(node.child(slot), level - 1);
+        boolean found = removeRow(child, level - 1, first, second);
+        if (found) {
+            mend(node, slot, child, level - 1, 1);
+        }
+        return found;
+    }
+
+    /** Brings a branch up to date with a child that has lost rows. */
+    private void mend(TreeNode parent, int slot, TreeNode child, int level, int removed) {
+        parent.addToCount(slot, -removed);
+        if (child.used() < minRows(level)) {
+            rebalance(parent, Math.max(0, slot - 1), level);
+        } else {
+            parent.setKeys(slot, child.get(0, 0), child.get(0, 1));
+        }
+    }
+
+    private void shrink(TreeNode top, int removed) {
+        size -= removed;
+        if (size == 0 || (height > 0 && top.used() == 1)) {
+            root = size == 0 ? Chunks.NONE : top.child(0);
+            height = Math.max(0, height - 1);
+            chunks.remove(top.id);
+        }
     }
 
     /** Splits the full child in this slot. If the new row goes to its end, more are likely to, so little moves. */
@@ -281,7 +325,7 @@ public final class RowTree {
     }
 
     private TreeNode edit(int id, int level) {
-        chunks.edit(id);
-        return read(id, level);
+        ByteBuffer page = chunks.edit(id);
+        return new TreeNode(id, page, chunks.start(id), level == 0 ? columns : TreeNode.BRANCH_COLUMNS);
     }
 }

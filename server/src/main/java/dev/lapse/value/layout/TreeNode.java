@@ -10,6 +10,7 @@ import java.util.function.LongPredicate;
 final class TreeNode {
     static final int BRANCH_COLUMNS = 3;
 
+    private static final int GROUP_ROWS = 8;
     private static final int ROWS_AT = Long.BYTES;
     private static final int COUNT_AT = 2 * Long.BYTES;
     private static final int CHILD_AT = COUNT_AT + Integer.BYTES;
@@ -82,17 +83,47 @@ final class TreeNode {
         return rows;
     }
 
-    /** See {@link RowTree#countBefore}. */
+    /**
+     * See {@link RowTree#countBefore}. It counts groups of rows, and then the rows in one. Unlike the steps of a binary search
+     * those reads do not wait for each other, which matters since most of them miss the cache.
+     */
     int slotsBefore(long first, LongPredicate tieIsBefore) {
-        int low = 0;
-        for (int high = used(); low < high; ) {
+        int used = used();
+        int low = slotsBelow(first, used);
+        if (low == used || get(low, 0) != first) {
+            return low;
+        }
+        for (int high = first == Long.MAX_VALUE ? used : slotsBelow(first + 1, used); low < high; ) {
             int middle = (low + high) >>> 1;
-            long own = get(middle, 0);
-            if (own < first || (own == first && tieIsBefore.test(get(middle, 1)))) {
+            if (tieIsBefore.test(get(middle, 1))) {
                 low = middle + 1;
             } else {
                 high = middle;
             }
+        }
+        return low;
+    }
+
+    /** The slot of a row with these keys, if it is among the first few with its first key, or else -1. */
+    int slotOf(long first, long second) {
+        int used = used();
+        int low = slotsBelow(first, used);
+        for (int slot = low; slot < Math.min(used, low + GROUP_ROWS); slot++) {
+            if (get(slot, 1) == second && get(slot, 0) == first) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    private int slotsBelow(long first, int used) {
+        int low = 0;
+        for (int slot = GROUP_ROWS - 1; slot < used; slot += GROUP_ROWS) {
+            low += get(slot, 0) < first ? GROUP_ROWS : 0;
+        }
+        int end = Math.min(used, low + GROUP_ROWS - 1);
+        for (int slot = low; slot < end; slot++) {
+            low += get(slot, 0) < first ? 1 : 0;
         }
         return low;
     }

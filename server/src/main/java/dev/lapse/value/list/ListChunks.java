@@ -52,31 +52,31 @@ final class ListChunks {
 
     void push(ListValue.End end, Bytes element) {
         int bytes = ListRun.encodedBytes(element.length());
-        if (places == 0 || roomAt(end) < bytes) {
+        if (places == 0 || !tryToPush(end, element, bytes)) {
             openChunk(end, bytes);
+            tryToPush(end, element, bytes);
         }
-        int place = outermost(end);
-        ByteBuffer page = chunks.edit(chunkAt(place));
-        int start = chunks.start(chunkAt(place));
-        int edgeAt = end == ListValue.End.LEFT ? start : start + END_AT;
-        int edge = page.getInt(edgeAt);
-        int moved = end == ListValue.End.LEFT ? edge - bytes : edge + bytes;
-        ListRun.write(element, page, start + Math.min(edge, moved));
-        page.putInt(edgeAt, moved);
-        directory[head + place]++;
-        size++;
     }
 
     Bytes pop(ListValue.End end) {
-        int chunk = chunkAt(outermost(end));
-        ByteBuffer page = chunks.page(chunk);
+        int place = outermost(end);
+        int chunk = chunkAt(place);
+        boolean last = countAt(place) == 1;
+        ByteBuffer page = last ? chunks.page(chunk) : chunks.edit(chunk);
         int start = chunks.start(chunk);
         boolean left = end == ListValue.End.LEFT;
-        int edge = start + page.getInt(left ? start : start + END_AT);
+        int edgeAt = left ? start : start + END_AT;
+        int edge = start + page.getInt(edgeAt);
         int length = left ? ListRun.lengthAfter(page, edge) : ListRun.lengthBefore(page, edge);
         int lengthBytes = ListRun.lengthBytes(length);
         Bytes element = chunks.copyOut(page, left ? edge + lengthBytes : edge - lengthBytes - length, length);
-        drop(end, 1);
+        if (last) {
+            removePlace(place);
+        } else {
+            page.putInt(edgeAt, edge - start + (left ? 1 : -1) * ListRun.encodedBytes(length));
+            directory[head + place]--;
+            size--;
+        }
         return element;
     }
 
@@ -179,16 +179,27 @@ final class ListChunks {
         return end == ListValue.End.LEFT ? 0 : places - 1;
     }
 
-    private int roomAt(ListValue.End end) {
-        int chunk = chunkAt(outermost(end));
+    private boolean tryToPush(ListValue.End end, Bytes element, int bytes) {
+        int place = outermost(end);
+        int chunk = chunkAt(place);
         int capacity = chunks.capacity(chunk);
         // A long element stays alone, or reading its neighbours would copy it too.
-        if (capacity > HEADER_BYTES + MAX_BYTES) {
-            return 0;
+        if (capacity > HEADER_BYTES + MAX_BYTES && countAt(place) > 0) {
+            return false;
         }
-        return end == ListValue.End.LEFT
-                ? chunks.page(chunk).getInt(chunks.start(chunk)) - HEADER_BYTES
-                : capacity - chunks.page(chunk).getInt(chunks.start(chunk) + END_AT);
+        ByteBuffer page = chunks.edit(chunk);
+        int start = chunks.start(chunk);
+        int edgeAt = end == ListValue.End.LEFT ? start : start + END_AT;
+        int edge = page.getInt(edgeAt);
+        int moved = end == ListValue.End.LEFT ? edge - bytes : edge + bytes;
+        if (moved < HEADER_BYTES || moved > capacity) {
+            return false;
+        }
+        ListRun.write(element, page, start + Math.min(edge, moved));
+        page.putInt(edgeAt, moved);
+        directory[head + place]++;
+        size++;
+        return true;
     }
 
     /** Chunks grow with the list, so that a short one has little room to spare. */

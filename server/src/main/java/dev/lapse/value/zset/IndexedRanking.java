@@ -12,7 +12,6 @@ import java.util.function.LongPredicate;
 import java.util.function.ObjDoubleConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +22,10 @@ final class IndexedRanking implements Ranking {
     /** How many members a run of pops prefetches at a time, once the set is too large to stay in the cache. */
     private static final int LOOK_AHEAD = 16;
 
-    private static final int CACHED_MEMBERS = 4096;
-
     private final ElementTable table;
     private final Chunks treeChunks;
     private final RowTree tree;
+    private int popsUntilPrefetch;
 
     IndexedRanking(ChunkPool pool) {
         table = new ElementTable(pool);
@@ -70,7 +68,7 @@ final class IndexedRanking implements Ranking {
         if (added) {
             id = table.add(member, Double.doubleToRawLongBits(score), Bytes.EMPTY);
         } else {
-            tree.remove(rankOf(id, member));
+            unrank(id, member);
             table.entries.set(id, member, Double.doubleToRawLongBits(score), Bytes.EMPTY);
         }
         tree.insert(isBefore(member, id), ordered(score), ElementIndex.slot(member.hashCode(), id));
@@ -81,7 +79,7 @@ final class IndexedRanking implements Ranking {
     public boolean remove(Bytes member) {
         int id = table.find(member);
         if (id != ElementTable.ABSENT) {
-            tree.remove(rankOf(id, member));
+            unrank(id, member);
             table.remove(id, member.hashCode());
         }
         return id != ElementTable.ABSENT;
@@ -90,11 +88,16 @@ final class IndexedRanking implements Ranking {
     @Override
     public void removeRanks(int from, int to) {
         tree.remove(from, to, (score, slot) -> table.remove(ElementIndex.idOf(slot), ElementIndex.hashOf(slot)));
-        if (from == 0 && size() > CACHED_MEMBERS && size() % LOOK_AHEAD == 0) {
+        if (from == 0 && size() > ElementTable.CACHED_ENTRIES && --popsUntilPrefetch <= 0) {
             // A queue is popped again and again, and its next members lie anywhere in memory.
-            IntStream.Builder hashes = IntStream.builder();
-            tree.forEach(0, LOOK_AHEAD, false, (score, slot) -> hashes.add(ElementIndex.hashOf(slot)));
-            table.prefetch(hashes.build().toArray(), LOOK_AHEAD);
+            long[] slots = new long[LOOK_AHEAD];
+            RowTree.Row first = tree.row(0);
+            int count = Math.min(LOOK_AHEAD, first.rowsInLeaf());
+            for (int i = 0; i < count; i++) {
+                slots[i] = first.later(i).get(1);
+            }
+            table.prefetchSlots(slots, count);
+            popsUntilPrefetch = count;
         }
     }
 
@@ -150,6 +153,12 @@ final class IndexedRanking implements Ranking {
         return new IndexedRanking(this, copier);
     }
 
+    private void unrank(int id, Bytes member) {
+        if (!tree.tryToRemove(ordered(scoreOf(id)), ElementIndex.slot(member.hashCode(), id))) {
+            tree.remove(rankOf(id, member));
+        }
+    }
+
     private int rankOf(int id, Bytes member) {
         return tree.countBefore(ordered(scoreOf(id)), isBefore(member, id));
     }
@@ -159,7 +168,7 @@ final class IndexedRanking implements Ranking {
     }
 
     private void visit(int id, ObjDoubleConsumer<Bytes> visitor) {
-        visitor.accept(table.entries.key(id), scoreOf(id));
+        table.entries.visitKeyAndNumber(id, (member, bits) -> visitor.accept(member, Double.longBitsToDouble(bits)));
     }
 
     private double scoreOf(int id) {

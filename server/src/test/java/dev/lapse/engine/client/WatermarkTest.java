@@ -3,6 +3,7 @@ package dev.lapse.engine.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.journal.Journal;
+import dev.lapse.journal.JournalReader;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import java.util.ArrayList;
@@ -13,12 +14,23 @@ import org.junit.jupiter.api.Test;
 /** In each test a reader of the journal stays where it is until it is let go, as a majority that is slow would. */
 class WatermarkTest extends NodeTest {
     private final Journal journal = node.engine().keyspace().journal();
+    private String refusal;
     private long reached = Long.MAX_VALUE;
 
     @BeforeEach
     void addReader() {
         journal.replicas().open(0);
-        node.engine().commitPoint().addReader(() -> reached);
+        node.engine().commitPoint().addReader(new JournalReader() {
+            @Override
+            public long catchUp() {
+                return reached;
+            }
+
+            @Override
+            public String refusal() {
+                return refusal;
+            }
+        });
     }
 
     private void holdBack() {
@@ -89,6 +101,32 @@ class WatermarkTest extends NodeTest {
         assertThat(client.replies()).containsExactly(1L, 2L);
         reach(reached + 1);
         assertThat(client.replies()).containsExactly(3L);
+    }
+
+    @Test
+    void aReaderThatFailsTakesBackTheAcknowledgementsThatWereHeld() {
+        holdBack();
+        assertThat(client.send("ECHO a")
+                        .send("SET k v")
+                        .send("INCR n")
+                        .send("ECHO b")
+                        .replies())
+                .isEmpty();
+
+        refusal = "LOST the majority";
+        reach(journal.position());
+
+        assertThat(client.rawReplies()).isEqualTo("$1\r\na\r\n-LOST the majority\r\n-LOST the majority\r\n$1\r\nb\r\n");
+    }
+
+    @Test
+    void aClientThatWantsNoRepliesStillGetsThePushesThatItsCommandCauses() {
+        client.run("HELLO 3", "CLIENT TRACKING ON", "LRANGE done 0 -1");
+        waiting("BLMOVE jobs done LEFT LEFT 0");
+
+        client.send("CLIENT REPLY OFF").send("LPUSH jobs one");
+
+        assertThat(client.rawReplies()).startsWith(">2").contains("invalidate", "done");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.lapse.value.layout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Memory;
 import dev.lapse.store.PageSource;
 import dev.lapse.value.Walk;
@@ -10,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -97,5 +99,31 @@ class ElementTableTest {
             Bytes found = id == ElementTable.ABSENT ? null : table.entries.key(id);
             assertThat(found).isEqualTo(removed.contains(Bytes.of(i)) ? null : Bytes.of(i));
         }
+    }
+
+    @Test
+    void aRunOfRandomRemovalsTakesEachEntryOnceAndFavoursNone() {
+        ElementTable table = new ElementTable(ChunkPool.onHeap());
+        SplittableRandom random = new SplittableRandom(1);
+        Set<Bytes> left = new HashSet<>();
+        int[] takenByQuarter = new int[4];
+        for (int i = 0; i < 40_000; i++) {
+            table.add(Bytes.of(i), Walk.NO_NUMBER, Bytes.EMPTY);
+            left.add(Bytes.of(i));
+        }
+
+        for (int i = 0; i < 20_000; i++) {
+            Bytes key = table.removeRandom(random);
+            assertThat(left.remove(key)).isTrue();
+            takenByQuarter[Integer.parseInt(key.toString()) / 10_000]++;
+            if (i % 1000 == 0) {
+                table.add(key, Walk.NO_NUMBER, Bytes.EMPTY);
+                left.add(key);
+            }
+        }
+
+        assertThat(table.size()).isEqualTo(left.size());
+        assertThat(IntStream.of(takenByQuarter))
+                .allSatisfy(taken -> assertThat(taken).isBetween(4750, 5250));
     }
 }
