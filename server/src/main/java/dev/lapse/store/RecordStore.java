@@ -45,6 +45,9 @@ public final class RecordStore<V extends Chunked> {
     /** The large value that was used last. A queue is used again and again, and each look at its record takes time. */
     private @Nullable V opened;
 
+    /** Its key, once that has been asked for a second time. */
+    private @Nullable Bytes openedKey;
+
     private int openedRef;
     private int openedHandle;
 
@@ -63,7 +66,17 @@ public final class RecordStore<V extends Chunked> {
     }
 
     public int find(Bytes key) {
-        return table.find(key);
+        if (opened == null) {
+            return table.find(key);
+        }
+        if (key.equals(openedKey)) {
+            return openedRef;
+        }
+        int ref = table.find(key);
+        if (ref == openedRef) {
+            openedKey = key.copy();
+        }
+        return ref;
     }
 
     /** Pulls the keys with these hashes into the cache, ahead of their use. It overwrites the hashes. */
@@ -137,6 +150,7 @@ public final class RecordStore<V extends Chunked> {
 
     public V largeValue(int ref) {
         if (opened == null || ref != openedRef) {
+            openedKey = null;
             openedRef = ref;
             openedHandle = records.payloadAsInt(ref);
             opened = handles.get(openedHandle);

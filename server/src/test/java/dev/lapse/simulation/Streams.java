@@ -39,7 +39,7 @@ final class Streams {
         if (next.getKey() == offset || last == null || !next.getValue().passesThrough(data, last.getValue())) {
             Promise.REPLICAS_FOLLOW.requireEqual(next.getValue().data(), data, subject);
         }
-        return new Version(data, next.getValue().now());
+        return new Version(data, next.getValue().now(), next.getValue().beforeWaking());
     }
 
     /** The versions that a replica has passed through on its way. */

@@ -33,7 +33,7 @@ public final class ElementIndex {
         }
 
         int home(int hash) {
-            return (int) ((Integer.toUnsignedLong(hash) * length) >>> Integer.SIZE);
+            return ElementIndex.home(hash, length);
         }
 
         int after(int at) {
@@ -87,7 +87,7 @@ public final class ElementIndex {
 
     void wantHomeOf(int hash) {
         int segment = segmentOf(hash);
-        chunks.want(segment, read(segment).home(hash) * Long.BYTES);
+        chunks.want(segment, home(hash, chunks.capacity(segment) / Long.BYTES) * Long.BYTES);
     }
 
     /** The first entry with this hash, without a look at its key. */
@@ -255,5 +255,9 @@ public final class ElementIndex {
 
     private static int bytesFor(int entries) {
         return Math.max(MIN_SLOTS, 2 * entries) * Long.BYTES;
+    }
+
+    private static int home(int hash, int length) {
+        return (int) ((Integer.toUnsignedLong(hash) * length) >>> Integer.SIZE);
     }
 }

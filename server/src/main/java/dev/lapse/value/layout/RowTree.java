@@ -52,6 +52,8 @@ public final class RowTree {
     private final int columns;
     private final int leafRows;
     private int root = Chunks.NONE;
+    /** Splits and merges keep the left chunk, so this stays the same while the tree has rows. */
+    private int firstLeaf;
 
     /** The level of the root. Leaves are at level 0. */
     private int height;
@@ -79,7 +81,7 @@ public final class RowTree {
     }
 
     public Row row(int rank) {
-        return find(rank, false);
+        return rank == 0 && size > 0 ? new Row(read(firstLeaf, 0), 0) : find(rank, false);
     }
 
     /** Overwrites a row with one that has the same keys. */
@@ -156,6 +158,7 @@ public final class RowTree {
     public RowTree copyIn(Chunks copied) {
         RowTree copy = new RowTree(copied, columns);
         copy.root = root;
+        copy.firstLeaf = firstLeaf;
         copy.height = height;
         copy.size = size;
         return copy;
@@ -197,6 +200,7 @@ public final class RowTree {
     private void makeRoomInRoot(long first) {
         if (size == 0) {
             root = create(TreeNode.bytesFor(FIRST_ROWS, columns), 0).id;
+            firstLeaf = root;
         } else if (read(root, height).used() == maxRows(height)) {
             TreeNode top = create(NODE_BYTES, height + 1);
             top.open(0, 1);

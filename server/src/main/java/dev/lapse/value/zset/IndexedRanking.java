@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class IndexedRanking implements Ranking {
     /** How many members a run of pops prefetches at a time, once the set is too large to stay in the cache. */
-    private static final int LOOK_AHEAD = 16;
+    private static final int LOOK_AHEAD = 32;
 
     private final ElementTable table;
     private final Chunks treeChunks;
