@@ -50,6 +50,9 @@ class ProcessLimitsTest {
         assertThat(client.errorOf("HGETALL", "hash")).startsWith("OOM");
         connect(server).offer("*1\r\n$100000000\r\n" + "x".repeat(40 * MIB)).readToEnd();
         connect(server).offer("*9000000\r\n" + "$0\r\n\r\n".repeat(9_000_000)).readToEnd();
+        for (int i = 0; i < 30; i++) {
+            connect(server).offer("HGET hash 1\r\n".repeat(2000));
+        }
         for (int i = 0; i < 50; i++) {
             connect(server).offer("HGET hash 1\r\n".repeat(2000) + "*1\r\n$9000000\r\n" + "x".repeat(MIB));
         }

@@ -99,7 +99,8 @@ public final class ProcessCapacity implements Capacity {
         long processBytes = Math.min(known.processBytes, settingBytes);
         long leftForHeap = processBytes - JVM_BYTES - pageBytes;
         long heapNeeded = Math.min(maxHeapBytes, (IDLE_HEAP_BYTES + heapBytes) / MIN_LIVE_PERCENT * 100);
-        return pageBytes + wanted.heapBytes() <= known.directBytes
+        // Unsent replies count as heap, and lie in direct buffers.
+        return pageBytes + heapBytes <= known.directBytes
                 && heapNeeded <= leftForHeap - processBytes / 16
                 && runtime.totalMemory() + wanted.heapBytes() <= leftForHeap;
     }
