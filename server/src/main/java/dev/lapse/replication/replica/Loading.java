@@ -58,6 +58,8 @@ final class Loading implements Phase {
                 if (hasOldData) {
                     loader.leaveHeadroom();
                 }
+                // In a new process that has loaded many classes, and so will the first step.
+                return this;
             }
             return loader.advance(slice) && isOldDataSafe(loader) ? install(loader) : this;
         } catch (RdbFormatException e) {
