@@ -13,7 +13,11 @@ final class Streams {
 
     /** A primary is here, with this version. Before that it had {@code previous}, which is where a new id forks off. */
     void record(Sighting primary, Version previous, Version version) {
-        byId.computeIfAbsent(primary.streamId(), id -> fork(primary, previous)).put(primary.offset(), version);
+        byId.computeIfAbsent(primary.streamId(), id -> fork(primary, previous))
+                .merge(
+                        primary.offset(),
+                        version,
+                        (earlier, later) -> new Version(later.data(), later.now(), earlier.beforeWaking()));
     }
 
     private NavigableMap<Long, Version> fork(Sighting primary, Version atFork) {
