@@ -30,6 +30,7 @@ class ArchitectureTest {
             "embed",
             "console",
             "net",
+            "quorum",
             "replication",
             "persistence",
             "script",
@@ -43,6 +44,7 @@ class ArchitectureTest {
             "loop",
             "store",
             "resp",
+            "consensus",
             "config",
             "host",
             "bytes");
@@ -145,7 +147,7 @@ class ArchitectureTest {
     void theEngineKnowsNoSocketsThreadsOrSystemClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages(TOP_DOWN.indexOf("replication"), TOP_DOWN.indexOf("host")))
+                .resideInAnyPackage(packages(TOP_DOWN.indexOf("quorum"), TOP_DOWN.indexOf("host")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.netty..")

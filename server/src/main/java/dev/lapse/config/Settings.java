@@ -14,6 +14,7 @@ public final class Settings {
             ExpirySettings.SECTION,
             PersistenceSettings.SECTION,
             ReplicationSettings.SECTION,
+            QuorumSettings.SECTION,
             AccessSettings.SECTION,
             InertSettings.SECTION);
 
