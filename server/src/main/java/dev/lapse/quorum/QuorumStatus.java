@@ -2,6 +2,7 @@ package dev.lapse.quorum;
 
 import dev.lapse.config.MemberAddress;
 import java.util.List;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 /**
  * A member's view of its quorum at one instant, for those who watch it.
