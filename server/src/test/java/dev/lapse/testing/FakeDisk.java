@@ -118,6 +118,15 @@ public final class FakeDisk implements Disk {
         return files.get(path).content.view().toArray();
     }
 
+    /** The content of a file that a power cut could not tear. */
+    byte[] getSynced(String path) throws IOException {
+        File file = existing(path);
+        if (file.syncedBytes < file.content.length()) {
+            throw new AssertionError(path + " has not been synced");
+        }
+        return get(path);
+    }
+
     /** Every file's path, sorted. */
     public List<String> paths() {
         return List.copyOf(files.keySet());

@@ -2,6 +2,7 @@ package dev.lapse.testing;
 
 import dev.lapse.Node;
 import dev.lapse.config.Config;
+import dev.lapse.consensus.ConsensusProvider;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.Capacity;
 import dev.lapse.host.Connection;
@@ -38,6 +39,8 @@ public final class TestNode implements Network, Workers {
     private final List<Wire> links = new ArrayList<>();
     private FakeDisk disk;
     private Node node;
+    private ModelLog log;
+    private boolean paused;
 
     TestNode(World world, int port, RandomGenerator random, FakeDisk disk, String... directives) {
         this.disk = disk;
@@ -55,6 +58,11 @@ public final class TestNode implements Network, Workers {
 
     public int port() {
         return port;
+    }
+
+    /** Its entry in a quorum. */
+    public String address() {
+        return "127.0.0.1:" + port;
     }
 
     public ManualClock clock() {
@@ -85,6 +93,27 @@ public final class TestNode implements Network, Workers {
         node.start();
     }
 
+    /** Opens a member's log in the world's model, on the disk that this node has then. */
+    public ConsensusProvider consensusProvider() {
+        return setup -> {
+            log = world.consensus().open(setup, disk);
+            return log;
+        };
+    }
+
+    /** As SIGSTOP does: neither the engine nor its log runs, while its clock does and requests pile up. */
+    public void pause() {
+        setPaused(true);
+    }
+
+    public void resume() {
+        setPaused(false);
+    }
+
+    public boolean isPaused() {
+        return paused;
+    }
+
     /** Starts the node again, with this much memory in all. */
     public TestNode limitMemory(long bytes) {
         return rebootWith(() -> Capacity.of(bytes), pages);
@@ -109,6 +138,7 @@ public final class TestNode implements Network, Workers {
 
     /** Ends the node without warning. It boots next from {@code remains}, such as {@link FakeDisk#afterKill()}. */
     public void crash(FakeDisk remains) {
+        closeLog();
         tasks.clear();
         wires.forEach(Wire::close);
         wires.clear();
@@ -121,6 +151,7 @@ public final class TestNode implements Network, Workers {
         if (node != null) {
             node.engine().close();
             runTasks();
+            closeLog();
             wires.forEach(Wire::close);
             wires.clear();
             node = null;
@@ -129,7 +160,7 @@ public final class TestNode implements Network, Workers {
 
     /** Gives the node one turn, and returns the nanoseconds until it wants another. */
     public long turn() {
-        if (node == null) {
+        if (node == null || paused) {
             return TimeSlice.IDLE;
         }
         runTasks();
@@ -187,6 +218,21 @@ public final class TestNode implements Network, Workers {
 
     Connection.Listener accept(Wire wire) {
         return node.engine().clients().accept(own(wire));
+    }
+
+    private void setPaused(boolean wanted) {
+        paused = wanted;
+        if (log != null) {
+            log.pause(wanted);
+        }
+    }
+
+    private void closeLog() {
+        paused = false;
+        if (log != null) {
+            log.close();
+            log = null;
+        }
     }
 
     private Wire own(Wire wire) {

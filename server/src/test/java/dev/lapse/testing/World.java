@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Production nodes and their clients in one thread, with no sockets and no real time. Nothing happens by itself. */
 public final class World implements AutoCloseable {
@@ -15,6 +17,7 @@ public final class World implements AutoCloseable {
     private final List<TestNode> nodes = new ArrayList<>();
     private final List<Wire> wires = new ArrayList<>();
     private final SplittableRandom random;
+    private final ConsensusModel consensus;
     private long elapsedNanos;
     private int lastPort = 7000;
 
@@ -24,6 +27,7 @@ public final class World implements AutoCloseable {
 
     public World(long seed) {
         random = new SplittableRandom(seed);
+        consensus = new ConsensusModel(() -> elapsedNanos, new SplittableRandom(~seed));
     }
 
     /** Starts a node that keeps nothing on disk and allows DEBUG. Directives are as on the command line. */
@@ -41,6 +45,43 @@ public final class World implements AutoCloseable {
         return node;
     }
 
+    /** Starts the founders of a quorum, each with an empty disk and these directives. */
+    public TestQuorum startQuorum(int members, String... directives) {
+        return startQuorumOn(
+                Stream.generate(() -> new FakeDisk(new ManualClock()))
+                        .limit(members)
+                        .toList(),
+                directives);
+    }
+
+    public TestQuorum startQuorumOn(List<FakeDisk> disks, String... directives) {
+        List<String> founders = IntStream.rangeClosed(1, disks.size())
+                .mapToObj(number -> "127.0.0.1:" + (lastPort + number))
+                .toList();
+        String[] all = with(List.of(directives), "--quorum-members", String.join(" ", founders));
+        return new TestQuorum(
+                this, disks.stream().map(disk -> startOn(disk, all)).toList(), directives);
+    }
+
+    TestNode startWaitingMember(List<String> directives) {
+        return startOn(
+                new FakeDisk(new ManualClock()), with(directives, "--quorum-address", "127.0.0.1:" + (lastPort + 1)));
+    }
+
+    private static String[] with(List<String> directives, String... more) {
+        return Stream.concat(directives.stream(), Stream.of(more)).toArray(String[]::new);
+    }
+
+    /** The log of every member of a quorum. */
+    public ConsensusModel consensus() {
+        return consensus;
+    }
+
+    /** The true time since the world began, whatever the nodes' clocks say. */
+    public long elapsedNanos() {
+        return elapsedNanos;
+    }
+
     /** Delivers and turns until nothing is left to do at this instant. Returns the nanoseconds until something is. */
     public long settle() {
         for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -49,6 +90,7 @@ public final class World implements AutoCloseable {
             for (TestNode node : nodes) {
                 idleNanos = Math.min(idleNanos, node.turn());
             }
+            idleNanos = Math.min(idleNanos, consensus.step());
             if (!delivered && idleNanos > 0 && !deliver()) {
                 return idleNanos;
             }
