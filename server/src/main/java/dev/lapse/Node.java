@@ -1,5 +1,15 @@
 package dev.lapse;
 
+import dev.lapse.config.ConfigException;
+import dev.lapse.consensus.Consensus;
+import dev.lapse.consensus.ConsensusException;
+import dev.lapse.consensus.ConsensusProvider;
+import dev.lapse.consensus.Setup;
+import dev.lapse.quorum.Quorum;
+import dev.lapse.replication.ReplicationStatus;
+import java.io.IOException;
+import java.util.ServiceLoader;
+import static java.util.Objects.requireNonNull;
 import dev.lapse.acl.Users;
 import dev.lapse.command.Commands;
 import dev.lapse.command.client.ClientLine;
@@ -22,10 +32,20 @@ public final class Node {
     private final Engine engine;
     private final Users users;
     private final Persistence persistence;
-    private final Replication replication;
+    private final @Nullable Replication replication;
+ private final @Nullable Quorum quorum;
 
     /** Without a disk it keeps no files. */
     public Node(Config config, Host host, @Nullable Disk disk) {
+        this(config, host, disk, Node::openInstalledLog);
+    }
+
+    /** The provider is asked only if the server is a member of a quorum. */
+    public Node(Config config, Host host, @Nullable Disk disk, ConsensusProvider consensus) {
+        boolean isMember = Quorum.isWanted(config, disk);
+        if (isMember && disk == null) {
+            throw new ConfigException("A member of a quorum needs a dir");
+        }
         engine = new Engine(config, host);
         Commands.install(engine);
         users = new Users(engine, client -> ClientLine.of(engine, client));
@@ -33,7 +53,15 @@ public final class Node {
         ConfigCommands.declare(engine.commands(), users);
         Scripting.install(engine);
         persistence = new Persistence(engine, disk);
-        replication = new Replication(engine, persistence);
+        replication = isMember ? null : new Replication(engine, persistence);
+        quorum = isMember ? new Quorum(engine, persistence, users, consensus) : null;
+    }
+
+    private static Consensus openInstalledLog(Setup setup) throws IOException {
+        return ServiceLoader.load(ConsensusProvider.class)
+                .findFirst()
+                .orElseThrow(() -> new ConsensusException("A member of a quorum needs the artifact lapse-quorum"))
+                .open(setup);
     }
 
     /** Begins to load the data. Whether or not this succeeds, the engine has to be closed in the end. */
@@ -45,7 +73,11 @@ public final class Node {
             LoggerFactory.getLogger(Node.class)
                     .warn("These directives have no effect in Lapse: {}", String.join(", ", inert));
         }
-        persistence.start();
+        if (quorum == null) {
+ persistence.start();
+ } else {
+ quorum.start();
+ }
     }
 
     public Users users() {
@@ -56,8 +88,18 @@ public final class Node {
         return persistence;
     }
 
+    /** For a server that is no member of a quorum. */
     public Replication replication() {
-        return replication;
+        return requireNonNull(replication);
+    }
+
+    /** Null unless it is a member of one. */
+    public @Nullable Quorum quorum() {
+        return quorum;
+    }
+
+    public ReplicationStatus replicationStatus() {
+        return quorum == null ? replication().status() : quorum.replicationStatus();
     }
 
     public Engine engine() {

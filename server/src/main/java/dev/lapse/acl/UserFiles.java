@@ -39,8 +39,22 @@ final class UserFiles {
         if (hasAclFile() && !declarations.isEmpty()) {
             throw declarations.get(0).refuse("users come from aclfile or from user directives, not from both");
         }
+        try {
+            return usersIn(hasAclFile() ? linesOf(ConfigText.read(aclFile())) : declarations);
+        } catch (IOException e) {
+            throw new ConfigException(
+                    "Error loading ACLs, opening file '" + aclFile() + "': " + ConfigFiles.reason(e), e);
+        }
+    }
+
+    /** Reads what {@link #text} gave. */
+    Map<Bytes, Rights> parse(Bytes text) {
+        return usersIn(linesOf(ConfigText.of("the quorum's users", text.toArray())));
+    }
+
+    private Map<Bytes, Rights> usersIn(List<Directive> lines) {
         Map<Bytes, Rights> users = new HashMap<>();
-        for (Directive line : hasAclFile() ? aclFileLines() : declarations) {
+        for (Directive line : lines) {
             List<Bytes> words = line.arguments();
             try {
                 Users.checkName(words.get(0));
@@ -56,14 +70,7 @@ final class UserFiles {
     }
 
     /** Unlike a configuration file, an ACL file has no quoting. */
-    private List<Directive> aclFileLines() {
-        ConfigText text;
-        try {
-            text = ConfigText.read(aclFile());
-        } catch (IOException e) {
-            throw new ConfigException(
-                    "Error loading ACLs, opening file '" + aclFile() + "': " + ConfigFiles.reason(e), e);
-        }
+    private static List<Directive> linesOf(ConfigText text) {
         List<Directive> lines = new ArrayList<>();
         for (int line = 1; line <= text.lines().size(); line++) {
             Bytes content = text.content(line);
@@ -81,11 +88,15 @@ final class UserFiles {
         return lines;
     }
 
-    void write(Collection<User> users) {
+    static Bytes text(Collection<User> users) {
         Buffer text = new Buffer();
         users.forEach(user -> text.put(user.describe()).put('\n'));
+        return text.view();
+    }
+
+    void write(Collection<User> users) {
         try {
-            ConfigFiles.replace(aclFile(), text.view().toArray());
+            ConfigFiles.replace(aclFile(), text(users).toArray());
         } catch (IOException e) {
             throw new ConfigException(
                     "There was an error trying to save the ACLs to '" + aclFile() + "': " + ConfigFiles.reason(e), e);

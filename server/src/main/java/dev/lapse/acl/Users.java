@@ -1,5 +1,6 @@
 package dev.lapse.acl;
 
+import static java.util.Objects.requireNonNull;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
@@ -26,12 +27,21 @@ public final class Users implements Access {
     /** Logged in place of a name that no user has, which may be a password that was typed in the wrong place. */
     private static final Bytes UNKNOWN = Bytes.of("(unknown)");
 
+    /** Has a say in the changes that commands make, and hears of them. */
+    public interface Sharing {
+        /** Throws an {@link ErrorReply} to refuse a change, after which clients would need a password or not. */
+        default void check(boolean requiresPassword) {}
+
+        default void changed() {}
+    }
+
     private final Engine engine;
     private final Refusals refusals;
     private final UserFiles files;
     private final Map<Bytes, User> byName = new TreeMap<>();
     private final User defaultUser;
-    private boolean changedSinceStart;
+    private Sharing sharing = new Sharing() {};
+ private boolean changedSinceStart;
 
     /** {@code describeClient} gives a client's line of {@code CLIENT LIST}. */
     public Users(Engine engine, Function<Client, String> describeClient) {
@@ -45,12 +55,20 @@ public final class Users implements Access {
     /** Takes charge of the engine's access. Rules name commands, so the command table has to be complete. */
     public void start() {
         Config config = engine.config();
+        config.beforeChange(AccessSettings.REQUIREPASS, password -> {
+            try {
+                sharing.check(!password.isEmpty());
+            } catch (ErrorReply refusal) {
+                throw new ConfigException(refusal.text(), refusal);
+            }
+        });
         config.afterChange(AccessSettings.REQUIREPASS, password -> {
             defaultUser.grant(defaultUser.rights().with(passwordRules(password)));
             changedSinceStart = true;
+            sharing.changed();
         });
-        replaceAll(files.read());
-        changedSinceStart = false;
+        replaceAll(withDefault(files.read()));
+ changedSinceStart = false;
         Bytes required = config.get(AccessSettings.REQUIREPASS);
         if (!required.isEmpty()
                 && (defaultUserHasNoPassword()
@@ -59,6 +77,20 @@ public final class Users implements Access {
                     .warn("requirepass has no effect: the declaration of the default user overrides it");
         }
         engine.clients().useAccess(this);
+    }
+
+    public void shareWith(Sharing others) {
+        sharing = others;
+    }
+
+    /** All users, as the lines of an ACL file. */
+    public Bytes export() {
+        return UserFiles.text(byName.values());
+    }
+
+    /** Replaces all users with those that {@link #export} gave, or throws {@link ConfigException}. */
+    public void restore(Bytes exported) {
+        replaceAll(withDefault(files.parse(exported)));
     }
 
     private static List<Bytes> passwordRules(Bytes password) {
@@ -139,14 +171,17 @@ public final class Users implements Access {
         User user = byName.get(name);
         try {
             checkName(name);
-            put(name.copy(), (user == null ? noRights() : user.rights()).with(rules));
+            Rights rights = (user == null ? noRights() : user.rights()).with(rules);
+            sharing.check(name.equals(DEFAULT) ? !rights.isOpen() : requiresPassword());
+            put(name.copy(), rights);
         } catch (RuleException e) {
             throw new ErrorReply("ERR " + e.getMessage());
         }
-        afterChange();
-    }
+ afterChange();
+ sharing.changed();
+ }
 
-    static void checkName(Bytes name) {
+ static void checkName(Bytes name) {
         if (!Rules.isOneWord(Rules.text(name))) {
             throw new RuleException(
                     name.isEmpty() ? "Usernames can't be empty" : "Usernames can't contain spaces or null characters");
@@ -158,16 +193,21 @@ public final class Users implements Access {
         if (names.contains(DEFAULT)) {
             throw new ErrorReply("ERR The 'default' user cannot be removed");
         }
-        int before = byName.size();
-        names.forEach(this::remove);
-        afterChange();
+        sharing.check(requiresPassword());
+ int before = byName.size();
+ names.forEach(this::remove);
+ afterChange();
+ sharing.changed();
         return before - byName.size();
     }
 
     public void load() {
         requireAclFile();
         try {
-            replaceAll(files.read());
+            Map<Bytes, Rights> declared = withDefault(files.read());
+            sharing.check(!requireNonNull(declared.get(DEFAULT)).isOpen());
+            replaceAll(declared);
+            sharing.changed();
         } catch (ConfigException e) {
             throw new ErrorReply("ERR " + e.getMessage()
                     + ". WARNING: ACL errors detected, no change to the previously active ACL rules was performed");
@@ -197,14 +237,18 @@ public final class Users implements Access {
         }
     }
 
-    private void replaceAll(Map<Bytes, Rights> declared) {
+    private Map<Bytes, Rights> withDefault(Map<Bytes, Rights> declared) {
         if (!declared.containsKey(DEFAULT)) {
             // Redis would leave it without a password here, whatever requirepass says.
             List<Bytes> rules = new ArrayList<>(passwordRules(engine.config().get(AccessSettings.REQUIREPASS)));
             Collections.addAll(rules, Bytes.of("on"), Bytes.of("~*"), Bytes.of("&*"), Bytes.of("+@all"));
             declared.put(DEFAULT, noRights().with(rules));
         }
-        List.copyOf(byName.keySet()).stream()
+ return declared;
+ }
+
+ private void replaceAll(Map<Bytes, Rights> declared) {
+ List.copyOf(byName.keySet()).stream()
                 .filter(name -> !declared.containsKey(name))
                 .forEach(this::remove);
         declared.forEach(this::put);

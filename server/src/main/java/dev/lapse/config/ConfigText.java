@@ -22,7 +22,7 @@ public record ConfigText(String source, List<String> lines, String lineEnd) {
         return of(file.toString(), Files.readAllBytes(file));
     }
 
-    static ConfigText of(String source, byte[] content) {
+    public static ConfigText of(String source, byte[] content) {
         String text = new String(content, ISO_8859_1);
         String body = text.startsWith(BYTE_ORDER_MARK) ? text.substring(BYTE_ORDER_MARK.length()) : text;
         return new ConfigText(source, body.lines().toList(), text.contains("\r\n") ? "\r\n" : "\n");

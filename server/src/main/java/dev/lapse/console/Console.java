@@ -1,11 +1,13 @@
 package dev.lapse.console;
 
+import dev.lapse.replication.ReplicationStatus;
+import java.util.function.Supplier;
 import dev.lapse.acl.Users;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.net.Listeners;
-import dev.lapse.replication.Replication;
+
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -52,7 +54,7 @@ public final class Console {
         this.writer = engine.host().workers().lane("console");
     }
 
-    public static void open(Listeners listeners, Engine engine, Users users, Replication replication) {
+    public static void open(Listeners listeners, Engine engine, Users users, Supplier<ReplicationStatus> replication) {
         Console console = new Console(engine, Routes.of(engine, users, replication));
         int port = listeners.listen(engine.config().get(ServerSettings.HTTP_PORT), channel -> {
             console.accept(channel);

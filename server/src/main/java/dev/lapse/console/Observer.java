@@ -1,5 +1,6 @@
 package dev.lapse.console;
 
+import java.util.function.Supplier;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
@@ -12,7 +13,7 @@ import dev.lapse.engine.table.Obstacle;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.KeyspaceStats;
 import dev.lapse.keyspace.query.ReportedCounts;
-import dev.lapse.replication.Replication;
+
 import dev.lapse.replication.ReplicationStatus;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -26,13 +27,13 @@ final class Observer {
     private static final long HOUR_MILLIS = TimeUnit.HOURS.toMillis(1);
 
     private final Engine engine;
-    private final Replication replication;
+    private final Supplier<ReplicationStatus> replication;
     private final long startNanos;
 
     /** A database that empties goes on being reported, so that its last job ends in a zero and not in a gap. */
     private final BitSet everUsed = new BitSet();
 
-    Observer(Engine engine, Replication replication) {
+    Observer(Engine engine, Supplier<ReplicationStatus> replication) {
         this.engine = engine;
         this.replication = replication;
         this.startNanos = engine.host().clock().nanos();
@@ -44,7 +45,7 @@ final class Observer {
                 .map(keys -> visitor.mayCountPrefixes(keys.database()) ? keys : keys.withoutPrefixes())
                 .toList();
         List<Bytes> prefixes = visitor.mayCountPrefixes(0) ? prefixes() : null;
-        return new Figures(server(), memory(), activity(), replication.status(), prefixes, databases);
+        return new Figures(server(), memory(), activity(), replication.get(), prefixes, databases);
     }
 
     List<Keys> databases() {
@@ -64,7 +65,7 @@ final class Observer {
     }
 
     boolean isCurrent() {
-        ReplicationStatus.Link link = replication.status().link();
+        ReplicationStatus.Link link = replication.get().link();
         return !stands(Obstacle.LOADING) && (link == null || link.staleCause() == null);
     }
 
@@ -75,7 +76,7 @@ final class Observer {
         if (stands(Obstacle.STALE)) {
             return Readiness.STALE;
         }
-        ReplicationStatus.Link link = replication.status().link();
+        ReplicationStatus.Link link = replication.get().link();
         return link != null && link.downSeconds() < 0 ? Readiness.UNSYNCED : Readiness.READY;
     }
 

@@ -1,5 +1,7 @@
 package dev.lapse.console;
 
+import dev.lapse.replication.ReplicationStatus;
+import java.util.function.Supplier;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
@@ -10,7 +12,7 @@ import dev.lapse.bytes.Numbers;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
-import dev.lapse.replication.Replication;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,7 +24,7 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamp
     private static final Set<String> HEALTH_CHECKS = Set.of("/healthz", "/readyz");
 
     /** The charts begin now. */
-    static Routes of(Engine engine, Users users, Replication replication) {
+    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication) {
         Observer observer = new Observer(engine, replication);
         return new Routes(
                 engine,

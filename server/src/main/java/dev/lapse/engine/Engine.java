@@ -92,7 +92,7 @@ public final class Engine {
         keyEvents = new KeyEvents(config, watches, blocking, pubSub);
         Admission admission = new Admission(config, keyspace.role(), obstacles, pause, budget, reclaimer);
         dispatcher = new Dispatcher(commands, admission, runner, blocking, watches);
-        requests = new Requests(config, clients, commands, dispatcher, pause, commitPoint, lifecycle);
+        requests = new Requests(config, clients, commands, dispatcher, commitPoint, lifecycle);
 
         keyspace.reportTo(keyEvents);
         clients.refuseLargeRepliesOf(runner::mayRefuse);

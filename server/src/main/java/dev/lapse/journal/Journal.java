@@ -45,6 +45,15 @@ public final class Journal {
         return unitHasPosition ? position + 1 : position;
     }
 
+    /** Gives a position to something that has no effect, so that what a client hears of it waits for the readers too. */
+    public void advance() {
+        if (depth == 0) {
+            position++;
+        } else {
+            unitHasPosition = true;
+        }
+    }
+
     public EffectStream log() {
         return log;
     }

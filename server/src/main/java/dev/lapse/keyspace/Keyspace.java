@@ -1,5 +1,6 @@
 package dev.lapse.keyspace;
 
+import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
@@ -256,6 +257,21 @@ public final class Keyspace {
         }
         hasLocalWrites = false;
         observer.replaced(databases);
+    }
+
+    /** The earliest deadline of any stored key or field, or this time if there is none before it. */
+    public long earliestDeadlineUpTo(long millis) {
+        long earliest = millis;
+        for (Database database : databases) {
+            KeyCounters counters = database.counters();
+            if (counters.earliestBound(false) < earliest) {
+                counters.first(false);
+                earliest = Math.min(earliest, counters.earliestBound(false));
+            }
+            PerishableKeys.Item first = database.contents.perishables.first(false);
+            earliest = first == null ? earliest : Math.min(earliest, first.firstFieldDeadline());
+        }
+        return earliest;
     }
 
     public boolean hasFieldDeadlines() {

@@ -9,22 +9,35 @@ import org.jspecify.annotations.Nullable;
 public final class Role {
     private final List<Runnable> listeners = new ArrayList<>();
     private @Nullable PrimaryAddress primary;
+    private boolean follows;
+    private boolean inQuorum;
 
     public boolean isReplica() {
-        return primary != null;
+        return follows;
     }
 
-    /** Null on a primary. */
+    /** Null on a primary, and on a member of a quorum that knows of none. */
     public @Nullable PrimaryAddress primary() {
         return primary;
     }
 
-    public void follow(PrimaryAddress leader) {
+    public boolean isInQuorum() {
+        return inQuorum;
+    }
+
+    public void joinQuorum() {
+        inQuorum = true;
+        follow(null);
+    }
+
+    public void follow(@Nullable PrimaryAddress leader) {
+        follows = true;
         primary = leader;
         listeners.forEach(Runnable::run);
     }
 
     public void lead() {
+ follows = false;
         primary = null;
         listeners.forEach(Runnable::run);
     }

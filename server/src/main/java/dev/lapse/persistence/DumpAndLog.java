@@ -130,15 +130,19 @@ final class DumpAndLog {
         }
         loading.finish(log, rewriter);
         startup = null;
-        loaded = true;
         loadedKeys = loading.replay().snapshotKeys();
+        goIntoService();
+        engine.obstacles().set(Obstacle.LOADING, null);
+        replication.get().loaded(loading.replay().position());
+        engine.keyspace().releaseRemovals();
+    }
+
+    void goIntoService() {
+        loaded = true;
         saver.noteSaved(engine.keyspace().changes());
         watchSettings();
         engine.timers().every(TICK_MILLIS, this::tick);
         engine.timers().every(1000, this::syncIfEverySecond);
-        engine.obstacles().set(Obstacle.LOADING, null);
-        replication.get().loaded(loading.replay().position());
-        engine.keyspace().releaseRemovals();
     }
 
     private void watchSettings() {

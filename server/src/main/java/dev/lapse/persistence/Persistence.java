@@ -1,5 +1,6 @@
 package dev.lapse.persistence;
 
+import static java.util.Objects.requireNonNull;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The way in to this package. {@link #start()} it once the whole server is wired up. */
-public final class Persistence {
+public final class Persistence implements Durability {
     static final String NO_DISK = "this server keeps its data in memory only: start it with a dir to have files";
 
     private final Engine engine;
@@ -60,6 +61,12 @@ public final class Persistence {
         }
     }
 
+    /** In place of {@link #start()}, for a server whose data is in a log of another kind. It only writes dumps. */
+    public void startWithoutData() {
+        requireNonNull(dumpAndLog).goIntoService();
+        dropData();
+    }
+
     public boolean isLoading() {
         return dumpAndLog != null && dumpAndLog.isLoading();
     }
@@ -78,12 +85,15 @@ public final class Persistence {
 
     /** A loader for a snapshot that is to replace the data. Installing it makes the log start afresh. */
     public SnapshotLoader load(InputStream snapshot) throws IOException {
-        return new SnapshotLoader(engine, snapshot, () -> {
-            dataDropped = false;
-            if (dumpAndLog != null) {
-                dumpAndLog.beforeDataIsReplaced();
-            }
-        });
+        return new SnapshotLoader(engine, snapshot, this::replaceData);
+    }
+
+    /** Says that the data is, or is about to be, other than what the files hold, and is to be saved again. */
+    public void replaceData() {
+        dataDropped = false;
+        if (dumpAndLog != null) {
+            dumpAndLog.beforeDataIsReplaced();
+        }
     }
 
     /**
@@ -91,12 +101,17 @@ public final class Persistence {
      * data.
      */
     public void dropData() {
+        stopSaving();
+        engine.keyspace().install(engine.keyspace().newDataset());
+    }
+
+    /** Writes no file until the data has been replaced. */
+    public void stopSaving() {
         dataDropped = true;
         snapshots.cancelAll();
         if (dumpAndLog != null) {
             dumpAndLog.beforeDataIsDropped();
         }
-        engine.keyspace().install(engine.keyspace().newDataset());
     }
 
     public boolean isDataDropped() {
@@ -108,17 +123,20 @@ public final class Persistence {
         engine.obstacles().set(Obstacle.LOADING, loading ? DumpAndLog.LOADING : null);
     }
 
-    public boolean isLogOn() {
+    @Override
+public boolean isLogOn() {
         return dumpAndLog != null && engine.config().get(PersistenceSettings.APPENDONLY);
     }
 
-    /** Whether the log is synced up to this position of the journal. A sync that ends gives the engine a turn. */
-    public boolean isDurableAt(long position) {
+    
+    @Override
+public boolean isDurableAt(long position) {
         return dumpAndLog != null && dumpAndLog.log().isDurableAt(position);
     }
 
-    /** Syncs the log soon, in the background, whatever {@code appendfsync} says. */
-    public void requestSync() {
+    /** In the background, whatever {@code appendfsync} says. */
+    @Override
+public void requestSync() {
         if (dumpAndLog != null) {
             dumpAndLog.log().requestSync();
         }

@@ -107,6 +107,7 @@ final class PersistenceCommands {
     }
 
     private void bgrewriteaof(Call call) {
+ refuseInQuorum(call);
         if (dumpAndLog().rewriter().isRunning()) {
             throw new ErrorReply("ERR Background append only file rewriting already in progress");
         }
@@ -174,11 +175,18 @@ final class PersistenceCommands {
     }
 
     private Reloads reloads(Call call) {
+ refuseInQuorum(call);
         requireMayWait(call);
         if (dumpAndLog().isLoading()) {
             throw new ErrorReply(DumpAndLog.LOADING);
         }
         return new Reloads(call.engine(), dumpAndLog());
+    }
+
+    private static void refuseInQuorum(Call call) {
+        if (call.keyspace().role().isInQuorum()) {
+            throw ErrorReply.notInQuorum(call.command().fullName(), "a member keeps its data in the quorum's own log");
+        }
     }
 
     private static void requireMayWait(Call call) {

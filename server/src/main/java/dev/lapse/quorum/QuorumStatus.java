@@ -1,5 +1,6 @@
 package dev.lapse.quorum;
 
+import java.util.stream.Stream;
 import dev.lapse.config.MemberAddress;
 import java.util.List;
 import org.HdrHistogram.Histogram;
@@ -43,5 +44,12 @@ public record QuorumStatus(
     /** Whether it is the primary, and serves as that. */
     public boolean isPrimary() {
         return self.equals(primary);
+    }
+
+    /** The other members that could take over. */
+    public Stream<MemberAddress> heirs() {
+        return members.stream()
+                .filter(member -> member.votes() && member.up() && !member.address().equals(self))
+                .map(Member::address);
     }
 }

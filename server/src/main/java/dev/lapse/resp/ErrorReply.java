@@ -13,6 +13,14 @@ public final class ErrorReply extends RuntimeException {
         return String.valueOf(getMessage());
     }
 
+    public static ErrorReply readOnly() {
+        return new ErrorReply("READONLY You can't write against a read only replica.");
+    }
+
+    public static ErrorReply notInQuorum(String what, String reason) {
+        return new ErrorReply("ERR '" + what + "' is not allowed in a quorum: " + reason);
+    }
+
     public static ErrorReply syntax() {
         return new ErrorReply("ERR syntax error");
     }

@@ -80,6 +80,9 @@ final class ScriptRun implements ScriptHost {
 
     @Override
     public void propagateTo(boolean log, boolean replicas) {
+        if (engine.keyspace().role().isInQuorum() && !(log && replicas)) {
+            throw ErrorReply.notInQuorum("redis.set_repl", "all members have the same data");
+        }
         engine.keyspace().journal().restrict((log ? Journal.LOG : 0) | (replicas ? Journal.REPLICAS : 0));
     }
 

@@ -33,7 +33,7 @@ final class Desk {
 
     Desk(TestNode node) {
         engine = node.engine();
-        routes = Routes.of(engine, node.node().users(), node.node().replication());
+        routes = Routes.of(engine, node.node().users(), node.node()::replicationStatus);
     }
 
     static String basic(String pair) {

@@ -65,7 +65,7 @@ public final class ClientLine {
                 + (client.kind() == Client.Kind.PRIMARY ? "M" : "")
                 + (client.isSubscribed() ? "P" : "")
                 + (client.transaction() != null ? "x" : "")
-                + (client.suspension() != null || engine.pause().isHolding(client) ? "b" : "")
+                + (client.suspension() != null || client.isHeld() ? "b" : "")
                 + (tracking != null ? "t" : "")
                 + (tracking != null && tracking.redirectBroken ? "R" : "")
                 + (tracking != null && tracking.broadcast ? "B" : "")

@@ -1,5 +1,7 @@
 package dev.lapse.command.insight;
 
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.report.Info;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.dispatch.Call;
@@ -39,7 +41,17 @@ public final class InfoCommands {
         List<Section> sections = Arrays.stream(Section.values())
                 .filter(section -> asked.stream().anyMatch(name -> selects(name, section)))
                 .toList();
-        call.reply().verbatim(call.engine().info().render(sections));
+        List<Section> own = sections.stream().filter(section -> !section.tellsOfData()).toList();
+        Info info = call.engine().info();
+        List<Section> told = call.client().session().dataIsUnknown ? own : sections;
+        String text = info.render(told);
+        if (told.size() == own.size() || call.engine().commitPoint().isSafe() || !call.mayWait()) {
+            call.reply().verbatim(text);
+            return;
+        }
+        // It answers whatever becomes of the writes that it has counted, but then without the counts.
+        Suspension waiting = call.suspend();
+        call.engine().commitPoint().whenSafe(safe -> waiting.resume(reply -> reply.verbatim(safe ? text : info.render(own))));
     }
 
     private static boolean selects(Bytes name, Section section) {

@@ -122,7 +122,7 @@ final class ServerInfo {
                         "blocked_clients",
                         waits.size()
                                 + clients.stream()
-                                        .filter(engine.pause()::isHolding)
+                                        .filter(Client::isHeld)
                                         .count())
                 .add(
                         "pubsub_clients",

@@ -1,5 +1,6 @@
 package dev.lapse.command.server;
 
+import dev.lapse.engine.table.Flag;
 import static dev.lapse.engine.table.Flag.ALLOW_BUSY;
 import static dev.lapse.engine.table.Flag.NOSCRIPT;
 import static dev.lapse.engine.table.Flag.NOT_QUEUED;
@@ -29,9 +30,8 @@ public final class ConnectionCommands {
         Family family = table.family(Group.CONNECTION);
         family.add("ping [message]", -1, "Answers, to show that the server is there.", ConnectionCommands::ping)
                 .fast()
-                .with(WHILE_SUBSCRIBED);
-        family.add(
-                        "echo message",
+                .with(WHILE_SUBSCRIBED, Flag.LOCAL);
+ family.add("echo message",
                         2,
                         "Returns the message.",
                         call -> call.reply().bulk(call.arg(1)))

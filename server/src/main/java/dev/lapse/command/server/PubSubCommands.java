@@ -1,5 +1,8 @@
 package dev.lapse.command.server;
 
+import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Role;
+import dev.lapse.resp.ErrorReply;
 import static dev.lapse.engine.table.Flag.MAY_REPLICATE;
 import static dev.lapse.engine.table.Flag.NOSCRIPT;
 import static dev.lapse.engine.table.Flag.PUBSUB;
@@ -19,6 +22,7 @@ import dev.lapse.engine.table.KeySpec;
 import dev.lapse.journal.Journal;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntBiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +39,14 @@ public final class PubSubCommands {
                         "publish channel message",
                         3,
                         "Sends a message to a channel.",
-                        call -> published(call, call.engine().pubSub().publish(call.arg(1), call.arg(2)))))
+                        call -> publish(call, call.engine().pubSub()::publish)))
                 .fast()
                 .with(MAY_REPLICATE);
         open(family.add(
                         "spublish shardchannel message",
                         3,
                         "Sends a message to a shard channel.",
-                        call -> published(call, call.engine().pubSub().publishToShard(call.arg(1), call.arg(2)))))
+                        call -> publish(call, call.engine().pubSub()::publishToShard)))
                 .fast()
                 .with(MAY_REPLICATE);
 
@@ -129,7 +133,13 @@ public final class PubSubCommands {
     }
 
     /** A message reaches the replicas' subscribers too, but it is no data, so it stays out of the log. */
-    private static void published(Call call, int deliveries) {
+    private static void publish(Call call, ToIntBiFunction<Bytes, Bytes> delivery) {
+        Role role = call.keyspace().role();
+        // The members of a quorum all hear the same messages, which are the primary's.
+        if (role.isInQuorum() && role.isReplica() && call.keyspace().actor() != Actor.REPLAY) {
+            throw ErrorReply.readOnly();
+        }
+        int deliveries = delivery.applyAsInt(call.arg(1), call.arg(2));
         call.keyspace().journal().in(call.db().index(), Journal.REPLICAS).addAll(call.args(0));
         call.reply().integer(deliveries);
     }

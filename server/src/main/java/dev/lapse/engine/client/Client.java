@@ -167,7 +167,12 @@ public final class Client {
         return suspension;
     }
 
-    public boolean isSubscribed() {
+    /** Whether its next request has been put off, as by a pause. */
+ public boolean isHeld() {
+ return inbox.held;
+ }
+
+ public boolean isSubscribed() {
         return session.subscriptions > 0;
     }
 
@@ -239,8 +244,18 @@ public final class Client {
         }
     }
 
+    /** How many bytes it has sent, ever. */
+    public long receivedBytes() {
+        return inbox.receivedBytes;
+    }
+
+    /** How many of them it had sent by the end of the request that is being dispatched. */
+    public long bytesThroughRequest() {
+        return inbox.receivedBytes - (inbox.input.position() + inbox.input.unreadBytes() - inbox.requestEnd);
+    }
+
     /** Puts it in line to have its input run. */
-    void wake() {
+    public void wake() {
         if (!inbox.ready) {
             inbox.ready = true;
             clients.ready.add(this);

@@ -34,7 +34,9 @@ record ClientListener(Client client, Clients clients, Config config, Stats stats
         boolean wasAttended = client.inbox.attended;
         client.inbox.attended = true;
         try {
-            client.inbox.input.append(data);
+            int arrived = data.remaining();
+ client.inbox.input.append(data);
+ client.inbox.receivedBytes += arrived;
             clients.buffers().update(client);
         } catch (NoRoomException e) {
             LOG.warn("Closing client {}: there is no memory for more than {} bytes of its input", client.id(), held);

@@ -1,5 +1,9 @@
 package dev.lapse.engine.client;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
 import dev.lapse.journal.Journal;
 import dev.lapse.journal.JournalReader;
 import java.util.ArrayList;
@@ -13,11 +17,16 @@ import java.util.List;
  * they are added means nothing.
  */
 public final class CommitPoint {
+    private record Dependant(long position, Consumer<Boolean> outcome) {}
+
     private final Journal journal;
     private final Clients clients;
     private final Waits waits;
     private final List<JournalReader> readers = new ArrayList<>();
     private final List<Runnable> senders = new ArrayList<>();
+
+    private final Queue<Dependant> dependants = new ArrayDeque<>();
+    private long watermark;
 
     public CommitPoint(Journal journal, Clients clients, Waits waits) {
         this.journal = journal;
@@ -34,8 +43,42 @@ public final class CommitPoint {
         senders.add(sender);
     }
 
+    /** Whether nothing that has happened so far can be undone. */
+    public boolean isSafe() {
+        return isSafeAt(journal.position());
+    }
+
+    public boolean isSafeAt(long position) {
+        return watermark >= position;
+    }
+
+    /**
+     * For output that has no outbox, or something else to say: a commit tells it true once all that has happened so far is
+     * safe, or {@link #giveUp} tells it false.
+     */
+    public void whenSafe(Consumer<Boolean> outcome) {
+        dependants.add(new Dependant(journal.position(), outcome));
+    }
+
+    /** The units beyond the watermark may be undone, so no client will hear of them. */
+    public void giveUp() {
+        clients.all().stream().filter(client -> client.outbox().isHolding()).forEach(clients::close);
+        while (!dependants.isEmpty()) {
+            dependants.remove().outcome().accept(false);
+        }
+    }
+
+    /** For a sender that writes to the client's connection itself. Returns whether all that was ahead of it has left. */
+    public boolean flush(Client client) {
+        clients.stats.outputBytes += client.outbox().release(requireNonNull(client.connection()), journal, watermark);
+        if (client.outbox().isHolding()) {
+            clients.outboxes().add(client);
+        }
+        return !client.outbox().isHolding();
+    }
+
     public void commit() {
-        long watermark = journal.position();
+        watermark = journal.position();
         for (int i = 0; i < readers.size(); i++) {
             watermark = Math.min(watermark, readers.get(i).catchUp());
             String refusal = readers.get(i).refusal();
@@ -45,6 +88,9 @@ public final class CommitPoint {
         }
         senders.forEach(Runnable::run);
         waits.endThoseOver();
+        while (!dependants.isEmpty() && isSafeAt(dependants.element().position())) {
+            dependants.remove().outcome().accept(true);
+        }
         clients.outboxes().release(watermark);
     }
 

@@ -15,4 +15,14 @@ final class Inbox {
     boolean refused;
     /** The requests that have run since it last read its replies. That many bytes of replies may take their place. */
     long unansweredBytes;
+
+
+    /** Its next request has been put off, and it will be woken. */
+    boolean held;
+
+    /** All that has ever come. */
+    long receivedBytes;
+
+    /** Where the running request ends in the input's buffer. */
+    int requestEnd;
 }

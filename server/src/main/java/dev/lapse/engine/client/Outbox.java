@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  * The one way out to a client: replies, woken commands' replies, messages and events, in the order that they were made.
  *
  * <p>At each commit the new output is tagged with the journal's position, since it may tell of any unit up to there. It
- * leaves once the watermark has reached that position. Usually it has, and nothing is held.
+ * leaves once the watermark has reached that position. Usually it has, and nothing is held. Output that tells nothing of the
+ * data, such as a {@code PONG}, waits only for what is ahead of it.
  */
 public final class Outbox {
     private static final int KEPT_BYTES = 32 * 1024;
     private static final int IDLE_BYTES = 1024;
 
-    private record Held(Bytes bytes, long position, boolean acknowledges) {}
+    private static final int[] NO_BOUNDS = {};
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared or shared.
+    private record Held(Bytes bytes, long position, int[] acknowledgements) {}
 
     /** How much more of the stream the backlog holds because this client is a replica that is behind. */
     public long heldStreamBytes;
@@ -29,11 +33,22 @@ public final class Outbox {
     private final Queue<Held> held = new ArrayDeque<>(0);
     private long heldBytes;
     /** Where each new reply that acknowledges a write starts and ends. */
-    private int[] acknowledgements = {};
+    private int[] acknowledgements = NO_BOUNDS;
 
     private int acknowledgementBounds;
     private @Nullable Reply deferredPushes;
     private boolean hasPushes;
+ private boolean depends;
+
+    /** Says that the new output may tell of the data. */
+    public void noteDependence() {
+        depends = true;
+    }
+
+    /** Whether it has output that the watermark has yet to reach. */
+    public boolean isHolding() {
+        return !held.isEmpty();
+    }
 
     /** Says that the reply from this mark on acknowledges a write. */
     public void noteAcknowledgement(int mark) {
@@ -66,11 +81,6 @@ public final class Outbox {
         }
     }
 
-    /** Sends all of it, whatever it waits for: a replica is about to be sent every write anyway. Returns the size. */
-    public long sendAll(Connection connection) {
-        return send(connection, 0, Long.MAX_VALUE);
-    }
-
     Reply reply() {
         return reply;
     }
@@ -86,7 +96,23 @@ public final class Outbox {
 
     /** Sends what the watermark has passed and holds the rest. Returns the bytes sent. */
     long release(Connection connection, Journal journal, long watermark) {
-        return send(connection, positionIn(journal), watermark);
+ long position = positionIn(journal);
+        long sentBytes = 0;
+        if (!held.isEmpty()) {
+            Buffer due = new Buffer();
+            while (!held.isEmpty() && held.element().position() <= watermark) {
+                due.put(held.remove().bytes());
+            }
+            heldBytes -= due.length();
+            sentBytes = write(connection, due);
+        }
+        if (held.isEmpty() && position <= watermark) {
+            sentBytes += write(connection, reply.buffer());
+            clear();
+        } else {
+            hold(position);
+        }
+        return sentBytes;
     }
 
     /**
@@ -98,19 +124,19 @@ public final class Outbox {
         int withdrawn = 0;
         for (int left = held.size(); left > 0; left--) {
             Held piece = held.remove();
-            if (piece.acknowledges()) {
-                Bytes refusal = new Reply().error(error).buffer().view();
-                heldBytes += refusal.length() - piece.bytes().length();
-                piece = new Held(refusal, piece.position(), false);
-                withdrawn++;
+            Reply mended = new Reply();
+            int[] bounds = piece.acknowledgements();
+            int from = 0;
+            for (int i = 0; i < bounds.length; i += 2, withdrawn++) {
+                mended.buffer().put(piece.bytes().slice(from, bounds[i]));
+                mended.error(error);
+                from = bounds[i + 1];
             }
-            held.add(piece);
+            mended.buffer().put(piece.bytes().slice(from, piece.bytes().length()));
+            heldBytes += mended.buffer().length() - piece.bytes().length();
+            held.add(new Held(mended.buffer().view(), piece.position(), NO_BOUNDS));
         }
         return withdrawn;
-    }
-
-    boolean isHolding() {
-        return !held.isEmpty();
     }
 
     long unsentBytes() {
@@ -131,49 +157,25 @@ public final class Outbox {
 
     /** While a long script runs, other clients are only refused, but their pushes may tell of its writes. */
     private long positionIn(Journal journal) {
-        return hasPushes ? journal.runningPosition() : journal.position();
+        return hasPushes ? journal.runningPosition() : depends ? journal.position() : 0;
     }
 
-    private long send(Connection connection, long position, long watermark) {
-        long sentBytes = 0;
-        if (!held.isEmpty()) {
-            Buffer due = new Buffer();
-            while (!held.isEmpty() && held.element().position() <= watermark) {
-                due.put(held.remove().bytes());
-            }
-            heldBytes -= due.length();
-            sentBytes = write(connection, due);
-        }
-        if (held.isEmpty() && position <= watermark) {
-            sentBytes += write(connection, reply.buffer());
-            clear();
-        } else {
-            hold(position);
-        }
-        return sentBytes;
-    }
-
-    /** Each acknowledgement is a piece by itself, so that it can be withdrawn. */
     private void hold(long position) {
-        Bytes fresh = reply.buffer().view().copy();
-        for (int i = 0, from = 0; from < fresh.length(); i++) {
-            int to = i < acknowledgementBounds ? acknowledgements[i] : fresh.length();
-            if (to > from) {
-                held.add(new Held(fresh.slice(from, to), position, i % 2 == 1));
-            }
-            from = to;
+        if (mark() > 0) {
+            held.add(new Held(reply.buffer().view().copy(), position, Arrays.copyOf(acknowledgements, acknowledgementBounds)));
+            heldBytes += mark();
         }
-        heldBytes += fresh.length();
         clear();
     }
 
     private void clear() {
         reply.buffer().clear(KEPT_BYTES);
         if (acknowledgements.length > IDLE_BYTES) {
-            acknowledgements = new int[0];
+            acknowledgements = NO_BOUNDS;
         }
         acknowledgementBounds = 0;
         hasPushes = false;
+ depends = false;
     }
 
     private static int write(Connection connection, Buffer bytes) {

@@ -14,8 +14,9 @@ public final class Pause {
         FAILOVER,
         SHUTDOWN,
         NEW_LOG,
-        SNAPSHOT
-    }
+        SNAPSHOT,
+ UNCOMMITTED
+ }
 
     public enum Scope {
         WRITES,
@@ -63,9 +64,7 @@ public final class Pause {
         }
     }
 
-    public boolean isHolding(Client client) {
-        return held.contains(client);
-    }
+    
 
     public boolean holds(Client client, int flags) {
         if (pauses.isEmpty() || client.kind() != Client.Kind.NORMAL) {

@@ -30,7 +30,7 @@ public final class Requests {
         /** Called before each batch. Returns the monotonic time. */
         long readTime();
 
-        /** Runs, queues or refuses a request. Returns false if it has to wait for a pause to end. */
+        /** Runs, queues or refuses a request. Returns false if it has to wait, and its client will be woken. */
         boolean dispatch(Client client, @Nullable Command command, Request request);
     }
 
@@ -43,7 +43,7 @@ public final class Requests {
     private final Clients clients;
     private final CommandTable commands;
     private final Handler handler;
-    private final Pause pause;
+    
     private final CommitPoint commitPoint;
     private final Lifecycle lifecycle;
     private final Queue<Client> ready;
@@ -56,13 +56,13 @@ public final class Requests {
             Clients clients,
             CommandTable commands,
             Handler handler,
-            Pause pause,
+            
             CommitPoint commitPoint,
             Lifecycle lifecycle) {
         this.clients = clients;
         this.commands = commands;
         this.handler = handler;
-        this.pause = pause;
+        
         this.commitPoint = commitPoint;
         this.lifecycle = lifecycle;
         this.ready = clients.ready;
@@ -168,7 +168,7 @@ public final class Requests {
                 client.suspension.abandon();
                 client.finish();
             }
-        } else if (!client.inbox.ready && !backedUp.contains(client) && !pause.isHolding(client)) {
+        } else if (!client.inbox.ready && !backedUp.contains(client) && !client.inbox.held) {
             if (client.inbox.refused) {
                 client.replyWithError(MemoryBudget.refusal().text());
             }
@@ -191,7 +191,8 @@ public final class Requests {
         }
         client.session().activeNanos = handler.readTime();
         for (int i = 0; i < count; i++) {
-            if (!canRun(client) || !run(client, requests.command(i), requests.request(i))) {
+ client.inbox.requestEnd = requests.start(i + 1);
+ if (!canRun(client) || !run(client, requests.command(i), requests.request(i))) {
                 client.inbox.input.seek(requests.start(i));
                 return false;
             }
@@ -230,7 +231,8 @@ public final class Requests {
             return false;
         }
         boolean ran = handler.dispatch(client, command, request);
-        client.outbox().appendDeferredPushes();
-        return ran;
+        client.inbox.held = !ran;
+ client.outbox().appendDeferredPushes();
+ return ran;
     }
 }

@@ -18,6 +18,12 @@ public final class Session {
     /** Such a client wants a replica to serve its reads all the same. */
     public boolean readsFromReplica;
 
+    /** It asks a member about the quorum, as of a Sentinel, so it does not care whether that is the primary. */
+    public boolean watchesQuorum;
+
+    /** The running command has been let in though the server cannot vouch for its data. */
+    public boolean dataIsUnknown;
+
     public boolean repliesOff;
     /** How many commands, the running one included, go unanswered. */
     public int repliesToSkip;

@@ -1,5 +1,7 @@
 package dev.lapse.engine.client;
 
+import dev.lapse.engine.table.Command;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.loop.Timers;
 import dev.lapse.resp.Reply;
 import java.util.function.Consumer;
@@ -46,6 +48,10 @@ public final class Suspension {
             int mark = client.outbox().mark();
             reply.accept(client.reply());
             takeBackIfMuted(mark);
+            Command command = client.session().lastCommand;
+            if (command == null || Flag.tellOfData(command.flags())) {
+                client.outbox().noteDependence();
+            }
             clients.hasOutput(client);
             client.wake();
         }

@@ -24,7 +24,11 @@ public final class Waits {
         waits.put(goal, client.suspend(timeoutMillis, goal::report, () -> waits.remove(goal)));
     }
 
-    /** Ends every wait, for a node that has become a replica. */
+    public boolean isEmpty() {
+ return waits.isEmpty();
+ }
+
+ /** Ends every wait, for a node that has become a replica. */
     public void demote() {
         List.copyOf(waits.values()).forEach(Suspension::failAsDemoted);
     }

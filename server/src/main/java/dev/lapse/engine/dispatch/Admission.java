@@ -1,5 +1,6 @@
 package dev.lapse.engine.dispatch;
 
+import org.jspecify.annotations.Nullable;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.client.Client;
@@ -24,6 +25,8 @@ public final class Admission {
     private final MemoryBudget budget;
     private final Reclaimer reclaimer;
 
+    private @Nullable Screen screen;
+
     public Admission(
             Config config, Role role, Obstacles obstacles, Pause pause, MemoryBudget budget, Reclaimer reclaimer) {
         this.config = config;
@@ -34,13 +37,17 @@ public final class Admission {
         this.reclaimer = reclaimer;
     }
 
-    /** Writes wait while each of them could make a snapshot hold back more memory than there is. */
+    public void screenWith(Screen last) {
+ screen = last;
+ }
+
+ /** Writes wait while each of them could make a snapshot hold back more memory than there is. */
     public long holdWritesForSnapshot(TimeSlice unused) {
         pause.holdWritesWhile(Pause.Reason.SNAPSHOT, budget.isPressedBySnapshot());
         return TimeSlice.IDLE;
     }
 
-    /** Throws if the request is refused, and returns false if it has to wait for a pause to end. */
+    /** Throws if the request is refused, and returns false if it has to wait. */
     boolean admit(Client client, Command command, int flags, Request request) {
         if (!command.accepts(request.count())) {
             throw ErrorReply.wrongArity(command.fullName());
@@ -68,7 +75,7 @@ public final class Admission {
         if (Flag.WRITE.isIn(flags) || Flag.DENYOOM.isIn(flags) || Flag.MAY_REPLICATE.isIn(flags)) {
             admitWrite(client, command, request, queueing);
         }
-        return !pause.holds(client, flags);
+        return !pause.holds(client, flags) && (screen == null || queueing || screen.admit(client, command));
     }
 
     /**

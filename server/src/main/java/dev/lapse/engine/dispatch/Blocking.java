@@ -143,8 +143,8 @@ public final class Blocking {
                         .count();
     }
 
-    /** Ends every wait, for a node that has become a replica of this primary. */
-    public void demote(PrimaryAddress primary) {
+    /** Ends every wait, for a node that has become a replica, of this primary if that is known. */
+    public void demote(@Nullable PrimaryAddress primary) {
         for (Waiter waiter :
                 waiters.values().stream().flatMap(Set::stream).distinct().toList()) {
             Session session = waiter.client.session();
@@ -152,7 +152,7 @@ public final class Blocking {
             if (session.readsFromReplica && !waiter.command.has(Flag.WRITE)) {
                 continue;
             }
-            if (session.followsRedirects) {
+            if (session.followsRedirects && primary != null) {
                 suspension.fail(Redirection.to(primary));
             } else {
                 suspension.failAsDemoted();

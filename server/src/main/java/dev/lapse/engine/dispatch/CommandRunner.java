@@ -173,6 +173,9 @@ public final class CommandRunner {
         if (journaled && unitWrites && connected && client.outbox().mark() > mark) {
             client.outbox().noteAcknowledgement(mark);
         }
+        if (Flag.tellOfData(command.flags())) {
+            client.outbox().noteDependence();
+        }
         client.session().journalPosition = journal.position();
         client.session().replicationOffset = journal.replicas().position();
         return call.awaitsKeys;

@@ -29,8 +29,12 @@ public final class Dispatcher implements Requests.Handler {
         this.watches = watches;
     }
 
-    @Override
-    public long readTime() {
+    public void screenWith(Screen screen) {
+ admission.screenWith(screen);
+ }
+
+ @Override
+ public long readTime() {
         return runner.readTime();
     }
 

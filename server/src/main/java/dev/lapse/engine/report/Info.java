@@ -24,7 +24,8 @@ public final class Info {
         ERRORSTATS("Errorstats"),
         LATENCYSTATS("Latencystats"),
         CLUSTER("Cluster"),
-        EXPIRY("Expiry"),
+        QUORUM("Quorum"),
+ EXPIRY("Expiry"),
         KEYSPACE("Keyspace");
 
         private final String title;
@@ -33,7 +34,11 @@ public final class Info {
             this.title = title;
         }
 
-        public boolean isDefault() {
+        public boolean tellsOfData() {
+ return this == EXPIRY || this == KEYSPACE;
+ }
+
+ public boolean isDefault() {
             return this != COMMANDSTATS && this != LATENCYSTATS;
         }
     }
@@ -94,6 +99,9 @@ public final class Info {
     public String render(Collection<Section> sections) {
         Fields fields = new Fields();
         for (Section section : sections) {
+ if (section == Section.QUORUM && !sources.containsKey(section)) {
+ continue;
+ }
             fields.text
                     .append(fields.text.isEmpty() ? "# " : "\r\n# ")
                     .append(section.title)

@@ -56,7 +56,7 @@ public final class Command {
 
     /** It may run while data is loading or stale, because it does not depend on the data. */
     public Command anyTime() {
-        return with(Flag.LOADING, Flag.STALE);
+        return with(Flag.LOADING, Flag.STALE, Flag.LOCAL);
     }
 
     /** Adds ACL categories to those that follow from the group and the flags. */

@@ -32,10 +32,20 @@ public enum Flag {
     /** A RESP2 subscriber may send it. */
     WHILE_SUBSCRIBED,
     /** It needs {@code enable-debug-command}. */
-    DEBUG_ONLY;
+    DEBUG_ONLY,
+    /** It concerns the connection or this server, and not the data. */
+    LOCAL;
+
+    private static final int OF_THE_SERVER = LOCAL.bit | ALLOW_BUSY.bit;
+    private static final int OF_THE_DATA = MAY_REPLICATE.bit | COMPOUND.bit | DEBUG_ONLY.bit;
 
     @SuppressWarnings("EnumOrdinal") // The bits are never stored or sent.
     private final int bit = 1 << ordinal();
+
+    /** Whether the reply to a command with these flags may depend on the data. */
+    public static boolean tellOfData(int flags) {
+        return (flags & OF_THE_SERVER) == 0 || (flags & OF_THE_DATA) != 0;
+    }
 
     public int bit() {
         return bit;

@@ -22,11 +22,16 @@ public final class Snapshots implements SnapshotLoad {
     public static final String FILE_TIME_AUX = "lapse-file-time";
 
     private static final long WINDING_UP_NANOS = 10_000_000;
+ private static final long AWAITING_COMMIT_NANOS = 1_000_000;
 
     private final Engine engine;
     private final Spools spools;
     private final Queue<SnapshotJob> jobs = new ArrayDeque<>();
     private @Nullable Executor lane;
+    /** The journal's position when the first one started, and whether its pipe has had everything. */
+    private long position;
+
+    private boolean firstIsWritten;
     private boolean closingFirst;
 
     public Snapshots(Engine engine, Spools spools) {
@@ -114,12 +119,17 @@ public final class Snapshots implements SnapshotLoad {
         } catch (IOException e) {
             job.pipe().fail(e);
         }
-        if (job.advance(slice)) {
-            closingFirst = true;
-            job.pipe().close(failure -> finish(job, failure));
-            return TimeSlice.IDLE;
+        firstIsWritten = firstIsWritten || job.advance(slice);
+        if (!firstIsWritten) {
+            return job.pipe().isFull() ? TimeSlice.IDLE : 0;
         }
-        return job.pipe().isFull() ? TimeSlice.IDLE : 0;
+        // Like a reply, it must not show what may be undone.
+        if (!job.pipe().hasFailed() && !engine.commitPoint().isSafeAt(position)) {
+            return AWAITING_COMMIT_NANOS;
+        }
+        closingFirst = true;
+        job.pipe().close(failure -> finish(job, failure));
+        return TimeSlice.IDLE;
     }
 
     private void start(SnapshotJob job) {
@@ -137,7 +147,8 @@ public final class Snapshots implements SnapshotLoad {
             job.pipe().fail(e);
             return;
         }
-        RdbWriter writer = job.start(engine.config());
+        position = engine.keyspace().journal().position();
+ RdbWriter writer = job.start(engine.config());
         aux.forEach(writer::aux);
         FunctionLibraries libraries = engine.functionLibraries();
         if (libraries != null) {
@@ -148,8 +159,9 @@ public final class Snapshots implements SnapshotLoad {
 
     private void finish(SnapshotJob job, @Nullable IOException failure) {
         if (jobs.remove(job)) {
-            closingFirst = false;
-            if (failure == null) {
+            firstIsWritten = false;
+ closingFirst = false;
+ if (failure == null) {
                 job.listener().finished(job.pipe().sentBytes() + Long.BYTES);
             } else {
                 job.listener().failed(failure);

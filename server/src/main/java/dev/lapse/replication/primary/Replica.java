@@ -154,7 +154,9 @@ public final class Replica {
 
     /** Sends what the connection has room for. Returns whether it stopped short only to give others their turn. */
     boolean feed() {
-        context.stats().outputBytes += client.outbox().sendAll(connection);
+        if (!context.engine().commitPoint().flush(client)) {
+            return false;
+        }
         int allowed = isOnline() ? STREAM_PIECES_PER_TURN : SNAPSHOT_PIECES_PER_TURN;
         int pieces = 0;
         while (pieces < allowed && !isClosed() && connection.pendingBytes() < WINDOW_BYTES && sendPiece()) {
@@ -191,9 +193,12 @@ public final class Replica {
     }
 
     /** Exactly Redis 7.0's fields: Lettuce overlooks a line that has an underscore in a name. */
+    public static String line(PrimaryAddress address, String state, long offset, long lagSeconds) {
+        return "ip=" + address.host() + ",port=" + address.port() + ",state=" + state + ",offset=" + offset + ",lag=" + lagSeconds;
+    }
+
     String describe() {
-        return "ip=" + address().host() + ",port=" + address().port() + ",state=" + state.spelling + ",offset="
-                + acknowledgedOffset() + ",lag=" + lagSeconds();
+        return line(address(), state.spelling, acknowledgedOffset(), lagSeconds());
     }
 
     @Override

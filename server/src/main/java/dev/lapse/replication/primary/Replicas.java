@@ -135,8 +135,10 @@ public final class Replicas {
             acknowledgementsWanted = false;
             history.addOwn(GETACK);
         }
-        history.collectEffects();
-        long neededOffset = history.offset() - context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
+        if (!context.role().isInQuorum()) {
+ history.collectEffects();
+ }
+ long neededOffset = history.backlog().end() - context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
         for (int i = 0; i < connected.size(); i++) {
             Replica replica = connected.get(i);
             if (!replica.isClosed() && replica.feed()) {
@@ -150,8 +152,8 @@ public final class Replicas {
 
     private void tick() {
         connected.forEach(Replica::tick);
-        if (connected.isEmpty()) {
-            forgetHistoryIfUnused();
+        // Any member of a quorum may have replicas, and the primary pings them all.
+ if (connected.isEmpty() && !context.role().isInQuorum()) { forgetHistoryIfUnused();
         } else {
             secondsUnfollowed = 0;
             pingIfDue();

@@ -1,5 +1,6 @@
 package dev.lapse.replication.primary;
 
+import dev.lapse.persistence.Durability;
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.client.Waits;
 import dev.lapse.engine.dispatch.Blocking;
@@ -9,13 +10,13 @@ import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
-import dev.lapse.persistence.Persistence;
+
 import dev.lapse.replication.stream.History;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 
 /** {@code WAIT} and {@code WAITAOF}. Each asks for acknowledgements or a sync at once, so as not to wait for the next second's. */
-public record WaitCommands(Waits waits, Replicas replicas, History history, Persistence persistence) {
+public record WaitCommands(Waits waits, Replicas replicas, History history, Durability disks) {
     private static final String LOG_IS_OFF =
             "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.";
 
@@ -44,20 +45,22 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Pers
                     + " are just local and are not propagated.");
         }
         long wanted = call.integer(1);
+ long position = call.client().session().journalPosition;
         long offset = offsetOf(call.client());
         Waits.Goal goal = new Waits.Goal() {
             @Override
             public boolean isReached() {
-                return replicas.reached(offset) >= wanted;
+                return replicas.reached(offset) + disks.membersAt(position) >= wanted;
             }
 
             @Override
             public void report(Reply reply) {
-                reply.integer(replicas.reached(offset));
+                reply.integer(replicas.reached(offset) + disks.membersAt(position));
             }
         };
         if (await(call, goal, Blocking.timeoutFromMillis(call, 2))) {
-            replicas.requestAcknowledgements();
+ disks.askMembers();
+ replicas.requestAcknowledgements();
         }
     }
 
@@ -74,19 +77,19 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Pers
         Waits.Goal goal = new Waits.Goal() {
             @Override
             public boolean isReached() {
-                if (local && !persistence.isLogOn()) {
+                if (local && !disks.isLogOn()) {
                     throw new ErrorReply(LOG_IS_OFF);
                 }
-                return (!local || persistence.isDurableAt(position)) && replicas.durableAt(offset) >= wanted;
+                return (!local || disks.isDurableAt(position)) && replicas.durableAt(offset) + disks.membersAt(position) >= wanted;
             }
 
             @Override
             public void report(Reply reply) {
-                reply.array(2).integer(persistence.isDurableAt(position)).integer(replicas.durableAt(offset));
+                reply.array(2).integer(disks.isDurableAt(position)).integer(replicas.durableAt(offset) + disks.membersAt(position));
             }
         };
         if (await(call, goal, timeoutMillis)) {
-            persistence.requestSync();
+            disks.requestSync();
             if (wanted > 0) {
                 replicas.requestAcknowledgements();
             }

@@ -1,5 +1,6 @@
 package dev.lapse.replication.replica;
 
+import dev.lapse.resp.ErrorReply;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
@@ -339,7 +340,7 @@ public final class Upstream {
         wasStale = staleness.isStale();
         boolean readOnly = role.isReplica() && context.setting(ReplicationSettings.REPLICA_READ_ONLY);
         engine.obstacles()
-                .set(Obstacle.READ_ONLY, readOnly ? "READONLY You can't write against a read only replica." : null);
+                .set(Obstacle.READ_ONLY, readOnly ? ErrorReply.readOnly().text() : null);
         engine.obstacles().set(Obstacle.STALE, refusal());
     }
 

@@ -1,5 +1,8 @@
 package dev.lapse.replication.stream;
 
+import dev.lapse.engine.report.Info;
+import dev.lapse.keyspace.Database;
+import java.util.stream.Stream;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
@@ -40,4 +43,27 @@ public record Context(Engine engine, Persistence persistence, History history, S
     public boolean hasTimedOut(long heardNanos) {
         return secondsSince(heardNanos) > setting(ReplicationSettings.REPL_TIMEOUT);
     }
+
+    /** Has the backlog counted, and INFO tell of it and of the traffic. */
+    public void report() {
+        engine.info().add(Info.Section.MEMORY, this::describeMemory);
+        engine.info().add(Info.Section.STATS, this::describeStats);
+        engine.budget().countBuffers(history.backlog()::memoryBytes);
+        engine.stats().onReset(stats::reset);
+    }
+
+    private void describeStats(Info.Fields fields) {
+        stats.describe(fields);
+        Stream<Database> databases = engine.keyspace().databases();
+        fields.add(
+                "slave_expires_tracked_keys",
+                databases.mapToLong(db -> db.counts().expiringLocally()).sum());
+    }
+
+    private void describeMemory(Info.Fields fields) {
+        long bytes = history.backlog().memoryBytes();
+        fields.add("mem_replication_backlog", Math.min(bytes, setting(ReplicationSettings.REPL_BACKLOG_SIZE)))
+                .add("mem_total_replication_buffers", bytes);
+    }
+
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An id and an offset name one state of the data, on every node. So whenever this node could write other bytes than
  * another node has under the same id, it takes a new id, and remembers the former one with the offset up to which the
  * two agree. On a primary the stream's bytes are its effects. On a replica they are its primary's, untouched.
+ * In a quorum they join the backlog once they are committed, so all members have the same under the quorum's id.
  */
 public final class History {
     private static final String NO_ID = "0".repeat(40);
@@ -49,7 +50,7 @@ public final class History {
     }
 
     public long offset() {
-        return backlog.end() + effects.pending().length();
+        return effects.isOpen() ? effects.position() : backlog.end() + effects.pending().length();
     }
 
     public Backlog backlog() {
