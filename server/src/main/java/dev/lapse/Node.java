@@ -1,29 +1,30 @@
 package dev.lapse;
 
-import dev.lapse.config.ConfigException;
-import dev.lapse.consensus.Consensus;
-import dev.lapse.consensus.ConsensusException;
-import dev.lapse.consensus.ConsensusProvider;
-import dev.lapse.consensus.Setup;
-import dev.lapse.quorum.Quorum;
-import dev.lapse.replication.ReplicationStatus;
-import java.io.IOException;
-import java.util.ServiceLoader;
 import static java.util.Objects.requireNonNull;
+
 import dev.lapse.acl.Users;
 import dev.lapse.command.Commands;
 import dev.lapse.command.client.ClientLine;
 import dev.lapse.command.server.AclCommands;
 import dev.lapse.command.server.ConfigCommands;
 import dev.lapse.config.Config;
+import dev.lapse.config.ConfigException;
 import dev.lapse.config.Directive;
+import dev.lapse.consensus.Consensus;
+import dev.lapse.consensus.ConsensusException;
+import dev.lapse.consensus.ConsensusProvider;
+import dev.lapse.consensus.Setup;
 import dev.lapse.engine.Engine;
 import dev.lapse.host.Disk;
 import dev.lapse.loop.Host;
 import dev.lapse.persistence.Persistence;
+import dev.lapse.quorum.Quorum;
 import dev.lapse.replication.Replication;
+import dev.lapse.replication.ReplicationStatus;
 import dev.lapse.script.Scripting;
+import java.io.IOException;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +34,7 @@ public final class Node {
     private final Users users;
     private final Persistence persistence;
     private final @Nullable Replication replication;
- private final @Nullable Quorum quorum;
+    private final @Nullable Quorum quorum;
 
     /** Without a disk it keeps no files. */
     public Node(Config config, Host host, @Nullable Disk disk) {
@@ -74,10 +75,10 @@ public final class Node {
                     .warn("These directives have no effect in Lapse: {}", String.join(", ", inert));
         }
         if (quorum == null) {
- persistence.start();
- } else {
- quorum.start();
- }
+            persistence.start();
+        } else {
+            quorum.start();
+        }
     }
 
     public Users users() {

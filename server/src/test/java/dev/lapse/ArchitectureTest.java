@@ -136,11 +136,11 @@ class ArchitectureTest {
                         .anyMatch(field -> field.getRawType().isEquivalentTo(Engine.class)))
                 .toList();
 
-        // The one builds it, and the other hands it to a replay.
+        // That one builds it.
         assertThat(keepers)
                 .filteredOn(type -> partsUsedBy(type) <= 2)
                 .extracting(JavaClass::getSimpleName)
-                .containsExactlyInAnyOrder("Node", "Startup");
+                .containsExactly("Node");
     }
 
     @Test

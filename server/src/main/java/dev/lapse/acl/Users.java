@@ -1,6 +1,7 @@
 package dev.lapse.acl;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
@@ -41,7 +42,7 @@ public final class Users implements Access {
     private final Map<Bytes, User> byName = new TreeMap<>();
     private final User defaultUser;
     private Sharing sharing = new Sharing() {};
- private boolean changedSinceStart;
+    private boolean changedSinceStart;
 
     /** {@code describeClient} gives a client's line of {@code CLIENT LIST}. */
     public Users(Engine engine, Function<Client, String> describeClient) {
@@ -68,7 +69,7 @@ public final class Users implements Access {
             sharing.changed();
         });
         replaceAll(withDefault(files.read()));
- changedSinceStart = false;
+        changedSinceStart = false;
         Bytes required = config.get(AccessSettings.REQUIREPASS);
         if (!required.isEmpty()
                 && (defaultUserHasNoPassword()
@@ -177,11 +178,11 @@ public final class Users implements Access {
         } catch (RuleException e) {
             throw new ErrorReply("ERR " + e.getMessage());
         }
- afterChange();
- sharing.changed();
- }
+        afterChange();
+        sharing.changed();
+    }
 
- static void checkName(Bytes name) {
+    static void checkName(Bytes name) {
         if (!Rules.isOneWord(Rules.text(name))) {
             throw new RuleException(
                     name.isEmpty() ? "Usernames can't be empty" : "Usernames can't contain spaces or null characters");
@@ -194,10 +195,10 @@ public final class Users implements Access {
             throw new ErrorReply("ERR The 'default' user cannot be removed");
         }
         sharing.check(requiresPassword());
- int before = byName.size();
- names.forEach(this::remove);
- afterChange();
- sharing.changed();
+        int before = byName.size();
+        names.forEach(this::remove);
+        afterChange();
+        sharing.changed();
         return before - byName.size();
     }
 
@@ -244,11 +245,11 @@ public final class Users implements Access {
             Collections.addAll(rules, Bytes.of("on"), Bytes.of("~*"), Bytes.of("&*"), Bytes.of("+@all"));
             declared.put(DEFAULT, noRights().with(rules));
         }
- return declared;
- }
+        return declared;
+    }
 
- private void replaceAll(Map<Bytes, Rights> declared) {
- List.copyOf(byName.keySet()).stream()
+    private void replaceAll(Map<Bytes, Rights> declared) {
+        List.copyOf(byName.keySet()).stream()
                 .filter(name -> !declared.containsKey(name))
                 .forEach(this::remove);
         declared.forEach(this::put);

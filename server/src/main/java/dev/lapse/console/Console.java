@@ -1,13 +1,11 @@
 package dev.lapse.console;
 
-import dev.lapse.replication.ReplicationStatus;
-import java.util.function.Supplier;
 import dev.lapse.acl.Users;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.net.Listeners;
-
+import dev.lapse.replication.ReplicationStatus;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -21,6 +19,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,5 @@
 package dev.lapse.console;
 
-import java.util.function.Supplier;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
@@ -13,13 +12,13 @@ import dev.lapse.engine.table.Obstacle;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.KeyspaceStats;
 import dev.lapse.keyspace.query.ReportedCounts;
-
 import dev.lapse.replication.ReplicationStatus;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Reads the figures off the engine, on its thread, without walking any keys. */
 final class Observer {

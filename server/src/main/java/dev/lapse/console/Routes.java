@@ -1,7 +1,5 @@
 package dev.lapse.console;
 
-import dev.lapse.replication.ReplicationStatus;
-import java.util.function.Supplier;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
@@ -12,11 +10,12 @@ import dev.lapse.bytes.Numbers;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
-
+import dev.lapse.replication.ReplicationStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers, and to whom. */

@@ -1,6 +1,5 @@
 package dev.lapse.keyspace;
 
-import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
@@ -11,6 +10,7 @@ import dev.lapse.journal.Journal;
 import dev.lapse.keyspace.contents.DatabaseContents;
 import dev.lapse.keyspace.contents.Dataset;
 import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.keyspace.contents.Savepoint;
 import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.keyspace.expiry.ExactExpiry;

@@ -37,7 +37,7 @@ public final class Role {
     }
 
     public void lead() {
- follows = false;
+        follows = false;
         primary = null;
         listeners.forEach(Runnable::run);
     }

@@ -1,6 +1,7 @@
 package dev.lapse.persistence;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ShutdownFlag;
@@ -124,19 +125,18 @@ public final class Persistence implements Durability {
     }
 
     @Override
-public boolean isLogOn() {
+    public boolean isLogOn() {
         return dumpAndLog != null && engine.config().get(PersistenceSettings.APPENDONLY);
     }
 
-    
     @Override
-public boolean isDurableAt(long position) {
+    public boolean isDurableAt(long position) {
         return dumpAndLog != null && dumpAndLog.log().isDurableAt(position);
     }
 
     /** In the background, whatever {@code appendfsync} says. */
     @Override
-public void requestSync() {
+    public void requestSync() {
         if (dumpAndLog != null) {
             dumpAndLog.log().requestSync();
         }

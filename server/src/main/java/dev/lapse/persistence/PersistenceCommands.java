@@ -107,7 +107,7 @@ final class PersistenceCommands {
     }
 
     private void bgrewriteaof(Call call) {
- refuseInQuorum(call);
+        refuseInQuorum(call);
         if (dumpAndLog().rewriter().isRunning()) {
             throw new ErrorReply("ERR Background append only file rewriting already in progress");
         }
@@ -175,7 +175,7 @@ final class PersistenceCommands {
     }
 
     private Reloads reloads(Call call) {
- refuseInQuorum(call);
+        refuseInQuorum(call);
         requireMayWait(call);
         if (dumpAndLog().isLoading()) {
             throw new ErrorReply(DumpAndLog.LOADING);

@@ -74,7 +74,10 @@ final class Startup {
     private void explain() {
         if (fromDump && !found.logPaths().isEmpty()) {
             LOG.warn("Starting from {}, which is newer than the log", disk.describe(found.dumpPath()));
-        } else if (!fromDump && !logOn && !paths.isEmpty() && !engine.keyspace().role().isInQuorum()) {
+        } else if (!fromDump
+                && !logOn
+                && !paths.isEmpty()
+                && !engine.keyspace().role().isInQuorum()) {
             LOG.warn("Starting from the log although appendonly is no: there is no newer {}", found.dumpPath());
         }
     }

@@ -12,14 +12,14 @@ import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
+import dev.lapse.quorum.LogEntry.Kind;
+import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.lapse.quorum.LogEntry.Kind;
-import dev.lapse.replication.stream.Context;
 
 /** Goes through the committed entries in order, from the latest snapshot on, and keeps the data in step with them. */
 final class Applier implements AutoCloseable {
@@ -38,9 +38,9 @@ final class Applier implements AutoCloseable {
         boolean isCaughtUp();
 
         /** The data is that of a snapshot of this size. */
- void loaded(long bytes);
+        void loaded(long bytes);
 
- /** The data is that of this place, the end of a body of this size. */
+        /** The data is that of this place, the end of a body of this size. */
         void reached(Checkpoint checkpoint, Kind kind, boolean own, long bytes);
     }
 
@@ -135,7 +135,8 @@ final class Applier implements AutoCloseable {
         }
         boolean own = listener.isOwn(entry, index);
         if (!own && listener.isOvertaken()) {
-            LOG.warn("Loading the data again: this member was replaced as the primary before its last writes were committed");
+            LOG.warn(
+                    "Loading the data again: this member was replaced as the primary before its last writes were committed");
             dropData();
             return;
         }
@@ -156,9 +157,9 @@ final class Applier implements AutoCloseable {
         MemberAddress primary = claims ? MemberAddress.parse(entry.body().toString()) : checkpoint.primary();
         checkpoint = new Checkpoint(index, last, entry.millis(), primary);
         if (!own) {
- clock.hear(checkpoint, claims, recent);
- }
- clock.reach(checkpoint);
+            clock.hear(checkpoint, claims, recent);
+        }
+        clock.reach(checkpoint);
         if (entry.kind() == Kind.USERS) {
             Buffer text = new Buffer();
             parts.forEach(text::put);
@@ -208,9 +209,12 @@ final class Applier implements AutoCloseable {
         Checkpoint reached = Checkpoint.fromAux(index, loaded.aux());
         loaded.install();
         users.fromAux(loaded.aux());
-        resume(reached, new ReplicationPosition(quorumId, noted == null ? 0 : noted.offset(), noted == null ? 0 : noted.database()));
+        resume(
+                reached,
+                new ReplicationPosition(
+                        quorumId, noted == null ? 0 : noted.offset(), noted == null ? 0 : noted.database()));
         listener.loaded(loaded.loadedBytes());
- LOG.info("Loaded the quorum's snapshot: {} keys in {} bytes", loaded.keys(), loaded.loadedBytes());
+        LOG.info("Loaded the quorum's snapshot: {} keys in {} bytes", loaded.keys(), loaded.loadedBytes());
         close();
     }
 
@@ -221,7 +225,7 @@ final class Applier implements AutoCloseable {
         index = from.index();
         last = from.id();
         clock.hear(from, false, false);
- clock.reach(from);
+        clock.reach(from);
         hasData = true;
     }
 }

@@ -7,6 +7,7 @@ import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A place in the log between two whole bodies, where a snapshot can stand.
  *
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param millis the time of the last entry that counted
  * @param primary whose reign that is
  */
-record Checkpoint(long index, EntryId id, long millis, @Nullable MemberAddress primary) {
+record Checkpoint(
+        long index, EntryId id, long millis, @Nullable MemberAddress primary) {
     static final Checkpoint START = new Checkpoint(-1, EntryId.NONE, 0, null);
 
     private static final String AUX = "lapse-quorum-entry";

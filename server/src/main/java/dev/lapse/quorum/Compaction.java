@@ -1,5 +1,7 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.config.QuorumSettings;
 import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.Setup;
@@ -7,13 +9,12 @@ import dev.lapse.host.Workers;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.persistence.snapshot.SnapshotListener;
+import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
-import dev.lapse.replication.stream.Context;
 
 /** Bounds the log: takes a snapshot once that has grown by as much as the last one, and gives it to the log when it is committed. */
 final class Compaction implements SnapshotListener {
@@ -67,7 +68,10 @@ final class Compaction implements SnapshotListener {
             busy = true;
             context.persistence()
                     .snapshots()
-                    .request(SnapshotFile.durable(requireNonNull(context.persistence().disk()), PATH), this);
+                    .request(
+                            SnapshotFile.durable(
+                                    requireNonNull(context.persistence().disk()), PATH),
+                            this);
         }
     }
 
@@ -97,13 +101,15 @@ final class Compaction implements SnapshotListener {
             return;
         }
         Workers workers = context.engine().host().workers();
-        var unused = consensus.keepSnapshot(shownIndex, PATH).whenComplete((kept, fault) -> workers.post(() -> {
-            if (fault == null) {
-                busy = false;
-            } else {
-                failed(new IOException(QuorumCommands.reasonOf(fault)));
-            }
-        }));
+        var unused = consensus
+                .keepSnapshot(shownIndex, PATH)
+                .whenComplete((kept, fault) -> workers.post(() -> {
+                    if (fault == null) {
+                        busy = false;
+                    } else {
+                        failed(new IOException(QuorumCommands.reasonOf(fault)));
+                    }
+                }));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.lapse.engine.client.Client;
 import dev.lapse.engine.pubsub.PubSub;
 import java.util.Collection;
 import java.util.Set;
+
 /** Closes a member's clients, which is what makes them look for the primary, and tells subscribers that they may miss messages. */
 final class Dismissal {
     private static final Set<Bytes> SENTINEL_TOPICS = Set.of(Bytes.of("+switch-master"), Bytes.of("*"));

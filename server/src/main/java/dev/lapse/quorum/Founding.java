@@ -15,6 +15,7 @@ import dev.lapse.host.Endpoint;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.persistence.snapshot.SnapshotListener;
+import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -25,13 +26,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.lapse.replication.stream.Context;
 
 /** Works out from the settings and the folder who this member is, and what its log is opened with. */
 final class Founding {
-    static final String HOW_TO_MAKE_A_KEY = "Make a key with 'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-            + " -nodes -days 36500 -subj /CN=lapse -keyout quorum.pem -out quorum.pem', and start every member with a copy"
-            + " of that file as quorum-key-file.";
+    static final String HOW_TO_MAKE_A_KEY =
+            "Make a key with 'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+                    + " -nodes -days 36500 -subj /CN=lapse -keyout quorum.pem -out quorum.pem', and start every member with a copy"
+                    + " of that file as quorum-key-file.";
 
     private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
     private static final Set<String> WILDCARDS = Set.of("0.0.0.0", "::");
@@ -61,7 +62,8 @@ final class Founding {
     /** The peer port takes any write from whoever reaches it, so it needs a key wherever the other port needs care. */
     void requireKeyIfExposed(boolean hasPassword) {
         boolean exposed = !bindAddresses().stream().allMatch(Founding::isLoopback);
-        if ((hasPassword || exposed) && config.get(QuorumSettings.QUORUM_KEY_FILE).isEmpty()) {
+        if ((hasPassword || exposed)
+                && config.get(QuorumSettings.QUORUM_KEY_FILE).isEmpty()) {
             throw new ConfigException("A member that " + (hasPassword ? "has a password" : "listens beyond loopback")
                     + " needs a key for its peer port. " + HOW_TO_MAKE_A_KEY);
         }
@@ -85,17 +87,23 @@ final class Founding {
     void takeOverData(Consumer<@Nullable String> next) {
         Engine engine = context.engine();
         FunctionLibraries libraries = engine.functionLibraries();
-        if (engine.keyspace().databases().allMatch(db -> db.counts().live() + db.counts().ghosts() == 0)
+        if (engine.keyspace()
+                        .databases()
+                        .allMatch(db -> db.counts().live() + db.counts().ghosts() == 0)
                 && (libraries == null || libraries.sources().isEmpty())) {
             next.accept(null);
             return;
         }
         if (!founders.equals(List.of(self))) {
-            throw new ConfigException(disk.describe("") + " has a single server's data, which the other members would lack."
-                    + " Start this server with quorum-members " + self + " alone, and grow that with 'lapse quorum add'."
-                    + " To join without the data, use an empty dir.");
+            throw new ConfigException(
+                    disk.describe("") + " has a single server's data, which the other members would lack."
+                            + " Start this server with quorum-members " + self
+                            + " alone, and grow that with 'lapse quorum add'."
+                            + " To join without the data, use an empty dir.");
         }
-        LOG.info("Founding a quorum of one with the data in {}. Its dump and its log are not read again.", disk.describe(""));
+        LOG.info(
+                "Founding a quorum of one with the data in {}. Its dump and its log are not read again.",
+                disk.describe(""));
         context.persistence().snapshots().request(SnapshotFile.durable(disk, Compaction.PATH), new SnapshotListener() {
             @Override
             public void starting(BiConsumer<String, String> aux) {
@@ -109,8 +117,9 @@ final class Founding {
 
             @Override
             public void failed(IOException cause) {
-                engine.timers().after(0, () -> {
-                    throw new ConfigException("Cannot write the quorum's first snapshot: " + DataException.reason(cause), cause);
+                context.engine().timers().after(0, () -> {
+                    throw new ConfigException(
+                            "Cannot write the quorum's first snapshot: " + DataException.reason(cause), cause);
                 });
             }
         });
@@ -121,11 +130,13 @@ final class Founding {
         if (given.contains("@")) {
             return MemberAddress.parse(given);
         }
-        int port = config.get(ServerSettings.PORT) == 0 ? config.get(AccessSettings.TLS_PORT) : config.get(ServerSettings.PORT);
+        int port = config.get(ServerSettings.PORT) == 0
+                ? config.get(AccessSettings.TLS_PORT)
+                : config.get(ServerSettings.PORT);
         String host = bindAddresses().get(0);
         if (given.isEmpty() && WILDCARDS.contains(host)) {
-            return saved.orElseThrow(() -> new ConfigException(
-                    "With bind " + host + " this member cannot tell its own address. Set quorum-address to its entry."));
+            return saved.orElseThrow(() -> new ConfigException("With bind " + host
+                    + " this member cannot tell its own address. Set quorum-address to its entry."));
         }
         String name = given.isEmpty() ? new Endpoint(host, port).toString() : given;
         Optional<MemberAddress> known = Stream.concat(saved.stream(), founders.stream())
@@ -139,7 +150,10 @@ final class Founding {
         List<String> addresses = bindAddresses();
         return addresses.contains(self.host())
                 ? self.host()
-                : addresses.stream().filter(host -> !isLoopback(host)).findFirst().orElse(addresses.get(0));
+                : addresses.stream()
+                        .filter(host -> !isLoopback(host))
+                        .findFirst()
+                        .orElse(addresses.get(0));
     }
 
     private List<String> bindAddresses() {

@@ -5,6 +5,7 @@ import dev.lapse.host.Clock;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+
 /**
  * Makes a follower's reads as good as the primary's. A request waits for a round that began after it arrived: a read index, and
  * then the entries up to that. One round serves all who wait, and an idle member has one now and then, to know if it could.
@@ -71,7 +72,9 @@ final class FreshReads {
         }
         long deadlineNanos = clock.nanos() + (briefly ? BRIEF_PATIENCE_NANOS : PATIENCE_NANOS);
         // What follows a brief request has a patience of its own.
-        waits.putIfAbsent(client, new Wait(round + 1, client.receivedBytes(), briefly ? bytes : client.receivedBytes(), deadlineNanos));
+        waits.putIfAbsent(
+                client,
+                new Wait(round + 1, client.receivedBytes(), briefly ? bytes : client.receivedBytes(), deadlineNanos));
         return Verdict.WAITING;
     }
 
@@ -106,6 +109,10 @@ final class FreshReads {
         vouch(clock.nanos());
         waits.keySet().forEach(Client::wake);
         waits.clear();
+    }
+
+    void loseTouch() {
+        inTouch = false;
     }
 
     /** For a member whose data is gone, or in doubt. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Passes the lead on without losing a request. Requests wait unread while the last writes are committed and the heir takes
  * over. Then reads are answered, writes get {@code READONLY}, and a little later the clients are closed.

@@ -1,5 +1,7 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.Standing;
@@ -7,13 +9,12 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Pause;
 import dev.lapse.engine.table.Obstacle;
 import dev.lapse.journal.JournalReader;
+import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ErrorReply;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 import org.slf4j.event.Level;
-import dev.lapse.replication.stream.Context;
 
 /**
  * Takes a member from following to leading and back.
@@ -44,7 +45,13 @@ final class Leadership implements JournalReader {
     private @Nullable Reign reign;
     private int stalledBeats;
 
-    Leadership(Context context, Consensus consensus, MemberAddress self, QuorumClock clock, SharedUsers users, FreshReads reads) {
+    Leadership(
+            Context context,
+            Consensus consensus,
+            MemberAddress self,
+            QuorumClock clock,
+            SharedUsers users,
+            FreshReads reads) {
         this.context = context;
         this.engine = context.engine();
         this.consensus = consensus;
@@ -104,10 +111,15 @@ final class Leadership implements JournalReader {
     void review(Standing standing, Applier applier) {
         if (reign != null) {
             reign.applied(applier.index());
-        } else if (standing.leads() && proposals.isEmpty() && applier.hasData() && applier.index() >= standing.commitIndex()) {
+        } else if (standing.leads()
+                && proposals.isEmpty()
+                && applier.hasData()
+                && applier.index() >= standing.commitIndex()) {
             proposals.claim(applier.last(), engine.host().random().nextLong(), clock.takeOver(), self);
         }
-        engine.pause().holdWritesWhile(Pause.Reason.UNCOMMITTED, reign != null && reign.uncommittedBytes() > MAX_UNCOMMITTED_BYTES);
+        engine.pause()
+                .holdWritesWhile(
+                        Pause.Reason.UNCOMMITTED, reign != null && reign.uncommittedBytes() > MAX_UNCOMMITTED_BYTES);
     }
 
     /** Returns whether it has waited too long for a commit, or for a read to be confirmed. */
@@ -126,11 +138,12 @@ final class Leadership implements JournalReader {
     void resign(String reason) {
         Reign ended = requireNonNull(reign);
         engine.commitPoint().commit();
-        LOG.atLevel(ended.isSettled() ? Level.INFO : Level.WARN).log("This member is no longer the primary: {}", reason);
+        LOG.atLevel(ended.isSettled() ? Level.INFO : Level.WARN)
+                .log("This member is no longer the primary: {}", reason);
         ended.end();
         reign = null;
         stalledBeats = 0;
-        engine.commitPoint().giveUp();
+
         reads.vouchAsPrimary();
         if (proposals.haveEffects()) {
             context.persistence().stopSaving();
@@ -144,6 +157,7 @@ final class Leadership implements JournalReader {
         context.history().stopRecordingEffects();
         context.role().follow(null);
         engine.obstacles().set(Obstacle.READ_ONLY, ErrorReply.readOnly().text());
+        engine.commitPoint().giveUp();
         engine.blocking().demote(null);
         engine.waits().demote();
     }

@@ -3,6 +3,7 @@ package dev.lapse.quorum;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.consensus.ConsensusException;
 import java.nio.ByteBuffer;
+
 /**
  * What a primary puts into the replicated log.
  *

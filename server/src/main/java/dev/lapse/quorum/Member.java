@@ -1,5 +1,7 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.Consensus;
@@ -10,13 +12,12 @@ import dev.lapse.engine.dispatch.Screen;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.loop.TimeSlice;
+import dev.lapse.quorum.LogEntry.Kind;
+import dev.lapse.replication.stream.Context;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-import dev.lapse.quorum.LogEntry.Kind;
-import dev.lapse.replication.stream.Context;
 
 /** A member whose log is open. In each turn it applies what has been committed, and then sees what follows from that. */
 final class Member implements Applier.Listener {
@@ -36,7 +37,6 @@ final class Member implements Applier.Listener {
     private final Compaction compaction;
     private @Nullable MemberAddress primary;
     private long elections;
-    
 
     Member(Context context, Consensus consensus, MemberAddress self, QuorumClock clock, SharedUsers users) {
         this.context = context;
@@ -53,7 +53,8 @@ final class Member implements Applier.Listener {
         engine.budget().countBuffers(leadership.proposals()::bytes);
         engine.timers().every(Leadership.BEAT_MILLIS, this::beat);
         engine.timers().every(PROBE_MILLIS, this::probe);
-        engine.timers().every(1000, () -> Optional.ofNullable(leadership.reign()).ifPresent(Reign::tick));
+        engine.timers()
+                .every(1000, () -> Optional.ofNullable(leadership.reign()).ifPresent(Reign::tick));
         engine.timers().every(1000, clock::review);
     }
 
@@ -87,7 +88,9 @@ final class Member implements Applier.Listener {
     boolean admit(Client client, Command command) {
         boolean needsData = Flag.tellOfData(command.flags());
         client.session().dataIsUnknown = false;
-        if (!needsData && !CURRENT_IF_POSSIBLE.contains(requireNonNullElse(command.parent(), command).name())) {
+        if (!needsData
+                && !CURRENT_IF_POSSIBLE.contains(
+                        requireNonNullElse(command.parent(), command).name())) {
             return true;
         }
         if (handover.isHolding()) {
@@ -152,7 +155,11 @@ final class Member implements Applier.Listener {
         isOvertaken();
         reads.forget();
         // Those who are blocked or subscribe would miss what happens meanwhile.
-        Dismissal.of(engine.clients().all().stream().filter(client -> client.isSubscribed() || client.suspension() != null).toList(), engine.pubSub());
+        Dismissal.of(
+                engine.clients().all().stream()
+                        .filter(client -> client.isSubscribed() || client.suspension() != null)
+                        .toList(),
+                engine.pubSub());
     }
 
     @Override
@@ -188,7 +195,8 @@ final class Member implements Applier.Listener {
 
     private void notePrimary(Standing standing) {
         MemberAddress claimant = applier.checkpoint().primary();
-        boolean follows = reads.isInTouch() && claimant != null && !claimant.equals(self) && claimant.equals(standing.leader());
+        boolean follows =
+                reads.isInTouch() && claimant != null && !claimant.equals(self) && claimant.equals(standing.leader());
         MemberAddress known = leadership.reign() != null ? self : follows ? claimant : null;
         if (!Objects.equals(known, primary)) {
             primary = known;
@@ -216,6 +224,7 @@ final class Member implements Applier.Listener {
         if (leadership.reign() != null) {
             leadership.resign(reason);
             if (!handover.isHolding()) {
+                reads.loseTouch();
                 Dismissal.of(engine.clients().all(), engine.pubSub());
             }
         }

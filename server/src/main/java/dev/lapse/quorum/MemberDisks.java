@@ -8,6 +8,7 @@ import dev.lapse.host.Clock;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.Durability;
 import java.util.stream.Stream;
+
 /** What {@code WAIT} and {@code WAITAOF} count in a quorum. A majority has each write by its reply; the rest follow soon. */
 final class MemberDisks implements Durability {
     private static final long POLL_NANOS = 500_000;
@@ -38,16 +39,18 @@ final class MemberDisks implements Durability {
 
     @Override
     public int membersAt(long position) {
-        return (int) storing(position).filter(member -> !member.equals(quorum.self())).count();
+        return (int) storing(position)
+                .filter(member -> !member.equals(quorum.self()))
+                .count();
     }
 
     @Override
     public void requestSync() {
- askMembers();
- }
+        askMembers();
+    }
 
- @Override
- public void askMembers() {
+    @Override
+    public void askMembers() {
         askedNanos = clock.nanos();
     }
 
@@ -62,6 +65,8 @@ final class MemberDisks implements Durability {
         long index = reign == null ? -1 : reign.indexAt(position);
         return member == null || index < 0
                 ? Stream.empty()
-                : member.consensus.members().stream().filter(progress -> progress.storedIndex() >= index).map(Progress::member);
+                : member.consensus.members().stream()
+                        .filter(progress -> progress.storedIndex() >= index)
+                        .map(Progress::member);
     }
 }

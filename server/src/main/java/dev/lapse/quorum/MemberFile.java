@@ -15,6 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** What a member has to know before it has read its log: its own entry, its clock's offset and the users. */
 final class MemberFile {
     enum Field {

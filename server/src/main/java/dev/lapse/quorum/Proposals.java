@@ -4,6 +4,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.Consensus;
 import dev.lapse.host.Clock;
+import dev.lapse.quorum.LogEntry.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -11,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
-import dev.lapse.quorum.LogEntry.Kind;
 
 /** The entries that this member has made and that are not committed yet. */
 final class Proposals {

@@ -1,5 +1,7 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.acl.Users;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
@@ -23,12 +25,11 @@ import dev.lapse.replication.ReplicationStatus;
 import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.primary.SyncCommands;
 import dev.lapse.replication.primary.WaitCommands;
+import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ErrorReply;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import dev.lapse.replication.stream.Context;
 
 /** The way in to this package. It takes the place of {@code Replication} on a server that is a member. */
 public final class Quorum {
@@ -57,7 +58,7 @@ public final class Quorum {
 
         MemberDisks disks = new MemberDisks(engine, this);
         report.install();
-        new QuorumCommands(engine, this).declare();
+        new QuorumCommands(engine.host().workers(), this).declare(engine.commands());
         new SyncCommands(context, replicas, new Followable()).declare();
         new WaitCommands(engine.waits(), replicas, context.history(), disks).declare(engine.commands());
         persistence.useReplication(new Saved());
@@ -93,7 +94,7 @@ public final class Quorum {
             disk.syncFolder("");
             if (Founding.hasLog(disk)) {
                 context.persistence().startWithoutData();
- context.spools().removeLeftovers();
+                context.spools().removeLeftovers();
                 open(null);
             } else {
                 context.persistence().start();
@@ -185,7 +186,8 @@ public final class Quorum {
                 return true;
             }
             Reign reign = member.leadership.reign();
-            return !member.handover.isUnderWay() && (reign == null || (reign.uncommittedBytes() == 0 && replicas.haveCaughtUp()));
+            return !member.handover.isUnderWay()
+                    && (reign == null || (reign.uncommittedBytes() == 0 && replicas.haveCaughtUp()));
         }
     }
 

@@ -4,6 +4,7 @@ import dev.lapse.host.Clock;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Timeline;
 import java.util.Optional;
+
 /**
  * The quorum's time, which no member's wall clock can move by more than a slow slew.
  *
@@ -81,7 +82,9 @@ final class QuorumClock implements Timeline {
 
     /** Settles the time that this member goes on from as the primary, and returns it in milliseconds. */
     long takeOver() {
-        long guess = current ? 0 : savedOffset().map(offset -> clock.micros() + offset * 1000).orElse(0L);
+        long guess = current
+                ? 0
+                : savedOffset().map(offset -> clock.micros() + offset * 1000).orElse(0L);
         rebase(heardSequence == 0 ? clock.micros() : Math.max(Math.max(entryMillis * 1000, runningMicros()), guess));
         return baseMicros / 1000;
     }
@@ -96,7 +99,10 @@ final class QuorumClock implements Timeline {
     void review() {
         rebase(runningMicros());
         long offset = offsetMillis();
-        if (current && savedOffset().filter(saved -> Math.abs(saved - offset) < NOTABLE_OFFSET_MILLIS).isEmpty()) {
+        if (current
+                && savedOffset()
+                        .filter(saved -> Math.abs(saved - offset) < NOTABLE_OFFSET_MILLIS)
+                        .isEmpty()) {
             file.set(MemberFile.Field.CLOCK_OFFSET_MS, String.valueOf(offset));
         }
     }

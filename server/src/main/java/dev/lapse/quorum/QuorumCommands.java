@@ -8,24 +8,26 @@ import dev.lapse.config.PersistenceSettings;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.consensus.Progress;
-import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Suspension;
 import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
+import dev.lapse.host.Workers;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+
 /** {@code QUORUM}, which changes the members and the primary, and the refusals of what would do so behind the quorum's back. */
-record QuorumCommands(Engine engine, Quorum quorum) {
+record QuorumCommands(Workers workers, Quorum quorum) {
     static final String ELECTS = "it elects its primary. Use 'lapse quorum handover'";
 
-    void declare() {
-        Family server = engine.commands().family(Group.SERVER);
+    void declare(CommandTable table) {
+        Family server = table.family(Group.SERVER);
         for (String name : List.of("replicaof", "slaveof", "failover")) {
             server.administers(name, -1, "Is refused in a quorum.", call -> {
                         throw ErrorReply.notInQuorum(name, ELECTS);
@@ -66,7 +68,8 @@ record QuorumCommands(Engine engine, Quorum quorum) {
     private static <T> void refuse(Config config, Setting<T> setting, String reason) {
         config.watch(setting, value -> {
             if (!value.equals(setting.defaultValue())) {
-                throw new ConfigException(setting + " " + config.text(setting) + " is not allowed in a quorum: " + reason);
+                throw new ConfigException(
+                        setting + " " + config.text(setting) + " is not allowed in a quorum: " + reason);
             }
         });
     }
@@ -79,7 +82,7 @@ record QuorumCommands(Engine engine, Quorum quorum) {
         Member leader = leader(call);
         MemberAddress leaving = known(call, leader);
         if (quorum.self().equals(leaving)) {
-            throw new ErrorReply("ERR " + leaving.name() + " is the primary. Hand over first");
+            throw new ErrorReply("ERR " + quorum.self().name() + " is the primary. Hand over first");
         }
         replyWhenDone(call, leader.consensus.remove(leaving == null ? address(call) : leaving));
     }
@@ -101,7 +104,10 @@ record QuorumCommands(Engine engine, Quorum quorum) {
             throw new ErrorReply("ERR A handover is under way");
         }
         if (quorum.status().heirs().noneMatch(other -> heir == null || other.equals(heir))) {
-            throw new ErrorReply(heir == null ? "ERR No other member is up and votes" : "ERR " + heir.name() + " is down, or has no vote yet");
+            throw new ErrorReply(
+                    heir == null
+                            ? "ERR No other member is up and votes"
+                            : "ERR " + heir.name() + " is down, or has no vote yet");
         }
         replyWhenDone(call, leader.handover.begin(heir));
     }
@@ -135,7 +141,7 @@ record QuorumCommands(Engine engine, Quorum quorum) {
 
     private void replyWhenDone(Call call, CompletableFuture<?> change) {
         Suspension waiting = call.suspend();
-        var unused = change.whenComplete((done, fault) -> engine.host().workers().post(() -> {
+        var unused = change.whenComplete((done, fault) -> workers.post(() -> {
             if (fault == null) {
                 waiting.resume(Reply::ok);
             } else {

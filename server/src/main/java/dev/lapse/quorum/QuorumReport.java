@@ -1,20 +1,21 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.QuorumSettings;
 import dev.lapse.consensus.Standing;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.report.Info;
 import dev.lapse.replication.ReplicationStatus;
 import dev.lapse.replication.RoleReply;
+import dev.lapse.replication.primary.Replica;
 import dev.lapse.replication.primary.Replicas;
+import dev.lapse.replication.stream.Context;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
-import static java.util.Objects.requireNonNull;
-import dev.lapse.replication.stream.Context;
-import dev.lapse.engine.report.Info;
-import dev.lapse.replication.primary.Replica;
 
 /** {@code ROLE}, the quorum's part of {@code INFO}, and the status. To clients, the members look like a primary and its replicas. */
 final class QuorumReport {
@@ -37,7 +38,10 @@ final class QuorumReport {
 
     void install() {
         Engine engine = context.engine();
-        RoleReply.declare(engine.commands(), this::replicationStatus, () -> context.role().primary() == null ? "connecting" : "connected");
+        RoleReply.declare(
+                engine.commands(),
+                this::replicationStatus,
+                () -> context.role().primary() == null ? "connecting" : "connected");
         engine.info().add(Info.Section.REPLICATION, this::describeReplication);
         engine.info().add(Info.Section.QUORUM, this::describe);
         engine.timers().every(WATCH_MILLIS, this::members);
@@ -46,7 +50,8 @@ final class QuorumReport {
 
     QuorumStatus status() {
         Member member = quorum.member();
-        Standing standing = member == null ? new Standing(null, 0, null, false, -1, -1, null, null) : member.consensus.standing();
+        Standing standing =
+                member == null ? new Standing(null, 0, null, false, -1, -1, null, null) : member.consensus.standing();
         Reign reign = member == null ? null : member.leadership.reign();
         return new QuorumStatus(
                 context.setting(QuorumSettings.QUORUM_NAME),
@@ -60,7 +65,9 @@ final class QuorumReport {
                 standing.snapshotIndex(),
                 reign == null ? 0 : reign.uncommittedBytes(),
                 member == null ? 0 : member.elections(),
-                member == null ? new Histogram(2) : member.leadership.proposals().commitMicros().copy(),
+                member == null
+                        ? new Histogram(2)
+                        : member.leadership.proposals().commitMicros().copy(),
                 clock.offsetMillis(),
                 members());
     }
@@ -77,14 +84,17 @@ final class QuorumReport {
                 clock.offsetMillis(),
                 "quorum",
                 context.role().isReplica() ? link() : null,
-                Stream.concat(members, replicas.all().map(replica -> ReplicationStatus.Follower.of(replica, offset))).toList());
+                Stream.concat(members, replicas.all().map(replica -> ReplicationStatus.Follower.of(replica, offset)))
+                        .toList());
     }
 
     private ReplicationStatus.Follower follower(QuorumStatus.Member member, long offset) {
         Member own = requireNonNull(quorum.member());
-        long reached = requireNonNull(own.leadership.reign()).offsetAt(own.consensus.standing().commitIndex() - member.lagEntries());
+        long reached = requireNonNull(own.leadership.reign())
+                .offsetAt(own.consensus.standing().commitIndex() - member.lagEntries());
         long lagSeconds = member.lagEntries() == 0 ? 0 : member.silentMillis() / 1000;
-        return new ReplicationStatus.Follower(member.address().forClients(), member.votes(), offset - reached, lagSeconds);
+        return new ReplicationStatus.Follower(
+                member.address().forClients(), member.votes(), offset - reached, lagSeconds);
     }
 
     private ReplicationStatus.Link link() {
@@ -94,14 +104,26 @@ final class QuorumReport {
         long seconds = stalenessMillis / 1000;
         boolean up = primary != null;
         return new ReplicationStatus.Link(
-                up ? primary : NOBODY, up, up ? 0 : seconds, up ? seconds : -1, 0, null, quorum.trouble(), stalenessMillis, quorum.trouble(), null);
+                Objects.requireNonNullElse(primary, NOBODY),
+                up,
+                up ? 0 : seconds,
+                up ? seconds : -1,
+                0,
+                null,
+                quorum.trouble(),
+                stalenessMillis,
+                quorum.trouble(),
+                null);
     }
 
     private List<QuorumStatus.Member> members() {
         Member member = quorum.member();
         return member == null
                 ? List.of()
-                : sightings.of(member.consensus.members(), quorum.self(), member.consensus.standing().commitIndex());
+                : sightings.of(
+                        member.consensus.members(),
+                        quorum.self(),
+                        member.consensus.standing().commitIndex());
     }
 
     private void describeReplication(Info.Fields fields) {
@@ -110,12 +132,20 @@ final class QuorumReport {
         fields.add("role", link == null ? "master" : "slave");
         if (link != null) {
             // No Sentinel is to promote a member.
-            link.describe(fields, status.offset(), false).add("slave_priority", 0).add("slave_read_only", true);
+            link.describe(fields, status.offset(), false)
+                    .add("slave_priority", 0)
+                    .add("slave_read_only", true);
         }
         fields.add("connected_slaves", status.replicas().size());
         for (int i = 0; i < status.replicas().size(); i++) {
             ReplicationStatus.Follower follower = status.replicas().get(i);
-            fields.add("slave" + i, Replica.line(follower.address(), follower.online() ? "online" : "send_bulk", status.offset() - follower.lagBytes(), follower.lagSeconds()));
+            fields.add(
+                    "slave" + i,
+                    Replica.line(
+                            follower.address(),
+                            follower.online() ? "online" : "send_bulk",
+                            status.offset() - follower.lagBytes(),
+                            follower.lagSeconds()));
         }
         fields.add("master_failover_state", "no-failover");
         context.history().describe(fields);
@@ -142,8 +172,9 @@ final class QuorumReport {
             QuorumStatus.Member member = status.members().get(i);
             fields.add(
                     "member" + i,
-                    "address=" + member.address() + ",votes=" + (member.votes() ? 1 : 0) + ",up=" + (member.up() ? 1 : 0)
-                            + ",lag_entries=" + member.lagEntries() + ",silent_ms=" + member.silentMillis());
+                    "address=" + member.address() + ",votes=" + (member.votes() ? 1 : 0) + ",up="
+                            + (member.up() ? 1 : 0) + ",lag_entries=" + member.lagEntries() + ",silent_ms="
+                            + member.silentMillis());
         }
     }
 }

@@ -1,10 +1,11 @@
 package dev.lapse.quorum;
 
-import java.util.stream.Stream;
 import dev.lapse.config.MemberAddress;
 import java.util.List;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A member's view of its quorum at one instant, for those who watch it.
  *
@@ -49,7 +50,8 @@ public record QuorumStatus(
     /** The other members that could take over. */
     public Stream<MemberAddress> heirs() {
         return members.stream()
-                .filter(member -> member.votes() && member.up() && !member.address().equals(self))
+                .filter(member ->
+                        member.votes() && member.up() && !member.address().equals(self))
                 .map(Member::address);
     }
 }

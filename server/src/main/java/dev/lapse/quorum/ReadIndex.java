@@ -4,6 +4,7 @@ import dev.lapse.consensus.Consensus;
 import dev.lapse.loop.Timers;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** A question to the log: how far must this member have applied it to have all that was committed before now? */
 final class ReadIndex {
     /** A log that has no leader fails at once, and asking again at once would only spin. */

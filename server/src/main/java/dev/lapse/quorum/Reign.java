@@ -4,10 +4,10 @@ import dev.lapse.journal.EffectStream;
 import dev.lapse.journal.Journal;
 import dev.lapse.journal.JournalReader;
 import dev.lapse.keyspace.Keyspace;
-import java.util.Map;
-import java.util.TreeMap;
 import dev.lapse.quorum.LogEntry.Kind;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * This member's time as the primary. It is the journal's reader: each commit point puts the new effects into an entry, and the
@@ -27,7 +27,7 @@ final class Reign {
     private final ReadIndex readIndex;
     private final NavigableMap<Long, Long> indexByPosition = new TreeMap<>();
     private final NavigableMap<Long, Long> offsetByIndex = new TreeMap<>();
- private long safePosition;
+    private long safePosition;
     private long readPosition;
     private boolean tickIsDue;
     private boolean progressed;

@@ -10,6 +10,7 @@ import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
 import dev.lapse.resp.RequestReader;
 import java.util.List;
+
 /** Applies the effects of other members' entries. */
 final class Replayer {
     private static final int MAX_QUOTED_LETTERS = 120;
@@ -84,7 +85,8 @@ final class Replayer {
         if (error != null) {
             String reason = error.replaceFirst("(?s), with args beginning with.*", "");
             throw new ConsensusException("a command fails with "
-                    + Bytes.of(reason.substring(0, Math.min(reason.length(), MAX_QUOTED_LETTERS))).quoted()
+                    + Bytes.of(reason.substring(0, Math.min(reason.length(), MAX_QUOTED_LETTERS)))
+                            .quoted()
                     + ". Give this member the version and the settings that the others have");
         }
     }

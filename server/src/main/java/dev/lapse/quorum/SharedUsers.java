@@ -1,5 +1,7 @@
 package dev.lapse.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.QuorumSettings;
@@ -11,7 +13,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Gives all members the same users. Each goes by its own settings until a command changes a user on the primary. From then on
  * the log has them all, and each member keeps a copy, so that a password which was withdrawn does not work while it loads.
@@ -53,8 +55,9 @@ final class SharedUsers implements Users.Sharing {
         commit(new Version(0, configured));
         file.get(MemberFile.Field.USERS, Version::parse).ifPresent(this::adopt);
         if (!committed.users().equals(configured)) {
-            LOG.warn("Not using the users and password in the settings: they were changed by command, and the quorum's log"
-                    + " has them. Change them on the primary.");
+            LOG.warn(
+                    "Not using the users and password in the settings: they were changed by command, and the quorum's log"
+                            + " has them. Change them on the primary.");
         }
         users.shareWith(this);
     }
@@ -68,7 +71,8 @@ final class SharedUsers implements Users.Sharing {
         if (!changeable) {
             throw ErrorReply.readOnly();
         }
-        if (requiresPassword && engine.config().get(QuorumSettings.QUORUM_KEY_FILE).isEmpty()) {
+        if (requiresPassword
+                && engine.config().get(QuorumSettings.QUORUM_KEY_FILE).isEmpty()) {
             throw new ErrorReply("ERR A password would not protect the peer port. " + Founding.HOW_TO_MAKE_A_KEY);
         }
     }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+
 /** Tells who is up. The log has an entry every second, so a member whose commits stand still for long is not. */
 final class Sightings {
     private static final long MAX_SILENT_MILLIS = 3000;

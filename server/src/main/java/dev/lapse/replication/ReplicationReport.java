@@ -3,21 +3,12 @@ package dev.lapse.replication;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.report.Info;
-import dev.lapse.engine.table.Category;
-import dev.lapse.engine.table.Flag;
-import dev.lapse.engine.table.Group;
-import dev.lapse.keyspace.Database;
-import dev.lapse.replication.primary.Replica;
 import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.replica.PrimaryClock;
 import dev.lapse.replication.replica.Upstream;
 import dev.lapse.replication.stream.Context;
-import dev.lapse.resp.Reply;
 import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** {@code ROLE}, replication's part of {@code INFO}, and the status. Sentinel and clients go by these names. */
 record ReplicationReport(Context context, Replicas replicas, Upstream upstream, Failover failover) {
@@ -79,5 +70,4 @@ record ReplicationReport(Context context, Replicas replicas, Upstream upstream, 
             fields.add("inherited_clock_offset_ms", clock.offsetMillis());
         }
     }
-
 }

@@ -71,7 +71,8 @@ public record ReplicationStatus(
     /** A replica of this node, with how far its last acknowledgement is behind, and how old. */
     public record Follower(PrimaryAddress address, boolean online, long lagBytes, long lagSeconds) {
         public static Follower of(Replica replica, long offset) {
-            return new Follower(replica.address(), replica.isOnline(), offset - replica.acknowledgedOffset(), replica.lagSeconds());
+            return new Follower(
+                    replica.address(), replica.isOnline(), offset - replica.acknowledgedOffset(), replica.lagSeconds());
         }
     }
 

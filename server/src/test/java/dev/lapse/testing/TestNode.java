@@ -89,7 +89,7 @@ public final class TestNode implements Network, Workers {
     public void boot(String... directives) {
         Config config = Config.fromArguments(
                 Stream.concat(arguments.stream(), Stream.of(directives)).toList());
-        node = new Node(config, new Host(clock, this, this, random, pages, capacity.get()), disk);
+        node = new Node(config, new Host(clock, this, this, random, pages, capacity.get()), disk, consensusProvider());
         node.start();
     }
 

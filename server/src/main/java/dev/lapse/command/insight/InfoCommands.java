@@ -1,10 +1,10 @@
 package dev.lapse.command.insight;
 
-import dev.lapse.engine.client.Suspension;
-import dev.lapse.engine.report.Info;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.client.Suspension;
 import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.report.Info;
 import dev.lapse.engine.report.Info.Section;
 import dev.lapse.engine.report.Version;
 import dev.lapse.engine.table.Category;
@@ -41,7 +41,8 @@ public final class InfoCommands {
         List<Section> sections = Arrays.stream(Section.values())
                 .filter(section -> asked.stream().anyMatch(name -> selects(name, section)))
                 .toList();
-        List<Section> own = sections.stream().filter(section -> !section.tellsOfData()).toList();
+        List<Section> own =
+                sections.stream().filter(section -> !section.tellsOfData()).toList();
         Info info = call.engine().info();
         List<Section> told = call.client().session().dataIsUnknown ? own : sections;
         String text = info.render(told);
@@ -51,7 +52,9 @@ public final class InfoCommands {
         }
         // It answers whatever becomes of the writes that it has counted, but then without the counts.
         Suspension waiting = call.suspend();
-        call.engine().commitPoint().whenSafe(safe -> waiting.resume(reply -> reply.verbatim(safe ? text : info.render(own))));
+        call.engine()
+                .commitPoint()
+                .whenSafe(safe -> waiting.resume(reply -> reply.verbatim(safe ? text : info.render(own))));
     }
 
     private static boolean selects(Bytes name, Section section) {

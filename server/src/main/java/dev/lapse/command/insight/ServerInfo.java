@@ -120,10 +120,7 @@ final class ServerInfo {
                         clients.stream().mapToLong(Client::outputBytes).max().orElse(0))
                 .add(
                         "blocked_clients",
-                        waits.size()
-                                + clients.stream()
-                                        .filter(Client::isHeld)
-                                        .count())
+                        waits.size() + clients.stream().filter(Client::isHeld).count())
                 .add(
                         "pubsub_clients",
                         clients.stream().filter(Client::isSubscribed).count())

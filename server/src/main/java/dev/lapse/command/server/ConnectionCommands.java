@@ -1,6 +1,5 @@
 package dev.lapse.command.server;
 
-import dev.lapse.engine.table.Flag;
 import static dev.lapse.engine.table.Flag.ALLOW_BUSY;
 import static dev.lapse.engine.table.Flag.NOSCRIPT;
 import static dev.lapse.engine.table.Flag.NOT_QUEUED;
@@ -16,6 +15,7 @@ import dev.lapse.engine.report.Version;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -31,7 +31,8 @@ public final class ConnectionCommands {
         family.add("ping [message]", -1, "Answers, to show that the server is there.", ConnectionCommands::ping)
                 .fast()
                 .with(WHILE_SUBSCRIBED, Flag.LOCAL);
- family.add("echo message",
+        family.add(
+                        "echo message",
                         2,
                         "Returns the message.",
                         call -> call.reply().bulk(call.arg(1)))

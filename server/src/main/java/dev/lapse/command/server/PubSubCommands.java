@@ -1,8 +1,5 @@
 package dev.lapse.command.server;
 
-import dev.lapse.keyspace.Actor;
-import dev.lapse.keyspace.Role;
-import dev.lapse.resp.ErrorReply;
 import static dev.lapse.engine.table.Flag.MAY_REPLICATE;
 import static dev.lapse.engine.table.Flag.NOSCRIPT;
 import static dev.lapse.engine.table.Flag.PUBSUB;
@@ -20,6 +17,9 @@ import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Group;
 import dev.lapse.engine.table.KeySpec;
 import dev.lapse.journal.Journal;
+import dev.lapse.keyspace.Actor;
+import dev.lapse.keyspace.Role;
+import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToIntBiFunction;

@@ -168,11 +168,11 @@ public final class Client {
     }
 
     /** Whether its next request has been put off, as by a pause. */
- public boolean isHeld() {
- return inbox.held;
- }
+    public boolean isHeld() {
+        return inbox.held;
+    }
 
- public boolean isSubscribed() {
+    public boolean isSubscribed() {
         return session.subscriptions > 0;
     }
 

@@ -35,8 +35,8 @@ record ClientListener(Client client, Clients clients, Config config, Stats stats
         client.inbox.attended = true;
         try {
             int arrived = data.remaining();
- client.inbox.input.append(data);
- client.inbox.receivedBytes += arrived;
+            client.inbox.input.append(data);
+            client.inbox.receivedBytes += arrived;
             clients.buffers().update(client);
         } catch (NoRoomException e) {
             LOG.warn("Closing client {}: there is no memory for more than {} bytes of its input", client.id(), held);

@@ -1,13 +1,14 @@
 package dev.lapse.engine.client;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
+
 import dev.lapse.journal.Journal;
 import dev.lapse.journal.JournalReader;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
 
 /**
  * Where changes are made safe and output leaves, at the end of each turn.

@@ -16,7 +16,6 @@ final class Inbox {
     /** The requests that have run since it last read its replies. That many bytes of replies may take their place. */
     long unansweredBytes;
 
-
     /** Its next request has been put off, and it will be woken. */
     boolean held;
 

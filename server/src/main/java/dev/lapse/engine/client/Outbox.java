@@ -38,7 +38,7 @@ public final class Outbox {
     private int acknowledgementBounds;
     private @Nullable Reply deferredPushes;
     private boolean hasPushes;
- private boolean depends;
+    private boolean depends;
 
     /** Says that the new output may tell of the data. */
     public void noteDependence() {
@@ -96,7 +96,7 @@ public final class Outbox {
 
     /** Sends what the watermark has passed and holds the rest. Returns the bytes sent. */
     long release(Connection connection, Journal journal, long watermark) {
- long position = positionIn(journal);
+        long position = positionIn(journal);
         long sentBytes = 0;
         if (!held.isEmpty()) {
             Buffer due = new Buffer();
@@ -162,7 +162,8 @@ public final class Outbox {
 
     private void hold(long position) {
         if (mark() > 0) {
-            held.add(new Held(reply.buffer().view().copy(), position, Arrays.copyOf(acknowledgements, acknowledgementBounds)));
+            held.add(new Held(
+                    reply.buffer().view().copy(), position, Arrays.copyOf(acknowledgements, acknowledgementBounds)));
             heldBytes += mark();
         }
         clear();
@@ -175,7 +176,7 @@ public final class Outbox {
         }
         acknowledgementBounds = 0;
         hasPushes = false;
- depends = false;
+        depends = false;
     }
 
     private static int write(Connection connection, Buffer bytes) {

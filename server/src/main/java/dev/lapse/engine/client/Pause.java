@@ -15,8 +15,8 @@ public final class Pause {
         SHUTDOWN,
         NEW_LOG,
         SNAPSHOT,
- UNCOMMITTED
- }
+        UNCOMMITTED
+    }
 
     public enum Scope {
         WRITES,
@@ -63,8 +63,6 @@ public final class Pause {
             end(reason);
         }
     }
-
-    
 
     public boolean holds(Client client, int flags) {
         if (pauses.isEmpty() || client.kind() != Client.Kind.NORMAL) {

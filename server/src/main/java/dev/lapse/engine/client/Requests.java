@@ -43,7 +43,7 @@ public final class Requests {
     private final Clients clients;
     private final CommandTable commands;
     private final Handler handler;
-    
+
     private final CommitPoint commitPoint;
     private final Lifecycle lifecycle;
     private final Queue<Client> ready;
@@ -56,13 +56,12 @@ public final class Requests {
             Clients clients,
             CommandTable commands,
             Handler handler,
-            
             CommitPoint commitPoint,
             Lifecycle lifecycle) {
         this.clients = clients;
         this.commands = commands;
         this.handler = handler;
-        
+
         this.commitPoint = commitPoint;
         this.lifecycle = lifecycle;
         this.ready = clients.ready;
@@ -191,8 +190,8 @@ public final class Requests {
         }
         client.session().activeNanos = handler.readTime();
         for (int i = 0; i < count; i++) {
- client.inbox.requestEnd = requests.start(i + 1);
- if (!canRun(client) || !run(client, requests.command(i), requests.request(i))) {
+            client.inbox.requestEnd = requests.start(i + 1);
+            if (!canRun(client) || !run(client, requests.command(i), requests.request(i))) {
                 client.inbox.input.seek(requests.start(i));
                 return false;
             }
@@ -232,7 +231,7 @@ public final class Requests {
         }
         boolean ran = handler.dispatch(client, command, request);
         client.inbox.held = !ran;
- client.outbox().appendDeferredPushes();
- return ran;
+        client.outbox().appendDeferredPushes();
+        return ran;
     }
 }

@@ -25,10 +25,10 @@ public final class Waits {
     }
 
     public boolean isEmpty() {
- return waits.isEmpty();
- }
+        return waits.isEmpty();
+    }
 
- /** Ends every wait, for a node that has become a replica. */
+    /** Ends every wait, for a node that has become a replica. */
     public void demote() {
         List.copyOf(waits.values()).forEach(Suspension::failAsDemoted);
     }

@@ -1,6 +1,5 @@
 package dev.lapse.engine.dispatch;
 
-import org.jspecify.annotations.Nullable;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.client.Client;
@@ -15,6 +14,7 @@ import dev.lapse.keyspace.Role;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
+import org.jspecify.annotations.Nullable;
 
 /** The checks that a client's request passes before it runs or is queued, in Redis's order. */
 public final class Admission {
@@ -38,10 +38,10 @@ public final class Admission {
     }
 
     public void screenWith(Screen last) {
- screen = last;
- }
+        screen = last;
+    }
 
- /** Writes wait while each of them could make a snapshot hold back more memory than there is. */
+    /** Writes wait while each of them could make a snapshot hold back more memory than there is. */
     public long holdWritesForSnapshot(TimeSlice unused) {
         pause.holdWritesWhile(Pause.Reason.SNAPSHOT, budget.isPressedBySnapshot());
         return TimeSlice.IDLE;

@@ -30,11 +30,11 @@ public final class Dispatcher implements Requests.Handler {
     }
 
     public void screenWith(Screen screen) {
- admission.screenWith(screen);
- }
+        admission.screenWith(screen);
+    }
 
- @Override
- public long readTime() {
+    @Override
+    public long readTime() {
         return runner.readTime();
     }
 

@@ -25,7 +25,7 @@ public final class Info {
         LATENCYSTATS("Latencystats"),
         CLUSTER("Cluster"),
         QUORUM("Quorum"),
- EXPIRY("Expiry"),
+        EXPIRY("Expiry"),
         KEYSPACE("Keyspace");
 
         private final String title;
@@ -35,10 +35,10 @@ public final class Info {
         }
 
         public boolean tellsOfData() {
- return this == EXPIRY || this == KEYSPACE;
- }
+            return this == EXPIRY || this == KEYSPACE;
+        }
 
- public boolean isDefault() {
+        public boolean isDefault() {
             return this != COMMANDSTATS && this != LATENCYSTATS;
         }
     }
@@ -99,9 +99,9 @@ public final class Info {
     public String render(Collection<Section> sections) {
         Fields fields = new Fields();
         for (Section section : sections) {
- if (section == Section.QUORUM && !sources.containsKey(section)) {
- continue;
- }
+            if (section == Section.QUORUM && !sources.containsKey(section)) {
+                continue;
+            }
             fields.text
                     .append(fields.text.isEmpty() ? "# " : "\r\n# ")
                     .append(section.title)

@@ -22,7 +22,7 @@ public final class Snapshots implements SnapshotLoad {
     public static final String FILE_TIME_AUX = "lapse-file-time";
 
     private static final long WINDING_UP_NANOS = 10_000_000;
- private static final long AWAITING_COMMIT_NANOS = 1_000_000;
+    private static final long AWAITING_COMMIT_NANOS = 1_000_000;
 
     private final Engine engine;
     private final Spools spools;
@@ -148,7 +148,7 @@ public final class Snapshots implements SnapshotLoad {
             return;
         }
         position = engine.keyspace().journal().position();
- RdbWriter writer = job.start(engine.config());
+        RdbWriter writer = job.start(engine.config());
         aux.forEach(writer::aux);
         FunctionLibraries libraries = engine.functionLibraries();
         if (libraries != null) {
@@ -160,8 +160,8 @@ public final class Snapshots implements SnapshotLoad {
     private void finish(SnapshotJob job, @Nullable IOException failure) {
         if (jobs.remove(job)) {
             firstIsWritten = false;
- closingFirst = false;
- if (failure == null) {
+            closingFirst = false;
+            if (failure == null) {
                 job.listener().finished(job.pipe().sentBytes() + Long.BYTES);
             } else {
                 job.listener().failed(failure);

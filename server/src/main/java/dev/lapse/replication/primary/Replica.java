@@ -194,7 +194,8 @@ public final class Replica {
 
     /** Exactly Redis 7.0's fields: Lettuce overlooks a line that has an underscore in a name. */
     public static String line(PrimaryAddress address, String state, long offset, long lagSeconds) {
-        return "ip=" + address.host() + ",port=" + address.port() + ",state=" + state + ",offset=" + offset + ",lag=" + lagSeconds;
+        return "ip=" + address.host() + ",port=" + address.port() + ",state=" + state + ",offset=" + offset + ",lag="
+                + lagSeconds;
     }
 
     String describe() {

@@ -136,9 +136,9 @@ public final class Replicas {
             history.addOwn(GETACK);
         }
         if (!context.role().isInQuorum()) {
- history.collectEffects();
- }
- long neededOffset = history.backlog().end() - context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
+            history.collectEffects();
+        }
+        long neededOffset = history.backlog().end() - context.setting(ReplicationSettings.REPL_BACKLOG_SIZE);
         for (int i = 0; i < connected.size(); i++) {
             Replica replica = connected.get(i);
             if (!replica.isClosed() && replica.feed()) {
@@ -153,7 +153,8 @@ public final class Replicas {
     private void tick() {
         connected.forEach(Replica::tick);
         // Any member of a quorum may have replicas, and the primary pings them all.
- if (connected.isEmpty() && !context.role().isInQuorum()) { forgetHistoryIfUnused();
+        if (connected.isEmpty() && !context.role().isInQuorum()) {
+            forgetHistoryIfUnused();
         } else {
             secondsUnfollowed = 0;
             pingIfDue();

@@ -1,6 +1,5 @@
 package dev.lapse.replication.primary;
 
-import dev.lapse.persistence.Durability;
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.client.Waits;
 import dev.lapse.engine.dispatch.Blocking;
@@ -10,7 +9,7 @@ import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
-
+import dev.lapse.persistence.Durability;
 import dev.lapse.replication.stream.History;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -45,7 +44,7 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Dura
                     + " are just local and are not propagated.");
         }
         long wanted = call.integer(1);
- long position = call.client().session().journalPosition;
+        long position = call.client().session().journalPosition;
         long offset = offsetOf(call.client());
         Waits.Goal goal = new Waits.Goal() {
             @Override
@@ -59,8 +58,8 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Dura
             }
         };
         if (await(call, goal, Blocking.timeoutFromMillis(call, 2))) {
- disks.askMembers();
- replicas.requestAcknowledgements();
+            disks.askMembers();
+            replicas.requestAcknowledgements();
         }
     }
 
@@ -80,12 +79,15 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Dura
                 if (local && !disks.isLogOn()) {
                     throw new ErrorReply(LOG_IS_OFF);
                 }
-                return (!local || disks.isDurableAt(position)) && replicas.durableAt(offset) + disks.membersAt(position) >= wanted;
+                return (!local || disks.isDurableAt(position))
+                        && replicas.durableAt(offset) + disks.membersAt(position) >= wanted;
             }
 
             @Override
             public void report(Reply reply) {
-                reply.array(2).integer(disks.isDurableAt(position)).integer(replicas.durableAt(offset) + disks.membersAt(position));
+                reply.array(2)
+                        .integer(disks.isDurableAt(position))
+                        .integer(replicas.durableAt(offset) + disks.membersAt(position));
             }
         };
         if (await(call, goal, timeoutMillis)) {

@@ -1,6 +1,5 @@
 package dev.lapse.replication.replica;
 
-import dev.lapse.resp.ErrorReply;
 import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
@@ -11,6 +10,7 @@ import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotTooLargeException;
 import dev.lapse.replication.stream.Context;
+import dev.lapse.resp.ErrorReply;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;

@@ -1,15 +1,15 @@
 package dev.lapse.replication.stream;
 
-import dev.lapse.engine.report.Info;
-import dev.lapse.keyspace.Database;
-import java.util.stream.Stream;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
+import dev.lapse.engine.report.Info;
+import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Role;
 import dev.lapse.persistence.Persistence;
 import dev.lapse.persistence.snapshot.Spools;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** What both ends of replication work with, on one node. */
 public record Context(Engine engine, Persistence persistence, History history, Spools spools, ReplicationStats stats) {
@@ -65,5 +65,4 @@ public record Context(Engine engine, Persistence persistence, History history, S
         fields.add("mem_replication_backlog", Math.min(bytes, setting(ReplicationSettings.REPL_BACKLOG_SIZE)))
                 .add("mem_total_replication_buffers", bytes);
     }
-
 }

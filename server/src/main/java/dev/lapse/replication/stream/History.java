@@ -50,7 +50,9 @@ public final class History {
     }
 
     public long offset() {
-        return effects.isOpen() ? effects.position() : backlog.end() + effects.pending().length();
+        return effects.isOpen()
+                ? effects.position()
+                : backlog.end() + effects.pending().length();
     }
 
     public Backlog backlog() {
