@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The way in to this package. It takes the place of {@code Replication} on a server that is a member. */
 public final class Quorum {
+    /** Looking at the status this often is also what notices who is up. */
+    private static final long WATCH_MILLIS = 250;
+
     private final Context context;
     private final Engine engine;
     private final Disk disk;
@@ -57,7 +60,9 @@ public final class Quorum {
         report = new QuorumReport(context, replicas, clock, this);
 
         MemberDisks disks = new MemberDisks(engine, this);
+        Sentinel sentinel = new Sentinel(engine.pubSub(), this::status);
         report.install();
+        sentinel.declare(engine.commands());
         new QuorumCommands(engine.host().workers(), this).declare(engine.commands());
         new SyncCommands(context, replicas, new Followable()).declare();
         new WaitCommands(engine.waits(), replicas, context.history(), disks).declare(engine.commands());
@@ -65,6 +70,8 @@ public final class Quorum {
         engine.dispatcher().screenWith(this::admit);
         engine.chores().add(slice -> member == null ? TimeSlice.IDLE : member.work(slice));
         engine.chores().add(disks::poll);
+        engine.timers().every(WATCH_MILLIS, sentinel::announce);
+        context.role().onChange(() -> engine.timers().after(0, sentinel::announce));
         engine.lifecycle().onClose(() -> Optional.ofNullable(member).ifPresent(Member::close));
     }
 

@@ -20,7 +20,6 @@ import org.HdrHistogram.Histogram;
 /** {@code ROLE}, the quorum's part of {@code INFO}, and the status. To clients, the members look like a primary and its replicas. */
 final class QuorumReport {
     private static final PrimaryAddress NOBODY = new PrimaryAddress("?", 0);
-    private static final long WATCH_MILLIS = 250;
 
     private final Context context;
     private final Replicas replicas;
@@ -44,7 +43,7 @@ final class QuorumReport {
                 () -> context.role().primary() == null ? "connecting" : "connected");
         engine.info().add(Info.Section.REPLICATION, this::describeReplication);
         engine.info().add(Info.Section.QUORUM, this::describe);
-        engine.timers().every(WATCH_MILLIS, this::members);
+
         context.report();
     }
 

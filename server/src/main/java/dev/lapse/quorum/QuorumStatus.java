@@ -35,6 +35,8 @@ public record QuorumStatus(
         long clockOffsetMillis,
         List<Member> members) {
     /**
+     * One member, as this one sees it.
+     *
      * @param votes false while it is being added
      * @param up whether it has been seen to commit in the last few seconds
      * @param lagEntries how many committed entries it is not known to have

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 public final class RoleReply {
     private RoleReply() {}
 
-    /** @param linkState Redis's word for how far a replica's link has got */
+    /** The link's state is Redis's word for how far it has got. */
     public static void declare(CommandTable table, Supplier<ReplicationStatus> status, Supplier<String> linkState) {
         table.family(Group.SERVER)
                 .add(
