@@ -2,13 +2,12 @@ package dev.lapse.store;
 
 import dev.lapse.bytes.Bytes;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /**
  * Numbered pieces of memory, each of a few KiB, that belong to one part of one value. A structure links its chunks by
  * their numbers, which never change, so a chunk can move without the structure's knowledge.
  *
- * <p>That makes copying on write simple. {@link #share()} copies only the directory, and the two are then
+ * <p>That makes copying on write simple. {@link #share()} copies only the {@link Directory}, and the two are then
  * <em>relatives</em>. A chunk is shared while a relative has the same slot under the same number: whoever edits it
  * first moves to a copy, and whoever drops it last frees it.
  *
@@ -21,8 +20,7 @@ public final class Chunks {
     /** Leads from a slot back to its directory, for compaction: the number of the relatives, and of the chunk. */
     public static final int HEADER_BYTES = 8;
 
-    private static final int OBJECT_BYTES = 88;
-    private static final int MIN_DIRECTORY = 2;
+    private static final int OBJECT_BYTES = 72;
 
     /** Who answers for freeing it. */
     enum Keeper {
@@ -41,7 +39,7 @@ public final class Chunks {
     private final int family;
     private final boolean frozen;
     private Chunks nextRelative = this;
-    private int[] refs;
+    private Directory refs;
     private int end;
     private int count;
     private int searchFrom;
@@ -51,7 +49,7 @@ public final class Chunks {
         this.pool = pool;
         this.arena = pool.arena;
         this.frozen = false;
-        this.refs = new int[MIN_DIRECTORY];
+        this.refs = new Directory();
         this.family = pool.register(this);
     }
 
@@ -60,7 +58,7 @@ public final class Chunks {
         this.arena = original.arena;
         this.frozen = frozen;
         this.family = original.family;
-        this.refs = Arrays.copyOf(original.refs, Math.max(MIN_DIRECTORY, original.end));
+        this.refs = original.refs.copy();
         this.end = original.end;
         this.count = original.count;
         this.slotBytes = original.slotBytes;
@@ -74,7 +72,7 @@ public final class Chunks {
         return Arena.slotBytesFor(bytes + HEADER_BYTES) - HEADER_BYTES;
     }
 
-    /** A copy that costs only its directory until one of the two changes. It is {@linkplain #hold held}. */
+    /** A copy that costs nothing until one of the two changes. It is {@linkplain #hold held}. */
     public Chunks share() {
         return new Chunks(this, false);
     }
@@ -87,10 +85,9 @@ public final class Chunks {
     /** A copy that shares nothing. */
     public Chunks duplicate() {
         Chunks copy = new Chunks(pool);
-        copy.refs = new int[refs.length];
         copy.end = end;
         for (int id = 0; id < end; id++) {
-            if (refs[id] != Arena.NONE) {
+            if (refs.get(id) != Arena.NONE) {
                 copy.place(id, capacity(id));
                 copy.count++;
                 copy.page(id).put(copy.start(id), page(id), start(id), capacity(id));
@@ -113,7 +110,7 @@ public final class Chunks {
     }
 
     public long memoryBytes() {
-        return OBJECT_BYTES + (long) Integer.BYTES * refs.length + slotBytes;
+        return OBJECT_BYTES + refs.memoryBytes() + slotBytes;
     }
 
     /** Adds a chunk with any contents. While none is missing below it, each gets the next number, from 0. */
@@ -126,21 +123,21 @@ public final class Chunks {
     }
 
     public void remove(int id) {
-        int ref = refs[id];
-        refs[id] = Arena.NONE;
+        int ref = refs.get(id);
+        refs.set(id, Arena.NONE);
         count--;
         drop(id, ref);
-        while (end > 0 && refs[end - 1] == Arena.NONE) {
+        while (end > 0 && refs.get(end - 1) == Arena.NONE) {
             end--;
         }
-        if (end < refs.length / 4 && refs.length > MIN_DIRECTORY) {
-            refs = Arrays.copyOf(refs, refs.length / 2);
+        if (end < refs.length() / 4) {
+            refs.resize(refs.length() / 2);
         }
     }
 
     /** Gives the chunk a new slot, which {@code fill} writes while the old one can still be read. */
     public void replace(int id, int bytes, Runnable fill) {
-        int old = refs[id];
+        int old = refs.get(id);
         place(id, bytes);
         fill.run();
         drop(id, old);
@@ -169,18 +166,18 @@ public final class Chunks {
     }
 
     public int capacity(int id) {
-        return arena.slotBytes(refs[id]) - HEADER_BYTES;
+        return arena.slotBytes(refs.get(id)) - HEADER_BYTES;
     }
 
     /** The page of a chunk, to read only. */
     public ByteBuffer page(int id) {
-        return arena.bytes(refs[id]);
+        return arena.bytes(refs.get(id));
     }
 
     /** The page of a chunk that is to change. It may move the chunk, so ask for its {@link #start} afterwards. */
     public ByteBuffer edit(int id) {
         noteChange();
-        if (hasRelatives() && isShared(id, refs[id])) {
+        if (hasRelatives() && isShared(id, refs.get(id))) {
             resize(id, capacity(id));
         }
         return page(id);
@@ -191,7 +188,7 @@ public final class Chunks {
     }
 
     public int start(int id) {
-        return arena.offset(refs[id]) + HEADER_BYTES;
+        return arena.offset(refs.get(id)) + HEADER_BYTES;
     }
 
     /** Copies part of a page to the heap. A long copy may be refused: see {@link ChunkPool.Guard}. */
@@ -201,7 +198,7 @@ public final class Chunks {
 
     /** Notes a place in a chunk for the next {@link #prefetch()}. */
     public void want(int id, int offset) {
-        pool.want(arena.address(refs[id]) + HEADER_BYTES + offset);
+        pool.want(arena.address(refs.get(id)) + HEADER_BYTES + offset);
     }
 
     /** Pulls the wanted places into the cache, so that their misses overlap. Nothing may change in between. */
@@ -225,7 +222,7 @@ public final class Chunks {
             previous = previous.nextRelative;
         }
         if (!previous.equals(this)) {
-            keepOnlyUnshared();
+            keepOnlyUnshared(previous);
         }
         previous.nextRelative = nextRelative;
         nextRelative = this;
@@ -235,8 +232,8 @@ public final class Chunks {
     /** Returns whether all are freed. */
     boolean freeSome(int limit) {
         for (int left = limit; end > 0 && left > 0; end--) {
-            if (refs[end - 1] != Arena.NONE) {
-                arena.free(refs[end - 1]);
+            if (refs.get(end - 1) != Arena.NONE) {
+                arena.free(refs.get(end - 1));
                 left--;
             }
         }
@@ -248,7 +245,7 @@ public final class Chunks {
         Chunks member = this;
         do {
             if (member.has(id, from)) {
-                member.refs[id] = to;
+                member.refs.set(id, to);
             }
             member = member.nextRelative;
         } while (!member.equals(this));
@@ -262,30 +259,23 @@ public final class Chunks {
         return (int) (header >>> Integer.SIZE);
     }
 
-    /** Their numbers no longer matter. A savepoint differs in few chunks, and the JVM skips the others in bulk. */
-    private void keepOnlyUnshared() {
-        int common = Math.min(end, nextRelative.end);
-        int kept = 0;
-        for (int id = 0; id < end; id++) {
-            if (id < common) {
-                int same = Arrays.mismatch(refs, id, common, nextRelative.refs, id, common);
-                id = same < 0 ? common : id + same;
+    /** Their numbers no longer matter. Any relative will do, and a copy's original differs least. */
+    private void keepOnlyUnshared(Chunks relative) {
+        Directory all = refs;
+        refs = new Directory();
+        end = 0;
+        all.suspects(relative.refs).forEach(id -> {
+            if (all.peek(id) != Arena.NONE && !isShared(id, all.peek(id))) {
+                refs.set(end++, all.peek(id));
             }
-            if (id < end && !isShared(id, refs[id])) {
-                refs[kept++] = refs[id];
-            }
-        }
-        end = kept;
+        });
     }
 
     /** Reuses numbers once half of them are free, so that the search is short and the directory can shrink. */
     private int freeId() {
         int id = count == end ? end : searchFrom > 2 * count ? 0 : Math.min(searchFrom, end);
-        while (id < end && refs[id] != Arena.NONE) {
+        while (id < end && refs.get(id) != Arena.NONE) {
             id++;
-        }
-        if (id == refs.length) {
-            refs = Arrays.copyOf(refs, id + 1 + id / 2);
         }
         searchFrom = id + 1;
         return id;
@@ -298,7 +288,7 @@ public final class Chunks {
         int ref = arena.allocate(bytes + HEADER_BYTES);
         // The lowest bit is set because the arena takes a slot that starts with zero for a free one.
         arena.bytes(ref).putLong(arena.offset(ref), (long) id << Integer.SIZE | (long) family << 1 | 1);
-        refs[id] = ref;
+        refs.set(id, ref);
         count(arena.slotBytes(ref));
     }
 
@@ -331,6 +321,6 @@ public final class Chunks {
     }
 
     private boolean has(int id, int ref) {
-        return id < end && refs[id] == ref;
+        return id < end && refs.peek(id) == ref;
     }
 }

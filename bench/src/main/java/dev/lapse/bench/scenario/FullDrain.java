@@ -25,20 +25,18 @@ final class FullDrain implements Scenario {
         List<String> command = List.of("EVALSHA", client.scriptLoad(POP), "1", Jobs.KEY);
         // Lapse's limit for the process is the one that makes a script run behind a savepoint.
         boolean isLapse = server.info("server").containsKey("lapse_version");
-        client.configSet(isLapse ? "maxmemory-process" : "maxmemory", isLapse ? "240mb" : "1mb");
-        RedisBenchmark load = new RedisBenchmark(command, rig.scaled(10_000), Locks.PIPELINE, 1);
+        String limit = isLapse ? "maxmemory-process" : "maxmemory";
+        RedisBenchmark load = new RedisBenchmark(command, rig.scaled(100_000), Locks.PIPELINE, 1);
         return () -> {
+            client.configSet(limit, "0");
+            Jobs.LIST.add(server, load.requests());
+            client.configSet(limit, isLapse ? "240mb" : "1mb");
             long before = client.llen(Jobs.KEY);
             RedisBenchmark.Rates rates = load.run(server);
             Checks.check(before - client.llen(Jobs.KEY) >= load.requests(), "too few jobs were popped");
             Checks.check(isFull(client), "the server is no longer full");
             return List.of(SPEED.is(rates.perCpuSecond()));
         };
-    }
-
-    @Override
-    public boolean warmsUp() {
-        return false;
     }
 
     private static boolean isFull(Jedis client) {

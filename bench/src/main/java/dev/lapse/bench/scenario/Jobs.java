@@ -30,9 +30,13 @@ enum Jobs {
     }
 
     Server fill(Server server, int jobs) throws IOException {
-        Loader.load(server, jobs, add);
+        add(server, jobs);
         expect(server, jobs);
         return server;
+    }
+
+    void add(Server server, int jobs) throws IOException {
+        Loader.load(server, jobs, add);
     }
 
     void expect(Server server, long jobs) {

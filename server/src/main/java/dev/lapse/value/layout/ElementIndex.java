@@ -3,8 +3,8 @@ package dev.lapse.value.layout;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
+import dev.lapse.store.Directory;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 
@@ -19,7 +19,7 @@ import java.util.random.RandomGenerator;
 public final class ElementIndex {
     private static final int ENTRIES_PER_SEGMENT = 256;
     private static final int MIN_SLOTS = 5;
-    private static final int OBJECT_BYTES = 56;
+    private static final int OBJECT_BYTES = 40;
     private static final long FREE = 0;
 
     /** A segment's slots, until the next change. */
@@ -47,7 +47,7 @@ public final class ElementIndex {
 
     final Chunks chunks;
 
-    private int[] used = {0};
+    private Directory used = new Directory();
     private int segmentCount = 1;
     private int longestSegment;
     private int size;
@@ -59,7 +59,7 @@ public final class ElementIndex {
 
     private ElementIndex(ElementIndex original, Chunks chunks) {
         this.chunks = chunks;
-        used = original.used.clone();
+        used = original.used.copy();
         segmentCount = original.segmentCount;
         longestSegment = original.longestSegment;
         size = original.size;
@@ -136,8 +136,8 @@ public final class ElementIndex {
             split();
         }
         int segment = segmentOf(hashOf(slot));
-        if (4 * (used[segment] + 1) > 3 * read(segment).length) {
-            renew(segment, used[segment] + 1);
+        if (4 * (used.get(segment) + 1) > 3 * read(segment).length) {
+            renew(segment, used.get(segment) + 1);
         }
         insert(slot);
     }
@@ -157,8 +157,9 @@ public final class ElementIndex {
             }
         }
         slots.set(gap, FREE);
-        if (--used[segment] < slots.length / 8) {
-            renew(segment, used[segment]);
+        used.add(segment, -1);
+        if (used.get(segment) < slots.length / 8) {
+            renew(segment, used.get(segment));
         }
         // Merging at half the size that splits keeps a size which hovers from doing both again and again.
         if (--size < (segmentCount - 1) * (ENTRIES_PER_SEGMENT / 2)) {
@@ -167,7 +168,7 @@ public final class ElementIndex {
     }
 
     long memoryBytes() {
-        return OBJECT_BYTES + (long) Integer.BYTES * used.length + chunks.memoryBytes();
+        return OBJECT_BYTES + used.memoryBytes() + chunks.memoryBytes();
     }
 
     ElementIndex copy(UnaryOperator<Chunks> copier) {
@@ -179,9 +180,6 @@ public final class ElementIndex {
     }
 
     private void split() {
-        if (segmentCount == used.length) {
-            used = Arrays.copyOf(used, 2 * segmentCount);
-        }
         int added = segmentCount++;
         int parent = added - Integer.highestOneBit(added);
         Slots shared = read(parent);
@@ -190,13 +188,13 @@ public final class ElementIndex {
             leaving += shared.get(at) != FREE && segmentOf(hashOf(shared.get(at))) == added ? 1 : 0;
         }
         clear(chunks.add(bytesFor(leaving)));
-        renew(parent, used[parent] - leaving);
+        renew(parent, used.get(parent) - leaving);
     }
 
     private void merge() {
         int dropped = --segmentCount;
         int parent = dropped - Integer.highestOneBit(dropped);
-        renew(parent, used[parent] + used[dropped]);
+        renew(parent, used.get(parent) + used.get(dropped));
         insertAll(read(dropped));
         chunks.remove(dropped);
     }
@@ -215,7 +213,7 @@ public final class ElementIndex {
         for (int at = 0; at < slots.length; at++) {
             slots.set(at, FREE);
         }
-        used[segment] = 0;
+        used.set(segment, 0);
         longestSegment = Math.max(longestSegment, slots.length);
     }
 
@@ -235,7 +233,7 @@ public final class ElementIndex {
             at = slots.after(at);
         }
         slots.set(at, slot);
-        used[segment]++;
+        used.add(segment, 1);
     }
 
     private int segmentOf(int hash) {

@@ -1,6 +1,6 @@
 package dev.lapse.value.layout;
 
-import java.util.Arrays;
+import dev.lapse.store.Directory;
 import java.util.function.IntConsumer;
 
 /** A set of the ids of {@link Entries}, with one word for each group of them. */
@@ -8,14 +8,13 @@ public final class IdSet {
     static final int NONE = -1;
     static final int GROUP_BITS = 5;
 
-    private static final int OBJECT_BYTES = 32;
-    private static final int[] EMPTY = {};
+    private static final int OBJECT_BYTES = 16;
 
-    private int[] words = EMPTY;
+    private Directory words = new Directory();
 
     /** One bit for each id of the group. */
     int word(int group) {
-        return group < words.length ? words[group] : 0;
+        return words.get(group);
     }
 
     boolean contains(int id) {
@@ -23,15 +22,11 @@ public final class IdSet {
     }
 
     public void add(int id) {
-        int group = id >>> GROUP_BITS;
-        if (group >= words.length) {
-            words = Arrays.copyOf(words, group + 2 + group / 2);
-        }
-        words[group] |= 1 << id;
+        words.set(id >>> GROUP_BITS, word(id >>> GROUP_BITS) | 1 << id);
     }
 
     public void remove(int id) {
-        words[id >>> GROUP_BITS] &= ~(1 << id);
+        words.set(id >>> GROUP_BITS, word(id >>> GROUP_BITS) & ~(1 << id));
     }
 
     /** The first id from this one on, or {@link #NONE}. */
@@ -39,30 +34,30 @@ public final class IdSet {
         int group = from >>> GROUP_BITS;
         int word = word(group) & -1 << from;
         while (word == 0) {
-            if (++group >= words.length) {
+            if (++group >= words.length()) {
                 return NONE;
             }
-            word = words[group];
+            word = word(group);
         }
         return group << GROUP_BITS | Integer.numberOfTrailingZeros(word);
     }
 
     /** Visits the ids that the other set lacks. */
     public void forEachNotIn(IdSet other, IntConsumer visitor) {
-        for (int group = 0; group < words.length; group++) {
-            for (int word = words[group] & ~other.word(group); word != 0; word &= word - 1) {
+        for (int group = 0; group < words.length(); group++) {
+            for (int word = word(group) & ~other.word(group); word != 0; word &= word - 1) {
                 visitor.accept(group << GROUP_BITS | Integer.numberOfTrailingZeros(word));
             }
         }
     }
 
     public long memoryBytes() {
-        return OBJECT_BYTES + (long) Integer.BYTES * words.length;
+        return OBJECT_BYTES + words.memoryBytes();
     }
 
     public IdSet copy() {
         IdSet copy = new IdSet();
-        copy.words = words.clone();
+        copy.words = words.copy();
         return copy;
     }
 }

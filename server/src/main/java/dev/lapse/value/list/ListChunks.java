@@ -2,6 +2,7 @@ package dev.lapse.value.list;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.Chunks;
+import dev.lapse.store.Directory;
 import java.nio.ByteBuffer;
 import java.util.function.UnaryOperator;
 
@@ -16,14 +17,14 @@ final class ListChunks {
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
     private static final int MAX_BYTES = Chunks.capacityFor(4000) - HEADER_BYTES;
     private static final int MIN_BYTES = 256;
-    private static final int OBJECT_BYTES = 64;
+    private static final int OBJECT_BYTES = 48;
 
     final Chunks chunks;
 
-    /** For each place, from {@link #head} on, the chunk's number and how many elements it has. */
-    private long[] directory = new long[4];
+    /** Two ints for each place, from {@link #head} on: the chunk's number, and how many elements it has. */
+    private Directory directory = new Directory();
 
-    private int head = 2;
+    private int head;
     private int places;
     private long size;
 
@@ -40,7 +41,7 @@ final class ListChunks {
     }
 
     int countAt(int place) {
-        return (int) directory[head + place];
+        return directory.get(indexOf(place) + 1);
     }
 
     /** What the elements of a chunk take. */
@@ -74,8 +75,7 @@ final class ListChunks {
             removePlace(place);
         } else {
             page.putInt(edgeAt, edge - start + (left ? 1 : -1) * ListRun.encodedBytes(length));
-            directory[head + place]--;
-            size--;
+            count(place, -1);
         }
         return element;
     }
@@ -101,8 +101,7 @@ final class ListChunks {
                     : -ListRun.encodedBytes(ListRun.lengthBefore(page, edge));
         }
         page.putInt(edgeAt, edge - start);
-        directory[head + place] -= left;
-        size -= left;
+        count(place, (int) -left);
     }
 
     /** A copy of a chunk's elements. */
@@ -159,12 +158,12 @@ final class ListChunks {
     }
 
     long memoryBytes() {
-        return OBJECT_BYTES + (long) Long.BYTES * directory.length + chunks.memoryBytes();
+        return OBJECT_BYTES + directory.memoryBytes() + chunks.memoryBytes();
     }
 
     ListChunks copy(UnaryOperator<Chunks> copier) {
         ListChunks copy = new ListChunks(copier.apply(chunks));
-        copy.directory = directory.clone();
+        copy.directory = directory.copy();
         copy.head = head;
         copy.places = places;
         copy.size = size;
@@ -172,7 +171,16 @@ final class ListChunks {
     }
 
     private int chunkAt(int place) {
-        return (int) (directory[head + place] >>> Integer.SIZE);
+        return directory.get(indexOf(place));
+    }
+
+    private int indexOf(int place) {
+        return 2 * (head + place);
+    }
+
+    private void count(int place, int change) {
+        directory.add(indexOf(place) + 1, change);
+        size += change;
     }
 
     private int outermost(ListValue.End end) {
@@ -197,8 +205,7 @@ final class ListChunks {
         }
         ListRun.write(element, page, start + Math.min(edge, moved));
         page.putInt(edgeAt, moved);
-        directory[head + place]++;
-        size++;
+        count(place, 1);
         return true;
     }
 
@@ -221,15 +228,17 @@ final class ListChunks {
 
     /** Whichever side of the directory is shorter moves. */
     private void insertPlace(int place, int chunk, int count) {
-        if (head == 0 || head + places == directory.length) {
+        if (head == 0 || indexOf(places) == directory.length()) {
             centre();
         }
         if (place < places / 2) {
-            System.arraycopy(directory, head, directory, --head, place);
+            directory.move(indexOf(0), indexOf(-1), 2 * place);
+            head--;
         } else {
-            System.arraycopy(directory, head + place, directory, head + place + 1, places - place);
+            directory.move(indexOf(place), indexOf(place + 1), 2 * (places - place));
         }
-        directory[head + place] = (long) chunk << Integer.SIZE | count;
+        directory.set(indexOf(place), chunk);
+        directory.set(indexOf(place) + 1, count);
         places++;
         size += count;
     }
@@ -239,19 +248,23 @@ final class ListChunks {
         chunks.remove(chunkAt(place));
         places--;
         if (place < places / 2) {
-            System.arraycopy(directory, head, directory, ++head, place);
+            directory.move(indexOf(0), indexOf(1), 2 * place);
+            head++;
         } else {
-            System.arraycopy(directory, head + place + 1, directory, head + place, places - place);
+            directory.move(indexOf(place + 1), indexOf(place), 2 * (places - place));
         }
-        if (directory.length > 8 * (places + 2)) {
+        if (directory.length() > 16 * (places + 2)) {
             centre();
         }
     }
 
     private void centre() {
         int margin = 2 + places / 2;
-        long[] centred = new long[places + 2 * margin];
-        System.arraycopy(directory, head, centred, margin, places);
+        Directory centred = new Directory();
+        centred.resize(2 * (places + 2 * margin));
+        for (int i = 0; i < 2 * places; i++) {
+            centred.set(2 * margin + i, directory.get(indexOf(0) + i));
+        }
         directory = centred;
         head = margin;
     }
