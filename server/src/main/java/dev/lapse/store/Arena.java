@@ -127,6 +127,10 @@ final class Arena {
         }
     }
 
+    boolean hasPages() {
+        return !pageIds.isEmpty();
+    }
+
     /** Gives back the empty pages that are otherwise kept for the next record. Returns whether there was one. */
     boolean releaseEmptyPages() {
         boolean any = false;

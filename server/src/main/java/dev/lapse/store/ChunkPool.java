@@ -188,7 +188,8 @@ public final class ChunkPool {
         wanted[wantedCount++] = address;
     }
 
-    void prefetch() {
+    /** Pulls the chunks and records that are wanted into the cache. */
+    public void prefetch() {
         pages.prefetch(wanted, wantedCount);
         wantedCount = 0;
     }

@@ -89,6 +89,11 @@ public final class RecordStore<V extends Chunked> {
         prefetcher.runAlong(ref, count);
     }
 
+    /** Notes a record for the next {@link ChunkPool#prefetch()}, which serves all databases. */
+    public void want(int ref) {
+        memory.chunks().want(arena.address(ref));
+    }
+
     /** The type code, from 1 to 7, with the marks {@link #LOCAL} and {@link #IMPLIED}. */
     public int kind(int ref) {
         return records.flags(ref) & KINDS;
@@ -264,6 +269,10 @@ public final class RecordStore<V extends Chunked> {
      * @param urgent whether every page counts that can be freed, since memory is short
      */
     public boolean compact(int limit, boolean urgent, IntConsumer beforeMove) {
+        // A full server asks every database before each write, and most have never been used.
+        if (!arena.hasPages()) {
+            return false;
+        }
         for (int moved = 0; moved < limit; moved++) {
             int from = arena.nextToMove(lastMoved, urgent);
             lastMoved = from;

@@ -87,11 +87,19 @@ public final class Eviction {
         return isVolatile() ? database.counters().timed() : database.counters().stored();
     }
 
+    /** All are drawn before any is read, so that their cache misses overlap. */
     private void sample(long population) {
         int samples = isRandom() ? 1 : keyspace.config.get(ExpirySettings.MAXMEMORY_SAMPLES);
+        Database[] databases = new Database[samples];
+        int[] refs = new int[samples];
         for (int i = 0; i < samples; i++) {
-            Database database = databaseAt(keyspace.random.nextLong(population));
-            offer(database, randomIn(database));
+            databases[i] = databaseAt(keyspace.random.nextLong(population));
+            refs[i] = randomIn(databases[i]);
+            databases[i].contents.store.want(refs[i]);
+        }
+        keyspace.memory().chunks().prefetch();
+        for (int i = 0; i < samples; i++) {
+            offer(databases[i], refs[i]);
         }
     }
 
