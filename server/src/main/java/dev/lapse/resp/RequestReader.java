@@ -26,7 +26,10 @@ public final class RequestReader {
     }
 
     private static final int MAX_LINE_BYTES = 64 * 1024;
-    private static final int KEPT_BYTES = 32 * 1024;
+
+    /** Holds two full reads of a socket. A long pipeline would otherwise grow a new buffer for each batch. */
+    private static final int KEPT_BYTES = 160 * 1024;
+
     private static final int IDLE_BYTES = 1024;
     private static final int MANY_WORDS = 4096;
     private static final int MIN_WORD_BYTES = "$0\r\n\r\n".length();

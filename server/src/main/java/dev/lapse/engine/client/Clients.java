@@ -199,6 +199,9 @@ public final class Clients {
                 client.session().activeNanos = nowNanos;
             }
             client.inTransitBytes = inTransitBytes;
+            if (nowNanos - client.session().activeNanos >= TimeUnit.SECONDS.toNanos(1)) {
+                client.trimBuffers();
+            }
             boolean mayIdle = client.kind() != Client.Kind.NORMAL
                     || client.suspension != null
                     || client.isSubscribed()

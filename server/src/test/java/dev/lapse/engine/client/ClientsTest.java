@@ -22,6 +22,16 @@ class ClientsTest extends NodeTest {
     }
 
     @Test
+    void aClientKeepsItsInputBufferUntilItIsIdle() {
+        Client own = node.engine().clients().withId((Long) client.call("CLIENT ID"));
+        client.callWords("SET", "k", "v".repeat(100_000));
+        assertThat(own.memoryBytes()).isGreaterThan(100_000);
+
+        world.advance(2000);
+        assertThat(own.memoryBytes()).isLessThan(10_000);
+    }
+
+    @Test
     void switchingFeaturesOnAndOffPilesNothingUp() {
         Client own = node.engine().clients().withId((Long) client.call("CLIENT ID"));
         for (int round = 0; round < 10; round++) {
