@@ -181,6 +181,20 @@ public final class Bytes implements Comparable<Bytes> {
         buffer.putLong(at + last, wordAt(last));
     }
 
+    /** A few moves that overlap are quicker than the call which copies a longer string. */
+    public void copyTo(byte[] target, int at) {
+        if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+            WORDS.set(target, at, wordAt(0));
+            WORDS.set(target, at + length - Long.BYTES, wordAt(length - Long.BYTES));
+        } else if (length > 0 && length < Integer.BYTES) {
+            target[at] = at(0);
+            target[at + length / 2] = at(length / 2);
+            target[at + length - 1] = at(length - 1);
+        } else {
+            System.arraycopy(array, offset, target, at, length);
+        }
+    }
+
     /** Fills an array from a buffer, in the way of {@link #copyTo}. */
     public static Bytes copyFrom(ByteBuffer buffer, int at, byte[] copy) {
         int last = copy.length - Long.BYTES;

@@ -76,7 +76,7 @@ public final class Reply {
             return nil();
         }
         int at = reserveBulk(value.length());
-        System.arraycopy(value.array(), value.offset(), out.array(), at, value.length());
+        value.copyTo(out.array(), at);
         return this;
     }
 
@@ -181,7 +181,7 @@ public final class Reply {
 
     /** Grows the buffer once for a header and the bytes that follow it, and returns where those start. */
     private int header(char type, long number, int followingBytes) {
-        int digits = Numbers.digitCount(number);
+        int digits = number < 10 ? 1 : Numbers.digitCount(number);
         int at = out.extend(1 + digits + 2 + followingBytes);
         out.array()[at] = (byte) type;
         Numbers.writeDigits(number, out.array(), at + 1, digits);

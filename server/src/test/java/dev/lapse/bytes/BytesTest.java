@@ -22,6 +22,15 @@ class BytesTest {
     }
 
     @Test
+    void aCopyOfAnyLengthLeavesItsNeighboursAlone() {
+        for (int length = 0; length <= TEXT.length(); length++) {
+            Bytes target = Bytes.of(".".repeat(length + 4));
+            Bytes.of("<" + TEXT + ">").slice(1, 1 + length).copyTo(target.array(), 2);
+            assertThat(target).hasToString(".." + TEXT.substring(0, length) + "..");
+        }
+    }
+
+    @Test
     void theFirstWordHasNothingFromBeyondTheString() {
         Bytes all = Bytes.wrap(new byte[] {1, 2, 3, 4, 5, 6, 7, 8, 9, 10});
 
