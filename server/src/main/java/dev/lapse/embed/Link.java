@@ -50,8 +50,12 @@ public final class Link implements AutoCloseable {
     }
 
     public static Link to(InetSocketAddress target) {
+        return between(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), target);
+    }
+
+    public static Link between(InetSocketAddress entrance, InetSocketAddress target) {
         try {
-            Link link = new Link(target, new ServerSocket(0, 0, InetAddress.getLoopbackAddress()));
+            Link link = new Link(target, new ServerSocket(entrance.getPort(), 0, entrance.getAddress()));
             link.spawn(link::acceptAll);
             return link;
         } catch (IOException e) {

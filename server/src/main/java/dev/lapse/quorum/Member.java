@@ -76,7 +76,7 @@ final class Member implements Applier.Listener {
         }
         Standing standing = consensus.standing();
         if (standing.waitingFor() != null) {
-            return standing.waitingFor();
+            return "this member waits for " + standing.waitingFor();
         }
         if (applier.index() < standing.commitIndex() || applier.index() < standing.snapshotIndex()) {
             return "this member is catching up with the quorum";

@@ -29,6 +29,7 @@ final class Reign {
     private final NavigableMap<Long, Long> offsetByIndex = new TreeMap<>();
     private long safePosition;
     private long readPosition;
+ private long appliedIndex;
     private boolean tickIsDue;
     private boolean progressed;
 
@@ -40,7 +41,8 @@ final class Reign {
         this.users = users;
         this.readIndex = readIndex;
         this.safePosition = journal.position();
-        indexByPosition.put(safePosition, claimIndex);
+        this.appliedIndex = claimIndex;
+ indexByPosition.put(safePosition, claimIndex);
     }
 
     /** As {@link JournalReader#catchUp}. */
@@ -54,7 +56,9 @@ final class Reign {
         } else if (unconfirmed && proposals.isEmpty() && !readIndex.isOpen()) {
             readPosition = journal.position();
             readIndex.ask();
-        }
+ // Under a lease the answer is there already.
+ applied(appliedIndex);
+ }
         return safePosition;
     }
 
@@ -88,6 +92,7 @@ final class Reign {
     }
 
     void applied(long index) {
+ appliedIndex = index;
         if (readIndex.isMetBy(index)) {
             progressed = true;
             safePosition = Math.max(safePosition, readPosition);
