@@ -13,6 +13,7 @@
   <modules>
     <module>server</module>
     <module>junit</module>
+    <module>quorum</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples/job-guard</module>

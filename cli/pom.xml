@@ -18,6 +18,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.lapse</groupId>
+      <artifactId>lapse-quorum</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
@@ -85,6 +90,17 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+                <!-- Members use the JDK's TLS, and its name service. -->
+                <filter>
+                  <artifact>org.apache.ratis:ratis-thirdparty-misc</artifact>
+                  <excludes>
+                    <exclude>META-INF/native/*tcnative*</exclude>
+                    <exclude>META-INF/native/*.jnilib</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>org/jspecify/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -24,6 +24,9 @@ public final class Logging {
     /** The jar has its libraries under this name, as the server's artifact does. */
     private static final Logger SHADED = Logger.getLogger("dev.lapse.shaded");
 
+    /** Ratis takes every lost connection for an error. A member says in its own words what an operator needs to know. */
+    private static final Logger RATIS = Logger.getLogger("org.apache.ratis");
+
     private Logging() {}
 
     /** For the commands other than {@code serve}: the servers that the lab starts would drown its output. */
@@ -42,6 +45,7 @@ public final class Logging {
         root.setLevel(Level.SEVERE);
         root.addHandler(new Lines(out));
         SHADED.setLevel(Level.SEVERE);
+        RATIS.setLevel(Level.OFF);
     }
 
     private static void setLevel(LogLevel least) {

@@ -153,10 +153,10 @@ class LauncherTest {
     }
 
     private Path cloneSources(String build) throws IOException {
-        for (String name : List.of("server/src/main", "cli/src/main", "cli/target")) {
+        for (String name : List.of("server/src/main", "quorum/src/main", "cli/src/main", "cli/target")) {
             Files.createDirectories(home.resolve(name));
         }
-        for (String name : List.of("pom.xml", "server/pom.xml", "cli/pom.xml")) {
+        for (String name : List.of("pom.xml", "server/pom.xml", "quorum/pom.xml", "cli/pom.xml")) {
             Files.createFile(home.resolve(name));
         }
         script("tools/mvn", build);

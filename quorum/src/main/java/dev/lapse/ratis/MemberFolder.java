@@ -1,0 +1,190 @@
+package dev.lapse.ratis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lapse.config.ConfigFiles;
+import dev.lapse.consensus.ConsensusException;
+import dev.lapse.consensus.Setup;
+import dev.lapse.host.FolderDisk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.server.storage.RaftStorageDirectory;
+import org.apache.ratis.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log's folder, locked. It has the file {@code member}, the snapshot, and Ratis's own folder, which is named after the
+ * quorum.
+ */
+final class MemberFolder implements Closeable {
+    private static final String IDENTITY = "member";
+    private static final String FORMAT = "lapse quorum 1";
+    private static final Pattern GROUP_FOLDER = Pattern.compile("[0-9a-f-]{36}");
+
+    private final Path root;
+    private final FolderDisk disk;
+
+    private MemberFolder(Path root) {
+        this.root = root;
+        this.disk = new FolderDisk(root);
+    }
+
+    static MemberFolder lock(Path dir) throws IOException {
+        Path root = dir.resolve(Setup.LOG_FOLDER).toAbsolutePath().normalize();
+        Files.createDirectories(root);
+        MemberFolder folder = new MemberFolder(root);
+        if (!folder.disk.tryLock("lock")) {
+            throw new ConsensusException("A server is using " + root + ". Stop it first, or use another dir.");
+        }
+        return folder;
+    }
+
+    static ConsensusException damaged(Path file, String how) {
+        return new ConsensusException(file + " is damaged: " + how + ". If a majority of the members is well, move this"
+                + " member's dir away and start it again: it will catch up.");
+    }
+
+    Path root() {
+        return root;
+    }
+
+    Path groupFolder(Identity identity) {
+        return root.resolve(identity.groupId().getUuid().toString());
+    }
+
+    /** Where Ratis keeps its segments and its vote. */
+    Path current(Identity identity) {
+        return groupFolder(identity).resolve(RaftStorageDirectory.CURRENT_DIR_NAME);
+    }
+
+    /** Null in a new folder. */
+    @Nullable
+    Identity readIdentity() throws IOException {
+        List<String> lines = read(IDENTITY);
+        Identity identity = lines == null ? null : Identity.parse(lines);
+        if (identity == null || identity.quorumId() == null) {
+            for (Path group : groupFolders()) {
+                if (!Segments.in(group.resolve(RaftStorageDirectory.CURRENT_DIR_NAME))
+                        .isEmpty()) {
+                    throw damaged(root, "it has a log, but no file " + IDENTITY + " that says whose");
+                }
+            }
+        } else {
+            readTerm(identity);
+        }
+        return identity;
+    }
+
+    /** The last step of joining a quorum: from here on, a missing log is damage. */
+    void writeIdentity(Identity identity) throws IOException {
+        write(IDENTITY, identity.lines());
+        disk.syncFolder("..");
+        disk.syncFolder("../..");
+    }
+
+    /** Makes Ratis's folder. Left to itself, Ratis would also make it anew after a loss, and forget what it had stored. */
+    void format(Identity identity, long term) throws IOException {
+        Files.createDirectories(current(identity));
+        ConfigFiles.replace(voteFile(identity), ("term=" + term + "\nvotedFor=\n").getBytes(UTF_8));
+        sync(groupFolder(identity));
+        sync(root);
+    }
+
+    long readTerm(Identity identity) throws IOException {
+        Properties vote = new Properties();
+        try (InputStream in = Files.newInputStream(voteFile(identity))) {
+            vote.load(in);
+            return Long.parseLong(vote.getProperty("term"));
+        } catch (NoSuchFileException absent) {
+            throw damaged(voteFile(identity), "it is missing");
+        } catch (IllegalArgumentException unreadable) {
+            throw damaged(voteFile(identity), "it names no term");
+        }
+    }
+
+    /** Ratis starts from these members, and then reads the changes in its log. */
+    void writeFirstMembers(Identity identity, @Nullable LogEntryProto members) throws IOException {
+        Path file = current(identity).resolve("raft-meta.conf");
+        if (members == null) {
+            Files.deleteIfExists(file);
+        } else {
+            ConfigFiles.replace(file, members.toByteArray());
+        }
+    }
+
+    /** What an interrupted founding, recovery or transfer has left. */
+    void deleteLeftovers(Identity identity) throws IOException {
+        for (Path group : groupFolders()) {
+            boolean own = identity.quorumId() != null && group.equals(groupFolder(identity));
+            FileUtils.deleteFully(own ? group.resolve(RaftStorageDirectory.TMP_DIR_NAME) : group);
+        }
+    }
+
+    void sync(Path folder) throws IOException {
+        disk.syncFolder(folder.toString());
+    }
+
+    static void syncFile(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.force(true);
+        }
+    }
+
+    /** Replaces a small file in one step. */
+    void write(String name, List<String> lines) throws IOException {
+        String text = FORMAT + "\n" + String.join("\n", lines) + "\n";
+        ConfigFiles.replace(root.resolve(name), (text + checksum(text) + "\n").getBytes(ISO_8859_1));
+    }
+
+    /** Null if there is no such file. */
+    @Nullable
+    List<String> read(String name) throws IOException {
+        Path file = root.resolve(name);
+        if (!Files.exists(file)) {
+            return null;
+        }
+        List<String> lines = Files.readAllLines(file, ISO_8859_1);
+        int last = lines.size() - 1;
+        if (last < 1 || !lines.get(last).equals(checksum(String.join("\n", lines.subList(0, last)) + "\n"))) {
+            throw damaged(file, "its checksum is wrong");
+        }
+        if (!lines.get(0).equals(FORMAT)) {
+            throw new ConsensusException(file + " was written by a later version of Lapse. Start that version.");
+        }
+        return lines.subList(1, last);
+    }
+
+    @Override
+    public void close() throws IOException {
+        disk.close();
+    }
+
+    private Path voteFile(Identity identity) {
+        return current(identity).resolve("raft-meta");
+    }
+
+    private List<Path> groupFolders() throws IOException {
+        return disk.list("").stream()
+                .filter(GROUP_FOLDER.asMatchPredicate())
+                .map(root::resolve)
+                .toList();
+    }
+
+    private static String checksum(String text) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(text.getBytes(ISO_8859_1));
+        return Long.toHexString(checksum.getValue());
+    }
+}

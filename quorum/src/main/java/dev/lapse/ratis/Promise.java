@@ -1,0 +1,34 @@
+package dev.lapse.ratis;
+
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+
+/**
+ * The follower's half of the leader's lease: for a while after each message from the leader it votes for nobody. Ratis keeps
+ * to that only in a pre-vote, and not after a restart.
+ */
+final class Promise {
+    private long term = -1;
+    private boolean released;
+
+    /** It may have promised just before it stopped. */
+    private long madeAt = System.nanoTime();
+
+    /** The request's timeout is free to carry this, since Ratis reads it only from clients. */
+    static void ask(AppendEntriesRequestProto.Builder request, boolean wanted) {
+        request.getServerRequestBuilder().setTimeoutMs(wanted ? Timing.PROMISE : 0);
+    }
+
+    /** A leader that has given up its lease never takes it up again in that term, so the order of arrival does not matter. */
+    void renew(AppendEntriesRequestProto request) {
+        if (request.getLeaderTerm() > term) {
+            term = request.getLeaderTerm();
+            released = false;
+        }
+        released |= request.getServerRequest().getTimeoutMs() == 0;
+        madeAt = System.nanoTime();
+    }
+
+    boolean binds() {
+        return !released && Timing.millisSince(madeAt) < Timing.PROMISE;
+    }
+}
