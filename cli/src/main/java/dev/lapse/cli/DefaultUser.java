@@ -3,14 +3,12 @@ package dev.lapse.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigText;
 import dev.lapse.config.Directive;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,7 +52,7 @@ final class DefaultUser {
     }
 
     private static boolean grants(List<String> rules, String password) {
-        String hash = sha256(password);
+        String hash = Digests.hex("SHA-256", Bytes.of(password));
         boolean granted = false;
         for (String rule : rules) {
             if (rule.equals(">" + password) || rule.equals("#" + hash)) {
@@ -66,14 +64,6 @@ final class DefaultUser {
             }
         }
         return granted;
-    }
-
-    private static String sha256(String password) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(password.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     private static String text(Bytes word) {

@@ -2,6 +2,7 @@ package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.config.ConfigException;
 import dev.lapse.engine.table.Command;
 import dev.lapse.resp.Request;
 import java.util.LinkedHashSet;
@@ -28,7 +29,7 @@ final class ChannelPatterns {
 
     void add(String pattern) {
         if (allowsEverything()) {
-            throw new RuleException(
+            throw new ConfigException(
                     "Adding a pattern after the * pattern (or the 'allchannels' flag) is not valid and does not have any effect. Try 'resetchannels' to start with an empty list of channels");
         }
         patterns.add(Rules.bytes(pattern));

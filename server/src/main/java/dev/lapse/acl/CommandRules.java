@@ -1,5 +1,6 @@
 package dev.lapse.acl;
 
+import dev.lapse.config.ConfigException;
 import dev.lapse.engine.table.Category;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.CommandTable;
@@ -78,10 +79,10 @@ final class CommandRules {
 
     private static Rule firstArgumentRule(Command command, String name, String argument) {
         if (command.parent() != null) {
-            throw new RuleException("Allowing first-arg of a subcommand is not supported");
+            throw new ConfigException("Allowing first-arg of a subcommand is not supported");
         }
         if (argument.isEmpty()) {
-            throw RuleException.syntax();
+            throw Rules.syntaxError();
         }
         if (!command.subcommands().isEmpty()) {
             throw unknown();
@@ -89,8 +90,8 @@ final class CommandRules {
         return new Rule(true, name, command::equals, argument);
     }
 
-    private static RuleException unknown() {
-        return new RuleException("Unknown command or category name in ACL");
+    private static ConfigException unknown() {
+        return new ConfigException("Unknown command or category name in ACL");
     }
 
     boolean allowsEverything() {

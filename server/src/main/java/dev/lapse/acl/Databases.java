@@ -1,6 +1,7 @@
 package dev.lapse.acl;
 
 import dev.lapse.bytes.Numbers;
+import dev.lapse.config.ConfigException;
 import dev.lapse.engine.table.Category;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.Group;
@@ -15,17 +16,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which databases a selector may use. These are Valkey's rules, and without any it may use them all. */
-final class Databases {
+record Databases(@Nullable SortedSet<Integer> numbers, int existing) {
     static final Databases ALL = new Databases(null, 0);
     static final String PREFIX = "db=";
-
-    private final @Nullable SortedSet<Integer> numbers;
-    private final int existing;
-
-    private Databases(@Nullable SortedSet<Integer> numbers, int existing) {
-        this.numbers = numbers;
-        this.existing = existing;
-    }
 
     static Databases none(int existing) {
         return new Databases(new TreeSet<>(), existing);
@@ -36,11 +29,11 @@ final class Databases {
         SortedSet<Integer> numbers = new TreeSet<>();
         for (String number : rule.substring(PREFIX.length()).split(",", -1)) {
             if (!number.matches("[+-]?[0-9]+")) {
-                throw RuleException.syntax();
+                throw Rules.syntaxError();
             }
             BigInteger value = new BigInteger(number);
             if (value.signum() < 0 || value.bitLength() >= Integer.SIZE) {
-                throw new RuleException("The provided database ID is out of range");
+                throw new ConfigException("The provided database ID is out of range");
             }
             numbers.add(value.intValue());
         }

@@ -2,6 +2,7 @@ package dev.lapse.acl;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.config.ConfigException;
 import dev.lapse.engine.table.KeyUse;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +32,7 @@ final class KeyPatterns {
     /** Adds a rule such as {@code ~job:*} or {@code %R~job:*}. */
     void add(String rule) {
         if (allowsEverything()) {
-            throw new RuleException(
+            throw new ConfigException(
                     "Adding a pattern after the * pattern (or the 'allkeys' flag) is not valid and does not have any effect. Try 'resetkeys' to start with an empty list of patterns");
         }
         int patternStart = rule.indexOf('~') + 1;
@@ -39,7 +40,7 @@ final class KeyPatterns {
             case "~", "%rw~", "%wr~" -> BOTH;
             case "%r~" -> READ;
             case "%w~" -> WRITE;
-            default -> throw RuleException.syntax();
+            default -> throw Rules.syntaxError();
         };
         grants.merge(Rules.bytes(rule.substring(patternStart)), grant, (one, other) -> one | other);
         if (allowsEverything()) {

@@ -3,9 +3,9 @@ package dev.lapse.acl;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
+import dev.lapse.config.ConfigException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,14 +30,14 @@ final class Passwords {
         char action = rule.charAt(0);
         String hash = action == '>' || action == '<' ? hash(Rules.bytes(rule.substring(1))) : rule.substring(1);
         if (!hash.matches("[0-9a-f]{64}")) {
-            throw new RuleException(
+            throw new ConfigException(
                     "The password hash must be exactly 64 characters and contain only lowercase hexadecimal characters");
         }
         if (action == '>' || action == '#') {
             hashes.add(hash);
             acceptsAny = false;
         } else if (!hashes.remove(hash)) {
-            throw new RuleException("The password you are trying to remove from the user does not exist");
+            throw new ConfigException("The password you are trying to remove from the user does not exist");
         }
     }
 
@@ -60,10 +60,6 @@ final class Passwords {
     }
 
     private static String hash(Bytes password) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(password.toArray()));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java runtime has SHA-256", e);
-        }
+        return Digests.hex("SHA-256", password);
     }
 }

@@ -71,8 +71,7 @@ public final class Refusals {
 
     void record(String client, Reason reason, Context context, Bytes object, Bytes user) {
         counts.merge(reason, 1L, Long::sum);
-        Bytes kept =
-                object.slice(0, Math.min(object.length(), MAX_OBJECT_BYTES)).copy();
+        Bytes kept = object.limit(MAX_OBJECT_BYTES).copy();
         Subject subject = new Subject(reason, context, kept, user.copy());
         long nowMillis = engine.keyspace().now();
         Entry earlier = entries.stream()

@@ -4,6 +4,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
 import dev.lapse.config.AccessSettings;
 import dev.lapse.config.Config;
+import dev.lapse.config.ConfigException;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.CommandTable;
 import dev.lapse.resp.Reply;
@@ -45,8 +46,8 @@ final class Rights {
         for (String rule : Rules.joinSelectors(words)) {
             try {
                 changed.apply(rule);
-            } catch (RuleException e) {
-                throw new RuleException(
+            } catch (ConfigException e) {
+                throw new ConfigException(
                         "Error in ACL SETUSER modifier '" + Rules.redact(rule, previous) + "': " + e.getMessage());
             }
             previous = rule;
@@ -92,14 +93,14 @@ final class Rights {
     private Selector parseSelector(String text) {
         List<Bytes> words = Words.split(Rules.bytes(text));
         if (words == null) {
-            throw RuleException.syntax();
+            throw Rules.syntaxError();
         }
         Selector selector = newSelector();
         for (Bytes word : words) {
             String rule = Rules.text(word);
             // These would be read as something else once the selector had been saved.
             if (rule.endsWith(")") || rule.contains("\"") || rule.contains("'")) {
-                throw RuleException.syntax();
+                throw Rules.syntaxError();
             }
             selector.apply(rule, config, commands);
         }

@@ -3,6 +3,7 @@ package dev.lapse.acl;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.ConfigException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -15,6 +16,10 @@ final class Rules {
     private static final Pattern PLAINLY_A_RULE = Pattern.compile("(?is)([+~%&(-]|all|reset|db=).*");
 
     private Rules() {}
+
+    static ConfigException syntaxError() {
+        return new ConfigException("Syntax error");
+    }
 
     static String text(Bytes word) {
         return new String(word.array(), word.offset(), word.length(), ISO_8859_1);
@@ -44,7 +49,7 @@ final class Rules {
             StringBuilder rule = new StringBuilder(first);
             while (first.startsWith("(") && rule.charAt(rule.length() - 1) != ')') {
                 if (!rest.hasNext()) {
-                    throw new RuleException("Unmatched parenthesis in acl selector starting at '("
+                    throw new ConfigException("Unmatched parenthesis in acl selector starting at '("
                             + redactWords(first.substring(1)) + "'.");
                 }
                 rule.append(' ').append(text(rest.next()));

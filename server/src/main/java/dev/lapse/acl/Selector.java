@@ -33,7 +33,7 @@ final class Selector {
 
     void apply(String rule, Config config, CommandTable table) {
         if (!Rules.isOneWord(rule)) {
-            throw RuleException.syntax();
+            throw Rules.syntaxError();
         }
         String keyword = Rules.lowerCase(rule);
         switch (keyword) {
@@ -52,7 +52,7 @@ final class Selector {
                     case '+', '-' -> commands.add(keyword, table);
                     default -> {
                         if (!keyword.startsWith(Databases.PREFIX)) {
-                            throw RuleException.syntax();
+                            throw Rules.syntaxError();
                         }
                         databases = Databases.parse(keyword, config.get(ServerSettings.DATABASES));
                     }

@@ -19,16 +19,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads the users that an ACL file or a configuration declares, all of them or none, and writes the ACL file. */
-final class UserFiles {
+record UserFiles(Config config, CommandTable commands) {
     private static final String DUPLICATE = "Duplicate user found. A user can only be defined once in config files";
-
-    private final Config config;
-    private final CommandTable commands;
-
-    UserFiles(Config config, CommandTable commands) {
-        this.config = config;
-        this.commands = commands;
-    }
 
     boolean hasAclFile() {
         return !config.get(AccessSettings.ACLFILE).isEmpty();
@@ -60,9 +52,9 @@ final class UserFiles {
                 Users.checkName(words.get(0));
                 if (users.put(words.get(0), new Rights(config, commands).with(words.subList(1, words.size())))
                         != null) {
-                    throw line.refuse(DUPLICATE);
+                    throw new ConfigException(DUPLICATE);
                 }
-            } catch (RuleException e) {
+            } catch (ConfigException e) {
                 throw line.refuse(e.getMessage());
             }
         }

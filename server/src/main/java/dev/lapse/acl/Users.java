@@ -175,7 +175,7 @@ public final class Users implements Access {
             Rights rights = (user == null ? noRights() : user.rights()).with(rules);
             sharing.check(name.equals(DEFAULT) ? !rights.isOpen() : requiresPassword());
             put(name.copy(), rights);
-        } catch (RuleException e) {
+        } catch (ConfigException e) {
             throw new ErrorReply("ERR " + e.getMessage());
         }
         afterChange();
@@ -184,7 +184,7 @@ public final class Users implements Access {
 
     static void checkName(Bytes name) {
         if (!Rules.isOneWord(Rules.text(name))) {
-            throw new RuleException(
+            throw new ConfigException(
                     name.isEmpty() ? "Usernames can't be empty" : "Usernames can't contain spaces or null characters");
         }
     }

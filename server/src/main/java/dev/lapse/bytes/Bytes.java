@@ -108,6 +108,20 @@ public final class Bytes implements Comparable<Bytes> {
         return new Bytes(array, offset + from, to - from);
     }
 
+    /** As much of its start as fits in so many bytes. */
+    public Bytes limit(int maxBytes) {
+        return slice(0, Math.min(length, maxBytes));
+    }
+
+    /** Where the letter is next, from this place on, or the length if it does not come. */
+    public int find(char letter, int from) {
+        int at = from;
+        while (at < length && at(at) != letter) {
+            at++;
+        }
+        return at;
+    }
+
     public Bytes copy() {
         Bytes copy = wrap(toArray());
         copy.hash = hash;

@@ -23,7 +23,7 @@ public final class Glob {
             if (at > 0 && stretch.costlyElements() > MAX_WILD_STRETCH) {
                 return true;
             }
-            at = stretch.end() + 1;
+            at = stretch.end + 1;
         }
         return false;
     }
@@ -67,7 +67,7 @@ public final class Glob {
         for (int at = star; at < pattern.length() && read != GlobStretch.ABSENT; ) {
             GlobStretch stretch = new GlobStretch(pattern, at + 1);
             read = stretch.findIn(text, read);
-            at = stretch.end();
+            at = stretch.end;
         }
         return read != GlobStretch.ABSENT;
     }

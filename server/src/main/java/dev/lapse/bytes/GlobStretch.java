@@ -6,9 +6,11 @@ import java.util.Arrays;
 final class GlobStretch {
     static final int ABSENT = -1;
 
+    /** Where the next star is, or the length of the pattern. */
+    final int end;
+
     private final Bytes pattern;
     private final int[] starts;
-    private final int end;
     private final boolean literal;
 
     GlobStretch(Bytes pattern, int start) {
@@ -24,11 +26,6 @@ final class GlobStretch {
         this.literal = plain;
         this.starts = new int[count];
         Arrays.setAll(starts, index -> index == 0 ? start : Glob.endOfElement(pattern, starts[index - 1]));
-    }
-
-    /** Where the next star is, or the length of the pattern. */
-    int end() {
-        return end;
     }
 
     /** The search takes a step for every 64 of these, for each letter of the text. */

@@ -64,7 +64,7 @@ public final class Commands {
 
         ConnectionCommands.declare(table);
         TransactionCommands.declare(table);
-        PubSubCommands.declare(table);
+        PubSubCommands.install(engine);
         InfoCommands.install(engine);
         ClientCommands.install(engine);
         CommandCommands.declare(table);

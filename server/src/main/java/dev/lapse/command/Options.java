@@ -1,20 +1,39 @@
 package dev.lapse.command;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Walks over the optional words at the end of a request. */
 public final class Options {
+    private static final int LONGER_THAN_ANY_KEYWORD = 32;
+
     private final Call call;
     private int next;
 
     public Options(Call call, int first) {
         this.call = call;
         this.next = first;
+    }
+
+    /** For a request whose optional words have an end, which its arity cannot say. */
+    public static void requireAtMost(Call call, int words) {
+        if (call.count() > words) {
+            throw call.command().parent() == null ? ErrorReply.syntax() : call.subcommandSyntaxError();
+        }
+    }
+
+    /** Whether the word is the first of two keywords. It is a syntax error if it is neither. */
+    public static boolean either(Bytes word, String first, String second) {
+        if (!word.is(first) && !word.is(second)) {
+            throw ErrorReply.syntax();
+        }
+        return word.is(first);
     }
 
     public boolean hasMore() {
@@ -40,7 +59,12 @@ public final class Options {
 
     /** Takes the next word if it is the name of one of these constants. */
     public <E extends Enum<E>> Optional<E> takeOneOf(E[] choices) {
-        return Arrays.stream(choices).filter(choice -> take(choice.name())).findFirst();
+        for (E choice : choices) {
+            if (take(choice.name())) {
+                return Optional.of(choice);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Takes the next word and returns its index. It is a syntax error if there is none. */
@@ -51,10 +75,19 @@ public final class Options {
         return next++;
     }
 
-    /** Takes so many words, which have to be there. */
-    public List<Bytes> values(int count) {
-        next += count;
-        return call.args(next - count, next);
+    /** Takes the next word, in upper case, to switch on. It makes a string, which {@link #take} does not. */
+    public String keyword() {
+        Bytes word = call.arg(value()).limit(LONGER_THAN_ANY_KEYWORD);
+        return new String(word.array(), word.offset(), word.length(), US_ASCII).toUpperCase(Locale.ROOT);
+    }
+
+    /** Takes so many words. It is this error if there are fewer. */
+    public List<Bytes> values(long count, String error) {
+        if (count > call.count() - next) {
+            throw new ErrorReply(error);
+        }
+        next += (int) count;
+        return call.args(next - (int) count, next);
     }
 
     /** It is a syntax error if any word is left. */
@@ -62,5 +95,13 @@ public final class Options {
         if (hasMore()) {
             throw ErrorReply.syntax();
         }
+    }
+
+    /** As {@link #end}, after an optional {@code ASYNC} or {@code SYNC}, which mean the same here. */
+    public void endWithFlushMode() {
+        if (!take("ASYNC")) {
+            take("SYNC");
+        }
+        end();
     }
 }

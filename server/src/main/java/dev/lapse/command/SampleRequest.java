@@ -18,13 +18,15 @@ public final class SampleRequest {
     private final Reply reply;
     private final int replyStart;
     private final long count;
+    private final boolean counted;
     private final boolean paired;
 
-    /** Reads the count, and then the option, in upper case, that pairs each element with its value, if there is one. */
+    /** Reads any count, and then any option, given in upper case, that pairs each element with its value. */
     public SampleRequest(Call call, @Nullable String pairingOption) {
         reply = call.reply();
         replyStart = reply.buffer().length();
-        count = call.integer(2, -Long.MAX_VALUE, Long.MAX_VALUE);
+        counted = call.count() > 2;
+        count = counted ? call.integer(2, -Long.MAX_VALUE, Long.MAX_VALUE) : -1;
         Options options = new Options(call, 3);
         paired = pairingOption != null && options.take(pairingOption);
         options.end();
@@ -47,7 +49,11 @@ public final class SampleRequest {
         if (count < 0 && length > MAX_REPEATING_BYTES / MIN_ELEMENT_BYTES) {
             throw tooLarge();
         }
-        reply.array(paired && !reply.isResp3() ? 2 * length : length);
+        if (counted) {
+            reply.array(paired && !reply.isResp3() ? 2 * length : length);
+        } else if (length == 0) {
+            reply.nil();
+        }
         return length > 0;
     }
 

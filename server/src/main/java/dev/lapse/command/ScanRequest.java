@@ -4,6 +4,8 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Value;
+import dev.lapse.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** The options and the reply that {@code SCAN}, {@code HSCAN}, {@code SSCAN} and {@code ZSCAN} share. */
 public final class ScanRequest {
     private static final int BYTES_PER_ELEMENT = 64;
+
+    /** Offers the request some of a collection's elements, and returns the next cursor. */
+    public interface Step<V> {
+        long scan(V collection, long cursor, ScanRequest request);
+    }
 
     private final Call call;
     private final List<Bytes> found = new ArrayList<>();
@@ -50,9 +57,16 @@ public final class ScanRequest {
         }
     }
 
-    /** For a key that is absent, whose scan ends before its options are read. */
-    public static void replyWithNothing(Call call) {
-        call.reply().array(2).bulk(0).array(0);
+    /** Scans the call's key. The scan of one that is absent ends before its options are read. */
+    public static <V extends Value> void ofKey(Call call, ValueType<V> type, @Nullable String ownOption, Step<V> step) {
+        long cursor = cursor(call, 2);
+        V collection = call.db().read(call.key(), type);
+        if (collection == null) {
+            call.reply().array(2).bulk(0).array(0);
+        } else {
+            ScanRequest request = new ScanRequest(call, 3, options -> ownOption != null && options.take(ownOption));
+            request.reply(step.scan(collection, cursor, request));
+        }
     }
 
     public boolean hasOwnOption() {
@@ -63,8 +77,13 @@ public final class ScanRequest {
         return count;
     }
 
-    public boolean matches(Bytes name) {
-        return pattern == null || Glob.matches(pattern, name);
+    /** Adds the name if it matches, and returns whether it did. */
+    public boolean offer(Bytes name) {
+        boolean matches = pattern == null || Glob.matches(pattern, name);
+        if (matches) {
+            add(name);
+        }
+        return matches;
     }
 
     public void add(Bytes element) {

@@ -27,7 +27,7 @@ public final class Config {
     Config(@Nullable Path file) {
         this.file = file;
         for (Setting<?> setting : Settings.all()) {
-            values[setting.slot()] = setting.defaultValue();
+            values[setting.slot] = setting.defaultValue();
         }
     }
 
@@ -43,7 +43,7 @@ public final class Config {
 
     @SuppressWarnings("unchecked") // Only a T is ever stored in the slot of a Setting<T>.
     public <T> T get(Setting<T> setting) {
-        return (T) values[setting.slot()];
+        return (T) values[setting.slot];
     }
 
     /** Changes a setting, unless one of its watchers throws {@link ConfigException}. */
@@ -81,7 +81,7 @@ public final class Config {
             Setting<?> setting = change.getKey();
             if (setting.has(Trait.REAPPLIED) || !change.getValue().equals(get(setting))) {
                 previous.put(setting, get(setting));
-                values[setting.slot()] = change.getValue();
+                values[setting.slot] = change.getValue();
             }
         }
         List<Watcher<?>> told = new ArrayList<>();
@@ -105,7 +105,7 @@ public final class Config {
     }
 
     private void rollBack(Map<Setting<?>, Object> previous, List<Watcher<?>> told, ConfigException veto) {
-        previous.forEach((setting, value) -> values[setting.slot()] = value);
+        previous.forEach((setting, value) -> values[setting.slot] = value);
         for (Watcher<?> watcher : told) {
             try {
                 watcher.call(this);

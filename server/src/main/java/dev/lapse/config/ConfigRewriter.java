@@ -86,7 +86,7 @@ public final class ConfigRewriter {
     }
 
     private <T> List<List<Bytes>> lines(Setting<T> setting) {
-        return setting.syntax().lines(config.get(setting));
+        return setting.syntax.lines(config.get(setting));
     }
 
     /** Puts the new lines where the last line with one of these names is, and drops all such lines. */

@@ -122,9 +122,9 @@ final class Loader {
     private <T> void assign(Setting<T> setting, List<Bytes> arguments) {
         T previous = config.get(setting);
         if (seen.add(setting) && setting.has(Trait.REPEATED)) {
-            previous = setting.syntax().parse(List.of(), previous);
+            previous = setting.syntax.parse(List.of(), previous);
         }
         List<Bytes> words = arguments.size() == 1 ? setting.split(arguments.get(0)) : arguments;
-        config.set(setting, setting.syntax().parse(words, previous));
+        config.set(setting, setting.syntax.parse(words, previous));
     }
 }

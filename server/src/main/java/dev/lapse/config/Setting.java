@@ -7,9 +7,10 @@ import java.util.List;
 
 /** Describes one directive. Its value is in a {@link Config}. */
 public final class Setting<T> {
-    private final int slot;
+    final int slot;
+    final Syntax<T> syntax;
+
     private final List<String> names;
-    private final Syntax<T> syntax;
     private final T defaultValue;
     private final String description;
     private final List<Trait> traits;
@@ -40,22 +41,6 @@ public final class Setting<T> {
         return description;
     }
 
-    public boolean isMutable() {
-        return !has(Trait.FIXED);
-    }
-
-    public boolean isSensitive() {
-        return has(Trait.SENSITIVE);
-    }
-
-    public boolean isProtected() {
-        return has(Trait.PROTECTED);
-    }
-
-    public boolean isMutableWhileLoading() {
-        return !has(Trait.NOT_WHILE_LOADING);
-    }
-
     /** Reads a value as {@code CONFIG SET} takes it. Some settings keep what the text leaves out of the current value. */
     T parse(Bytes text, T current) {
         return syntax.parse(split(text), has(Trait.REPEATED) ? syntax.parse(List.of(), current) : current);
@@ -81,16 +66,8 @@ public final class Setting<T> {
         return words;
     }
 
-    boolean has(Trait trait) {
+    public boolean has(Trait trait) {
         return traits.contains(trait);
-    }
-
-    Syntax<T> syntax() {
-        return syntax;
-    }
-
-    int slot() {
-        return slot;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.lapse.config;
 
 import dev.lapse.bytes.Bytes;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** How a setting's value is spelled: the words after a directive's name. */
 interface Syntax<T> {
@@ -26,11 +26,7 @@ interface Syntax<T> {
 
     /** Splits a value that is printed as plain words. */
     static List<Bytes> words(String text) {
-        List<Bytes> words = new ArrayList<>();
-        for (String word : text.split(" ", -1)) {
-            words.add(Bytes.of(word));
-        }
-        return words;
+        return Stream.of(text.split(" ", -1)).map(Bytes::of).toList();
     }
 
     /** A value of exactly one word. */

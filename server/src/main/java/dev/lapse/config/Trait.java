@@ -1,7 +1,7 @@
 package dev.lapse.config;
 
 /** What sets a setting apart from an ordinary one. */
-enum Trait {
+public enum Trait {
     /** {@code CONFIG SET} refuses it. */
     FIXED,
     /** Its value stays out of logs and error messages. */

@@ -34,9 +34,9 @@ final class HashReader {
     void begin(int type, Sink sink) throws IOException {
         switch (type) {
             case Format.HASH -> pairs(plainPairs(), sink);
-            case Format.HASH_ZIPMAP -> pairs(PackedElements.zipmap(input), sink);
-            case Format.HASH_ZIPLIST -> pairs(PackedElements.ziplist(input), sink);
-            case Format.HASH_LISTPACK -> pairs(PackedElements.listpack(input), sink);
+            case Format.HASH_ZIPMAP -> pairs(new PackedElements.Zipmap(input), sink);
+            case Format.HASH_ZIPLIST -> pairs(new PackedElements.Ziplist(input), sink);
+            case Format.HASH_LISTPACK -> pairs(new PackedElements.Listpack(input), sink);
             case Format.HASH_ABSOLUTE_DEADLINES -> {
                 if (valkey) {
                     deadlinesLast(sink);
@@ -51,7 +51,7 @@ final class HashReader {
                 triples(sink);
             }
             case Format.HASH_TEMPLATE_ID_LISTPACK -> {
-                PackedElements values = PackedElements.listpack(input);
+                PackedElements values = new PackedElements.Listpack(input);
                 fromTemplate(template(values.nextLong()), values, sink);
             }
             case Format.HASH_TEMPLATE_ID_ARRAY -> {
@@ -95,7 +95,7 @@ final class HashReader {
     }
 
     private void triples(Sink sink) throws IOException {
-        PackedElements elements = PackedElements.listpack(input);
+        PackedElements elements = new PackedElements.Listpack(input);
         elements.drain(steps, () -> sink.accept(elements.next(), elements.next(), deadline(elements.nextLong(), 0)));
     }
 

@@ -46,13 +46,9 @@ final class ListpackWriter {
         count++;
     }
 
-    private int bytes() {
-        return entries.length();
-    }
-
     /** One listpack of these entries and then those of {@code rest}. */
     Bytes followedBy(ListpackWriter rest) {
-        int totalBytes = 6 + bytes() + rest.bytes() + 1;
+        int totalBytes = 6 + entries.length() + rest.entries.length() + 1;
         Buffer listpack = new Buffer(totalBytes);
         RdbOutput header = new RdbOutput(listpack);
         header.littleEndian(totalBytes, 4);

@@ -20,22 +20,6 @@ abstract class PackedElements implements Elements {
         this.blob = input.string();
     }
 
-    static PackedElements listpack(RdbInput input) throws IOException {
-        return new Listpack(input);
-    }
-
-    static PackedElements ziplist(RdbInput input) throws IOException {
-        return new Ziplist(input);
-    }
-
-    static PackedElements intset(RdbInput input) throws IOException {
-        return new Intset(input);
-    }
-
-    static PackedElements zipmap(RdbInput input) throws IOException {
-        return new Zipmap(input);
-    }
-
     /** Unlike other elements, these all stay valid. */
     @Override
     public abstract Bytes next() throws RdbFormatException;
@@ -130,7 +114,7 @@ abstract class PackedElements implements Elements {
         }
     }
 
-    private static final class Listpack extends Counted {
+    static final class Listpack extends Counted {
         Listpack(RdbInput input) throws IOException {
             super(input, "a listpack", 0);
         }
@@ -161,7 +145,7 @@ abstract class PackedElements implements Elements {
         }
     }
 
-    private static final class Ziplist extends Counted {
+    static final class Ziplist extends Counted {
         private static final int LONG_PREVIOUS_ENTRY = 0xfe;
 
         Ziplist(RdbInput input) throws IOException {
@@ -197,7 +181,7 @@ abstract class PackedElements implements Elements {
         }
     }
 
-    private static final class Intset extends PackedElements {
+    static final class Intset extends PackedElements {
         private final int width;
 
         Intset(RdbInput input) throws IOException {
@@ -218,7 +202,7 @@ abstract class PackedElements implements Elements {
         }
     }
 
-    private static final class Zipmap extends PackedElements {
+    static final class Zipmap extends PackedElements {
         private static final int LONG_LENGTH = 0xfe;
 
         private boolean atValue;

@@ -87,22 +87,24 @@ final class RdbInput {
     }
 
     private void refill() throws IOException {
+        slide();
+        require(limit > 0, "the data ends too early");
+    }
+
+    /** Moves what is unread to the window's start, and reads on behind it. */
+    private void slide() throws IOException {
         checksumBeforeWindow = checksum();
         windowOffset += position;
+        limit -= position;
+        System.arraycopy(window, position, window, 0, limit);
         position = 0;
-        limit = source.readNBytes(window, 0, window.length);
-        require(limit > 0, "the data ends too early");
+        limit += source.readNBytes(window, limit, window.length - limit);
     }
 
     /** Reads these few bytes if they come next. Only for a stream, since it moves what is left in the window. */
     boolean take(Bytes expected) throws IOException {
         if (limit - position < expected.length()) {
-            checksumBeforeWindow = checksum();
-            windowOffset += position;
-            limit -= position;
-            System.arraycopy(window, position, window, 0, limit);
-            position = 0;
-            limit += source.readNBytes(window, limit, window.length - limit);
+            slide();
         }
         boolean comes = Bytes.wrap(window, position, limit - position).startsWith(expected);
         position += comes ? expected.length() : 0;

@@ -129,7 +129,7 @@ public final class RdbReader {
                 if (Format.isValkey(version) || version < Format.FIRST_TEMPLATE_VERSION) {
                     throw values.unknown(code);
                 }
-                values.hashes().readTemplate();
+                values.hashes.readTemplate();
             }
             case Format.AUX -> {
                 key = input.string(keyScratch);

@@ -15,8 +15,10 @@ import java.util.List;
 /**
  * Reads one stream. Its entries come in nodes: a listpack that names some fields once, followed by entries whose ids
  * are relative to the node's, and which either use those fields or bring their own.
+ *
+ * @param withNotes whether {@link StreamNotes} can follow, as they can only in a snapshot
  */
-final class StreamReader {
+record StreamReader(RdbInput input, Steps<IOException> steps, int type, boolean withNotes) {
     static final int ID_BYTES = 16;
     static final int SHARES_FIELDS = 2;
 
@@ -28,19 +30,6 @@ final class StreamReader {
     private static final int MAX_NODE_GROWTH = 256;
 
     private static final int RAW_PENDING_BYTES = ID_BYTES + Long.BYTES;
-
-    private final RdbInput input;
-    private final Steps<IOException> steps;
-    private final int type;
-    private final boolean withNotes;
-
-    /** {@link StreamNotes} can follow only in a snapshot. */
-    StreamReader(RdbInput input, Steps<IOException> steps, int type, boolean withNotes) {
-        this.withNotes = withNotes;
-        this.input = input;
-        this.steps = steps;
-        this.type = type;
-    }
 
     /** Adds the steps that fill an empty stream, and returns that. */
     StreamValue begin(StreamValue stream) throws IOException {
@@ -87,7 +76,7 @@ final class StreamReader {
         input.require(rawBase.length() == ID_BYTES, "a stream node has no id");
         ByteBuffer halves = ByteBuffer.wrap(rawBase.toArray());
         StreamId base = new StreamId(halves.getLong(), halves.getLong());
-        PackedElements node = PackedElements.listpack(input);
+        PackedElements node = new PackedElements.Listpack(input);
         long maxMemoryBytes = stream.memoryBytes() + MAX_NODE_GROWTH * (node.remaining() + 4096L);
         int nodeBytes = node.totalBytes();
         int entries = 0;

@@ -17,16 +17,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one stream in the layout that {@link StreamReader} describes. */
-final class StreamWriter {
-    private final RdbOutput output;
-    private final Steps<RuntimeException> steps;
-    private final int type;
-
-    StreamWriter(RdbOutput output, Steps<RuntimeException> steps, int type) {
-        this.output = output;
-        this.steps = steps;
-        this.type = type;
-    }
+record StreamWriter(RdbOutput output, Steps<RuntimeException> steps, int type) {
 
     /** Each block becomes a node. */
     void begin(StreamValue stream) {

@@ -13,6 +13,8 @@ import dev.lapse.value.stream.StreamValue;
 import dev.lapse.value.string.StringValue;
 import dev.lapse.value.zset.SortedSetValue;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Base64;
 import java.util.LongSummaryStatistics;
 
 /** Builds a value from any of its encodings, in {@link #steps}, or skips it. */
@@ -28,15 +30,14 @@ final class ValueReader {
     private static final int MODULE_FLOAT = 3;
     private static final int MODULE_DOUBLE = 4;
     private static final int MODULE_STRING = 5;
-    private static final String MODULE_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
     final Steps<IOException> steps = new Steps<>();
+    final HashReader hashes;
 
     private final RdbInput input;
     private final ChunkPool pool;
     private final int version;
     private final boolean inSnapshot;
-    private final HashReader hashes;
 
     ValueReader(RdbInput input, int version, ChunkPool pool, boolean inSnapshot) {
         this.pool = pool;
@@ -44,10 +45,6 @@ final class ValueReader {
         this.version = version;
         this.inSnapshot = inSnapshot;
         this.hashes = new HashReader(input, steps, Format.isValkey(version));
-    }
-
-    HashReader hashes() {
-        return hashes;
     }
 
     /** The name that {@code TYPE} gives. This is where a type that Lapse cannot hold is refused. */
@@ -106,11 +103,8 @@ final class ValueReader {
 
     /** Module data starts with an id, whose top 54 bits spell a name of nine letters. */
     private RdbFormatException refuseModule() throws IOException {
-        long id = input.number();
-        StringBuilder name = new StringBuilder();
-        for (int shift = 58; shift >= 10; shift -= 6) {
-            name.append(MODULE_LETTERS.charAt((int) (id >>> shift) & 63));
-        }
+        byte[] id = ByteBuffer.allocate(Long.BYTES).putLong(input.number()).array();
+        String name = Base64.getUrlEncoder().encodeToString(id).substring(0, 9);
         return input.fault("data of the module type '" + name + "' is not supported");
     }
 
@@ -188,13 +182,13 @@ final class ValueReader {
 
     private Elements elements(int type) throws IOException {
         return switch (type) {
-            case Format.LIST_ZIPLIST, Format.LIST_OF_ZIPLISTS, Format.ZSET_ZIPLIST -> PackedElements.ziplist(input);
-            case Format.SET_LISTPACK, Format.ZSET_LISTPACK -> PackedElements.listpack(input);
-            case Format.SET_INTSET -> PackedElements.intset(input);
+            case Format.LIST_ZIPLIST, Format.LIST_OF_ZIPLISTS, Format.ZSET_ZIPLIST -> new PackedElements.Ziplist(input);
+            case Format.SET_LISTPACK, Format.ZSET_LISTPACK -> new PackedElements.Listpack(input);
+            case Format.SET_INTSET -> new PackedElements.Intset(input);
             case Format.LIST_OF_LISTPACKS -> {
                 long container = input.number();
                 input.require(container == PLAIN_NODE || container == LISTPACK_NODE, "a list node is damaged");
-                yield container == PLAIN_NODE ? Elements.plain(input, 1) : PackedElements.listpack(input);
+                yield container == PLAIN_NODE ? Elements.plain(input, 1) : new PackedElements.Listpack(input);
             }
             default -> Elements.plain(input, input.count());
         };

@@ -1,5 +1,7 @@
 package dev.lapse.resp;
 
+import org.jspecify.annotations.Nullable;
+
 /** Ends a command with an error reply. It carries no stack trace: it is an answer, not a fault. */
 public final class ErrorReply extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -37,8 +39,12 @@ public final class ErrorReply extends RuntimeException {
         return new ErrorReply("ERR value is not a valid float");
     }
 
-    public static ErrorReply noSuchKey() {
-        return new ErrorReply("ERR no such key");
+    /** What a lookup found, for a command whose key has to exist. */
+    public static <T> T requireKey(@Nullable T found) {
+        if (found == null) {
+            throw new ErrorReply("ERR no such key");
+        }
+        return found;
     }
 
     public static ErrorReply wrongArity(String command) {

@@ -23,17 +23,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** {@code FCALL} and {@code FUNCTION}. */
-final class FunctionCommands {
+record FunctionCommands(Libraries libraries, ScriptRunner runner) {
     private static final String ENGINE = "LUA";
     private static final long LOAD_TIMEOUT_NANOS = 500_000_000;
-
-    private final Libraries libraries;
-    private final ScriptRunner runner;
-
-    FunctionCommands(Libraries libraries, ScriptRunner runner) {
-        this.libraries = libraries;
-        this.runner = runner;
-    }
 
     void declare(Family family) {
         ScriptRunner.declare(family, "fcall", "function", "Calls a function", this::call, this::flags);
@@ -101,7 +93,7 @@ final class FunctionCommands {
     }
 
     private void flush(Call call) {
-        requireAtMost(call, 3);
+        Options.requireAtMost(call, 3);
         if (!ScriptCommands.hasValidFlushMode(call)) {
             throw new ErrorReply("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
         }
@@ -114,18 +106,12 @@ final class FunctionCommands {
         call.reply().ok();
     }
 
-    private static void requireAtMost(Call call, int words) {
-        if (call.count() > words) {
-            throw call.subcommandSyntaxError();
-        }
-    }
-
     private void dump(Call call) {
         call.reply().bulk(DumpPayload.ofFunctions(libraries.sources()));
     }
 
     private void restore(Call call) {
-        requireAtMost(call, 4);
+        Options.requireAtMost(call, 4);
         Policy policy = call.count() == 4 ? policy(call) : Policy.APPEND;
         List<Bytes> sources = sourcesIn(call);
         libraries.add(sources, policy, () -> loadTimeout(call));

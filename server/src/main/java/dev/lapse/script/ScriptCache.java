@@ -1,9 +1,9 @@
 package dev.lapse.script;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
 import dev.lapse.script.lua.Interpreter;
 import dev.lapse.script.lua.ScriptFlag;
-import dev.lapse.script.lua.Sha1;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -55,7 +55,7 @@ final class ScriptCache {
 
     /** The script for a source, compiled if it is new. */
     Script add(Bytes source, boolean keep) {
-        Bytes digest = Bytes.of(Sha1.hex(source));
+        Bytes digest = Bytes.of(Digests.hex("SHA-1", source));
         Script script = findExactly(digest);
         if (script == null) {
             script = compile(source.copy(), digest.toString());

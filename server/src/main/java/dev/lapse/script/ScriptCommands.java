@@ -11,14 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code EVAL}, {@code EVALSHA} and {@code SCRIPT}. */
-final class ScriptCommands {
-    private final ScriptCache cache;
-    private final ScriptRunner runner;
-
-    ScriptCommands(ScriptCache cache, ScriptRunner runner) {
-        this.cache = cache;
-        this.runner = runner;
-    }
+record ScriptCommands(ScriptCache cache, ScriptRunner runner) {
 
     void declare(Family family) {
         ScriptRunner.declare(family, "eval", "script", "Runs a Lua script", this::eval, ScriptCommands::sourceFlags);

@@ -1,6 +1,7 @@
 package dev.lapse.script;
 
 import dev.lapse.engine.client.Client;
+import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.memory.Reclaimer;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.Flag;
@@ -24,12 +25,12 @@ final class ScriptRules {
     private final boolean replay;
     private final boolean outOfMemory;
 
-    ScriptRules(Reclaimer reclaimer, Obstacles obstacles, Client caller, Program program, boolean calledReadOnly) {
-        this.reclaimer = reclaimer;
-        this.obstacles = obstacles;
+    ScriptRules(Call call, Program program) {
         this.program = program;
-        this.calledReadOnly = calledReadOnly;
-        replay = isReplay(caller);
+        reclaimer = call.engine().reclaimer();
+        obstacles = call.engine().obstacles();
+        calledReadOnly = call.command().has(Flag.READONLY);
+        replay = isReplay(call.client());
         outOfMemory = !replay && !program.declares(ScriptFlag.ALLOW_OOM) && reclaimer.isExhausted();
     }
 

@@ -55,12 +55,7 @@ final class ScriptRunner {
     }
 
     void run(Call call, Program program, int keyCount) {
-        ScriptRules rules = new ScriptRules(
-                call.engine().reclaimer(),
-                call.engine().obstacles(),
-                call.client(),
-                program,
-                call.command().has(Flag.READONLY));
+        ScriptRules rules = new ScriptRules(call, program);
         rules.checkStart();
         if (standIn == null) {
             standIn = call.engine().clients().create(Client.Kind.SCRIPT, null);

@@ -20,7 +20,7 @@ final class Shebang {
 
     /** The source without its shebang. The line break stays, so that errors name the right line. */
     static Bytes body(Bytes source) {
-        return source.startsWith(MARK) ? source.slice(lineEnd(source), source.length()) : source;
+        return source.startsWith(MARK) ? source.slice(source.find('\n', 0), source.length()) : source;
     }
 
     /** The flags that a script declares, or null if it has no shebang and so runs by the older, looser rules. */
@@ -39,19 +39,12 @@ final class Shebang {
             }
             if (!option.equals(FLAGS)) {
                 for (String label : option.substring(FLAGS.length()).split(",", -1)) {
-                    flags.add(flag(label));
+                    flags.add(ScriptFlag.labelled(label)
+                            .orElseThrow(() -> new ErrorReply("ERR Unexpected flag in script shebang: " + label)));
                 }
             }
         }
         return flags;
-    }
-
-    private static ScriptFlag flag(String label) {
-        ScriptFlag flag = ScriptFlag.labelled(label);
-        if (flag == null) {
-            throw new ErrorReply("ERR Unexpected flag in script shebang: " + label);
-        }
-        return flag;
     }
 
     static String libraryName(Bytes source) {
@@ -83,7 +76,7 @@ final class Shebang {
     }
 
     private static List<String> words(Bytes source, String ifUnterminated, String ifBadlyQuoted) {
-        int end = lineEnd(source);
+        int end = source.find('\n', 0);
         if (end == source.length()) {
             throw new ErrorReply(ifUnterminated);
         }
@@ -92,13 +85,5 @@ final class Shebang {
             throw new ErrorReply(ifBadlyQuoted);
         }
         return words.stream().map(Bytes::toString).toList();
-    }
-
-    private static int lineEnd(Bytes source) {
-        int end = 0;
-        while (end < source.length() && source.at(end) != '\n') {
-            end++;
-        }
-        return end;
     }
 }

@@ -74,7 +74,7 @@ class ConfigTest {
     void everySettingHasItsOwnNamesAndSlot() {
         assertThat(Settings.all().stream().flatMap(setting -> setting.names().stream()))
                 .doesNotHaveDuplicates();
-        assertThat(Settings.all().stream().map(Setting::slot)).doesNotHaveDuplicates();
+        assertThat(Settings.all().stream().map(setting -> setting.slot)).doesNotHaveDuplicates();
     }
 
     @Test

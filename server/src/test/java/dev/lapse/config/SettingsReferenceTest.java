@@ -52,11 +52,12 @@ class SettingsReferenceTest {
     }
 
     private static <T> String row(Setting<T> setting) {
-        String notes = (setting.isMutable() ? "" : " *Start only.*") + (setting.isProtected() ? " *Protected.*" : "");
+        String notes = (setting.has(Trait.FIXED) ? " *Start only.*" : "")
+                + (setting.has(Trait.PROTECTED) ? " *Protected.*" : "");
         return String.join(
                 " | ",
                 "| " + names(setting),
-                setting.syntax().hint(),
+                setting.syntax.hint(),
                 defaultOf(setting),
                 setting.description() + notes + " |\n");
     }
@@ -73,7 +74,7 @@ class SettingsReferenceTest {
         if (setting.equals(PersistenceSettings.DIR)) {
             return "the working folder";
         }
-        String text = setting.syntax().lines(setting.defaultValue()).stream()
+        String text = setting.syntax.lines(setting.defaultValue()).stream()
                 .flatMap(List::stream)
                 .map(Bytes::toString)
                 .collect(joining(" "));

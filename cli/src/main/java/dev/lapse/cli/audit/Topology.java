@@ -5,7 +5,6 @@ import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.WireException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Finds a primary and all its replicas, starting from any of them. */
 final class Topology {
@@ -57,15 +56,18 @@ final class Topology {
         Node node = start;
         while (node.isReplica() && node.upstream == null) {
             Address address = announced(node, node.earlier.text("master_host"), node.earlier.number("master_port"));
-            Optional<Node> above = reach(address, "the primary of " + node.address);
-            if (above.isEmpty()) {
+            Node above;
+            try {
+                above = Node.reach(address);
+            } catch (WireException e) {
+                gaps.add("Could not examine the primary of " + node.address + ": " + e.getMessage() + ".");
                 break;
             }
-            if (isStranger(node, above.get())) {
+            if (isStranger(node, above)) {
                 gaps.add("From here, " + address + " is not the primary of " + node.address + ". Give its URI too.");
                 break;
             }
-            node.upstream = admit(above.get());
+            node.upstream = admit(above);
             node = node.upstream;
         }
         return node;
@@ -93,15 +95,6 @@ final class Topology {
         long found = nodes.stream().filter(node -> parent.equals(node.upstream)).count();
         if (found < parent.earlier.number("connected_slaves")) {
             missed.forEach(gap -> gaps.add(gap + " If it has another address, give that URI too."));
-        }
-    }
-
-    private Optional<Node> reach(Address address, String description) {
-        try {
-            return Optional.of(Node.reach(address));
-        } catch (WireException e) {
-            gaps.add("Could not examine " + description + ": " + e.getMessage() + ".");
-            return Optional.empty();
         }
     }
 

@@ -136,11 +136,8 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
     /** Servers differ in what a key costs them, so this catches a plain misfit, and the sync shows the real size. */
     private void room() {
         long bytes = from.info().number("used_memory") - from.info().number("used_memory_overhead");
-        if (!to.info().isReplica() || !to.info().sharesHistoryWith(from.info())) {
-            fit(to.name(), to.info(), bytes, plan);
-        } else {
-            fit(to.name(), to.info(), to.info().heldBytes(), plan);
-        }
+        boolean synced = to.info().isReplica() && to.info().sharesHistoryWith(from.info());
+        fit(to.name(), to.info(), synced ? to.info().heldBytes() : bytes, plan);
         if (to.number("databases") < from.number("databases")) {
             plan.problem(
                     "%s has %d databases and %s only %d. Start it with as many.",

@@ -75,8 +75,7 @@ final class Completion {
     }
 
     private void noteOtherReplicas() {
-        String others = prepared.origin().info().numbered("slave").values().stream()
-                .map(Listing::endpoint)
+        String others = Listing.endpoints(prepared.origin().info())
                 .filter(replica -> replica.port() != 0 && !replica.equals(heir))
                 .map(Endpoint::toString)
                 .collect(Collectors.joining(", "));

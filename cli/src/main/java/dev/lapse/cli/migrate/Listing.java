@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds one replica among those that a primary's {@code INFO} lists. */
 record Listing(Server replica, Facts facts) {
@@ -50,14 +51,17 @@ record Listing(Server replica, Facts facts) {
     }
 
     private List<Endpoint> onItsPort(Info primary) {
-        return primary.numbered("slave").values().stream()
-                .map(Listing::endpoint)
+        return endpoints(primary)
                 .filter(listed -> listed.port() == announcedPort())
                 .distinct()
                 .toList();
     }
 
-    static Endpoint endpoint(Info replicaLine) {
+    static Stream<Endpoint> endpoints(Info primary) {
+        return primary.numbered("slave").values().stream().map(Listing::endpoint);
+    }
+
+    private static Endpoint endpoint(Info replicaLine) {
         return new Endpoint(replicaLine.text("ip"), (int) replicaLine.number("port"));
     }
 

@@ -125,9 +125,7 @@ final class Migration {
     private Outcome giveUp(String reason) {
         console.say(reason);
         // Once the new server leads, whoever made it so, the changes are what keeps the pair working.
-        boolean leads =
-                synced && to.replicationIfUp().filter(info -> !info.isReplica()).isPresent();
-        if (!leads) {
+        if (!synced || !to.leads()) {
             handover.undo(console);
             Endpoint source = prepared.source();
             if (source == null || !attached || (!synced && detach(source))) {

@@ -50,8 +50,7 @@ record SentinelChecks(List<Sentinel> members, Server from, Facts origin, Facts t
                 .filter(replica -> replica.isFirstChoice() && !replica.is(target))
                 .forEach(replica -> rivals.add(replica.address()));
         // Sentinel does not show a replica that has replica-announced no, but may promote it all the same.
-        origin.info().numbered("slave").values().stream()
-                .map(Listing::endpoint)
+        Listing.endpoints(origin.info())
                 .filter(listed -> listed.port() != 0)
                 .filter(listed ->
                         shown.stream().noneMatch(replica -> replica.address().equals(listed)))

@@ -81,6 +81,11 @@ final class Server implements AutoCloseable {
         }
     }
 
+    /** Whether it answers, and as a primary. */
+    boolean leads() {
+        return replicationIfUp().filter(info -> !info.isReplica()).isPresent();
+    }
+
     /** As bytes, since a password may be any. */
     byte[] setting(String name) {
         return (byte[]) list("CONFIG", "GET", name).get(1);

@@ -76,7 +76,7 @@ record Swap(Server primary, Server heir, Endpoint listed, long maxPauseMillis) {
     private void settle(Info heirBefore) {
         Info old = primary.replicationIfUp().orElse(null);
         if (old == null) {
-            if (!heirLeads()) {
+            if (!heir.leads()) {
                 throw new MigrationException(primary + " stopped answering during the swap");
             }
         } else if (!old.isReplica()) {
@@ -84,15 +84,11 @@ record Swap(Server primary, Server heir, Endpoint listed, long maxPauseMillis) {
             throw new MigrationException(primary + " could not hand over to " + listed + " within " + maxPauseMillis
                     + " ms. It must be able to connect to that address, and its log has the cause");
         } else if (!Deadline.in(SETTLE_MILLIS)
-                .await(() -> heirLeads() || primary.replication().isLinkUp())) {
+                .await(() -> heir.leads() || primary.replication().isLinkUp())) {
             primary.call("REPLICAOF", "NO", "ONE");
             reclaimHeir(primary.replication(), heirBefore);
             throw new MigrationException(heir + " stopped answering as it took over");
         }
-    }
-
-    private boolean heirLeads() {
-        return heir.replicationIfUp().filter(info -> !info.isReplica()).isPresent();
     }
 
     /**

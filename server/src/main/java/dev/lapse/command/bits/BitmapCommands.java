@@ -109,9 +109,7 @@ public final class BitmapCommands {
     }
 
     private static void count(Call call) {
-        if (call.count() > 5) {
-            throw ErrorReply.syntax();
-        }
+        Options.requireAtMost(call, 5);
         Range range = call.count() == 2
                 ? Range.WHOLE
                 : new Range(call.integer(2), call.count() == 3 ? -1 : call.integer(3), unitBits(call, 4));
@@ -130,9 +128,7 @@ public final class BitmapCommands {
         if (bit != 0 && bit != 1) {
             throw new ErrorReply("ERR The bit argument must be 1 or 0.");
         }
-        if (call.count() > 6) {
-            throw ErrorReply.syntax();
-        }
+        Options.requireAtMost(call, 6);
         boolean hasEnd = call.count() > 4;
         long start = call.count() > 3 ? call.integer(3) : 0;
         int unitBits = unitBits(call, 5);
@@ -150,13 +146,7 @@ public final class BitmapCommands {
     }
 
     private static int unitBits(Call call, int at) {
-        if (at >= call.count() || call.arg(at).is("BYTE")) {
-            return Byte.SIZE;
-        }
-        if (call.arg(at).is("BIT")) {
-            return 1;
-        }
-        throw ErrorReply.syntax();
+        return at >= call.count() || Options.either(call.arg(at), "BYTE", "BIT") ? Byte.SIZE : 1;
     }
 
     private static void combine(Call call) {

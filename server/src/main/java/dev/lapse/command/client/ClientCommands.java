@@ -4,6 +4,7 @@ import static dev.lapse.engine.table.Flag.ADMIN;
 import static dev.lapse.engine.table.Flag.NOSCRIPT;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.client.Pause;
@@ -86,7 +87,7 @@ public final class ClientCommands {
                 "tracking ON | OFF [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
                 -3,
                 "Asks to be told when cached keys change.",
-                caching::tracking);
+                caching::switchTracking);
         add("caching YES | NO", 3, "Says whether the next command's keys are cached.", TrackingCommands::caching);
         add(
                 "getredir",
@@ -139,21 +140,13 @@ public final class ClientCommands {
     }
 
     private static boolean acknowledgeSwitch(Call call) {
-        if (!call.arg(2).is("ON") && !call.arg(2).is("OFF")) {
-            throw ErrorReply.syntax();
-        }
+        boolean on = Options.either(call.arg(2), "ON", "OFF");
         call.reply().ok();
-        return call.arg(2).is("ON");
+        return on;
     }
 
     private void unblock(Call call) {
-        if (call.count() > 4) {
-            throw call.subcommandSyntaxError();
-        }
-        boolean withError = call.count() == 4 && call.arg(3).is("ERROR");
-        if (call.count() == 4 && !withError && !call.arg(3).is("TIMEOUT")) {
-            throw new ErrorReply("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
-        }
+        boolean withError = hasMode(call, "ERROR", "TIMEOUT", "ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
         Client target = engine.clients().withId(call.integer(2));
         Suspension waiting = target == null ? null : target.suspension();
         if (waiting == null || !waiting.isInterruptible()) {
@@ -168,14 +161,17 @@ public final class ClientCommands {
         call.reply().integer(1);
     }
 
+    /** Whether the optional last word is the mode, rather than the default. Any other word is this error. */
+    private static boolean hasMode(Call call, String mode, String usual, String error) {
+        Options.requireAtMost(call, 4);
+        if (call.count() == 4 && !call.arg(3).is(mode) && !call.arg(3).is(usual)) {
+            throw new ErrorReply(error);
+        }
+        return call.count() == 4 && call.arg(3).is(mode);
+    }
+
     private void pause(Call call) {
-        if (call.count() > 4) {
-            throw call.subcommandSyntaxError();
-        }
-        boolean writesOnly = call.count() == 4 && call.arg(3).is("WRITE");
-        if (call.count() == 4 && !writesOnly && !call.arg(3).is("ALL")) {
-            throw new ErrorReply("ERR CLIENT PAUSE mode must be WRITE or ALL");
-        }
+        boolean writesOnly = hasMode(call, "WRITE", "ALL", "ERR CLIENT PAUSE mode must be WRITE or ALL");
         long millis = Blocking.timeoutFromMillis(call, 2);
         engine.pause().begin(Pause.Reason.CLIENT_COMMAND, writesOnly ? Pause.Scope.WRITES : Pause.Scope.ALL);
         if (pauseEnd == null || millis > pauseEnd.remainingMillis()) {

@@ -72,7 +72,7 @@ final class ClientFilter {
         tests.put(
                 keyword,
                 switch (keyword) {
-                    case "SKIPME" -> skipping(isYes(call.arg(index)));
+                    case "SKIPME" -> skipping(Options.either(call.arg(index), "YES", "NO"));
                     case "MAXAGE" -> forAtLeast("maxage", index, session -> session.connectedNanos);
                     case "IDLE" -> forAtLeast("idle", index, session -> session.activeNanos);
                     default ->
@@ -116,13 +116,6 @@ final class ClientFilter {
 
     private Predicate<Client> skipping(boolean skipsCaller) {
         return client -> !skipsCaller || !client.equals(call.client());
-    }
-
-    private static boolean isYes(Bytes answer) {
-        if (!answer.is("YES") && !answer.is("NO")) {
-            throw ErrorReply.syntax();
-        }
-        return answer.is("YES");
     }
 
     private Predicate<Client> forAtLeast(String name, int index, ToLongFunction<Session> sinceNanos) {

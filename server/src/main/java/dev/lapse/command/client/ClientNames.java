@@ -3,6 +3,7 @@ package dev.lapse.command.client;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.client.Client;
 import dev.lapse.resp.ErrorReply;
+import java.util.stream.IntStream;
 
 /** The name that a connection gives itself, by {@code CLIENT SETNAME} or {@code HELLO}. */
 public final class ClientNames {
@@ -20,11 +21,6 @@ public final class ClientNames {
 
     /** Names and library names go in {@code CLIENT LIST}, whose fields are split at spaces. */
     static boolean isPrintableWord(Bytes text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.at(i) < '!' || text.at(i) > '~') {
-                return false;
-            }
-        }
-        return true;
+        return IntStream.range(0, text.length()).allMatch(i -> text.at(i) >= '!' && text.at(i) <= '~');
     }
 }

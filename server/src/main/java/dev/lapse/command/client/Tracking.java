@@ -44,21 +44,16 @@ final class Tracking implements KeyEvents.Invalidator, CallObserver {
         engine.chores().add(this::forgetOldest);
         engine.commitPoint().addSender(this::broadcast);
         engine.info().add(Info.Section.CLIENTS, fields -> fields.add("tracking_clients", trackers.size()));
-        engine.info()
-                .add(
-                        Info.Section.STATS,
-                        fields -> fields.add("tracking_total_keys", readers.size())
-                                .add(
-                                        "tracking_total_items",
-                                        readers.values().stream()
-                                                .mapToLong(Set::size)
-                                                .sum())
-                                .add(
-                                        "tracking_total_prefixes",
-                                        broadcasts.keySet().stream()
-                                                .map(Listener::prefix)
-                                                .distinct()
-                                                .count()));
+        engine.info().add(Info.Section.STATS, this::describe);
+    }
+
+    private void describe(Info.Fields fields) {
+        long items = readers.values().stream().mapToLong(Set::size).sum();
+        long prefixes =
+                broadcasts.keySet().stream().map(Listener::prefix).distinct().count();
+        fields.add("tracking_total_keys", readers.size())
+                .add("tracking_total_items", items)
+                .add("tracking_total_prefixes", prefixes);
     }
 
     TrackingState enable(Client client, Collection<Bytes> newPrefixes) {

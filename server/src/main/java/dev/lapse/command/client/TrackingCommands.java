@@ -11,25 +11,17 @@ import java.util.List;
 import java.util.Set;
 
 /** The subcommands of {@code CLIENT} for client-side caching. */
-final class TrackingCommands {
+record TrackingCommands(Clients clients, Tracking tracking) {
     private static final String SWITCH_OFF_FIRST =
             " before disabling tracking for this client, and then re-enabling it with a different mode.";
     private static final String NO_OVERLAP = "'. Prefixes for a single client must not overlap.";
 
-    private final Clients clients;
-    private final Tracking tracking;
-
-    TrackingCommands(Clients clients, Tracking tracking) {
-        this.clients = clients;
-        this.tracking = tracking;
-    }
-
-    void tracking(Call call) {
+    void switchTracking(Call call) {
         List<Bytes> prefixes = new ArrayList<>();
         TrackingState wanted = readOptions(call, prefixes);
-        if (call.arg(2).is("OFF")) {
+        if (Options.either(call.arg(2), "OFF", "ON")) {
             tracking.disable(call.client());
-        } else if (call.arg(2).is("ON")) {
+        } else {
             TrackingState current = TrackingState.of(call.client());
             checkModes(wanted, current == null ? wanted : current, !prefixes.isEmpty());
             checkPrefixes(prefixes, current == null ? Set.of() : current.prefixes);
@@ -41,8 +33,6 @@ final class TrackingCommands {
             state.noLoop = wanted.noLoop;
             state.redirect = wanted.redirect;
             state.redirectBroken = false;
-        } else {
-            throw ErrorReply.syntax();
         }
         call.reply().ok();
     }
@@ -53,10 +43,7 @@ final class TrackingCommands {
             throw new ErrorReply(
                     "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled");
         }
-        boolean yes = call.arg(2).is("YES");
-        if (!yes && !call.arg(2).is("NO")) {
-            throw ErrorReply.syntax();
-        }
+        boolean yes = Options.either(call.arg(2), "YES", "NO");
         if (yes ? !state.optIn : !state.optOut) {
             throw new ErrorReply("ERR CLIENT CACHING " + (yes ? "YES" : "NO")
                     + " is only valid when tracking is enabled in " + (yes ? "OPTIN" : "OPTOUT") + " mode.");
@@ -87,29 +74,28 @@ final class TrackingCommands {
     private TrackingState readOptions(Call call, List<Bytes> prefixes) {
         TrackingState wanted = new TrackingState();
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            if (options.take("REDIRECT", 1)) {
-                if (wanted.redirect != 0) {
-                    throw new ErrorReply("ERR A client can only redirect to a single other client");
-                }
-                wanted.redirect = call.integer(options.value());
-                if (clients.withId(wanted.redirect) == null) {
-                    throw new ErrorReply("ERR The client ID you want redirect to does not exist");
-                }
-            } else if (options.take("PREFIX", 1)) {
-                prefixes.add(call.arg(options.value()).copy());
-            } else if (options.take("BCAST")) {
-                wanted.broadcast = true;
-            } else if (options.take("OPTIN")) {
-                wanted.optIn = true;
-            } else if (options.take("OPTOUT")) {
-                wanted.optOut = true;
-            } else if (options.take("NOLOOP")) {
-                wanted.noLoop = true;
-            } else {
-                throw ErrorReply.syntax();
+            switch (options.keyword()) {
+                case "REDIRECT" -> wanted.redirect = redirect(call, options.value(), wanted.redirect);
+                case "PREFIX" -> prefixes.add(call.arg(options.value()).copy());
+                case "BCAST" -> wanted.broadcast = true;
+                case "OPTIN" -> wanted.optIn = true;
+                case "OPTOUT" -> wanted.optOut = true;
+                case "NOLOOP" -> wanted.noLoop = true;
+                default -> throw ErrorReply.syntax();
             }
         }
         return wanted;
+    }
+
+    private long redirect(Call call, int index, long earlier) {
+        if (earlier != 0) {
+            throw new ErrorReply("ERR A client can only redirect to a single other client");
+        }
+        long id = call.integer(index);
+        if (clients.withId(id) == null) {
+            throw new ErrorReply("ERR The client ID you want redirect to does not exist");
+        }
+        return id;
     }
 
     private static void checkModes(TrackingState wanted, TrackingState current, boolean hasPrefixes) {

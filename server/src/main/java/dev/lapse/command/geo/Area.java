@@ -123,10 +123,17 @@ final class Area {
     /** The first {@code limit} members that are found in the area. */
     List<Hit> find(long limit) {
         List<Hit> hits = new ArrayList<>();
+        Position centre = this.centre;
+        Shape shape = this.shape;
         if (set == null || centre == null || shape == null) {
             return hits;
         }
-        ObjDoubleConsumer<Bytes> collector = collector(centre, shape, hits, limit);
+        ObjDoubleConsumer<Bytes> collector = (member, score) -> {
+            Position position = Position.ofScore(score);
+            if (hits.size() < limit && shape.contains(centre, position)) {
+                hits.add(new Hit(member, score, position, centre.metersTo(position) / metersPerUnit));
+            }
+        };
         for (Cover.Scores range : new Cover(centre, shape).ranges()) {
             int from = set.countBelow((double) range.from(), false);
             int to = set.countBelow((double) range.to(), false);
@@ -140,14 +147,5 @@ final class Area {
 
     private Bytes next() {
         return call.arg(words.value());
-    }
-
-    private ObjDoubleConsumer<Bytes> collector(Position centre, Shape shape, List<Hit> hits, long limit) {
-        return (member, score) -> {
-            Position position = Position.ofScore(score);
-            if (hits.size() < limit && shape.contains(centre, position)) {
-                hits.add(new Hit(member, score, position, centre.metersTo(position) / metersPerUnit));
-            }
-        };
     }
 }

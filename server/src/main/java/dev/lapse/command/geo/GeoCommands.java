@@ -92,9 +92,7 @@ public final class GeoCommands {
     }
 
     private static void distance(Call call) {
-        if (call.count() > 5) {
-            throw ErrorReply.syntax();
-        }
+        Options.requireAtMost(call, 5);
         double metersPerUnit = call.count() == 5 ? GeoText.metersPerUnit(call.arg(4)) : 1;
         SortedSetValue set = call.db().read(call.key(), ValueType.SORTED_SET);
         Position one = positionOf(set, call.arg(2));

@@ -35,19 +35,12 @@ final class GeoSearches {
                         call -> search(call, true))
                 .key(1, KeyUse.OVERWRITE)
                 .key(2, KeyUse.READ);
-        declareRadius(
-                family,
-                "georadius",
-                "longitude latitude",
-                "a position",
-                RADIUS_OPTIONS_AT,
-                GeoSearches::aroundPosition);
-        declareRadius(
-                family, "georadiusbymember", "member", "a member", BY_MEMBER_OPTIONS_AT, GeoSearches::aroundMember);
+        declareRadius(family, "georadius", "longitude latitude", "a position", RADIUS_OPTIONS_AT);
+        declareRadius(family, "georadiusbymember", "member", "a member", BY_MEMBER_OPTIONS_AT);
     }
 
-    private static void declareRadius(
-            Family family, String name, String centre, String noun, int optionsAt, Consumer<Call> handler) {
+    private static void declareRadius(Family family, String name, String centre, String noun, int optionsAt) {
+        Consumer<Call> handler = call -> searchRadius(call, optionsAt);
         String arguments = " key " + centre + " radius M|KM|FT|MI" + DETAILS;
         family.reads(name + "_ro" + arguments, -optionsAt, "Finds the members near " + noun + ".", handler)
                 .key(KeyUse.READ);
@@ -68,23 +61,15 @@ final class GeoSearches {
         }
     }
 
-    private static void aroundPosition(Call call) {
+    private static void searchRadius(Call call, int optionsAt) {
         Area area = new Area(call, new Options(call, 1));
-        area.readCentre();
-        area.readCircle();
-        finishRadius(call, area, RADIUS_OPTIONS_AT);
-    }
-
-    private static void aroundMember(Call call) {
-        Area area = new Area(call, new Options(call, 1));
-        if (area.hasMembers()) {
+        if (optionsAt == RADIUS_OPTIONS_AT) {
+            area.readCentre();
+            area.readCircle();
+        } else if (area.hasMembers()) {
             area.readCentralMember();
             area.readCircle();
         }
-        finishRadius(call, area, BY_MEMBER_OPTIONS_AT);
-    }
-
-    private static void finishRadius(Call call, Area area, int optionsAt) {
         boolean mayStore = call.command().has(Flag.WRITE);
         Output output = new Output(call);
         for (Options words = new Options(call, optionsAt); words.hasMore(); ) {

@@ -6,10 +6,12 @@ import static dev.lapse.engine.table.KeyUse.UPDATE;
 import static dev.lapse.value.Perishable.NEVER;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.DeadlineCondition;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Family;
+import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.hash.HashValue;
 import java.util.EnumSet;
 import java.util.List;
@@ -71,23 +73,23 @@ final class FieldDeadlineCommands {
     private static void expire(Call call, TimeForm form) {
         HashValue hash = call.db().editFields(call.key(), call.request());
         long deadline = DeadlineChange.readDeadline(call, form, 2);
-        Set<Condition> conditions = EnumSet.noneOf(Condition.class);
+        Set<DeadlineCondition> conditions = EnumSet.noneOf(DeadlineCondition.class);
         List<Bytes> fields = null;
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            Optional<Condition> condition = options.takeOneOf(Condition.values());
+            Optional<DeadlineCondition> condition = options.takeOneOf(DeadlineCondition.values());
             if (condition.isPresent()) {
                 conditions.add(condition.get());
             } else if (fields == null) {
                 fields = FieldList.take(call, options, "ERR Parameter `numFields` should be greater than 0");
             } else {
-                throw FieldList.miscounted();
+                throw new ErrorReply(FieldList.MISCOUNTED);
             }
         }
         if (fields == null) {
             throw FieldList.missing();
         }
-        Condition.requireCompatible(conditions);
-        changeWhere(call, hash, fields, deadline, current -> Condition.allHold(conditions, current, deadline));
+        DeadlineCondition.requireCompatible(conditions);
+        changeWhere(call, hash, fields, deadline, current -> DeadlineCondition.allHold(conditions, current, deadline));
     }
 
     private static void persist(Call call) {

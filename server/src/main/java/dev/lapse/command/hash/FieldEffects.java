@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Says what a command did to the fields of the call's key, in the words that every replica knows. */
-final class FieldEffects {
+public final class FieldEffects {
     private FieldEffects() {}
 
     /** Fields and values that are now in the hash. {@code HSET} drops deadlines, so those are sent again after it. */
@@ -29,7 +29,7 @@ final class FieldEffects {
         fieldsByDeadline.forEach((deadline, fields) -> setDeadline(call, fields, deadline));
     }
 
-    static void setDeadline(Call call, List<Bytes> fields, long deadline) {
+    public static void setDeadline(Call call, List<Bytes> fields, long deadline) {
         Effect effect = deadline == HashValue.NEVER
                 ? call.effect("HPERSIST").add(call.key())
                 : call.effect("HPEXPIREAT").add(call.key()).add(Deadlines.stated(deadline));

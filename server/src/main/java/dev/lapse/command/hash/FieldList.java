@@ -9,6 +9,7 @@ import java.util.List;
 /** The counted list of fields in a request. */
 final class FieldList {
     static final String USAGE = "FIELDS numfields field [field ...]";
+    static final String MISCOUNTED = "ERR The `numfields` parameter must match the number of arguments";
 
     private FieldList() {}
 
@@ -17,7 +18,7 @@ final class FieldList {
         Options options = new Options(call, keywordAt);
         List<Bytes> fields = take(call, options, "ERR Number of fields must be a positive integer");
         if (options.hasMore()) {
-            throw miscounted();
+            throw new ErrorReply(MISCOUNTED);
         }
         return fields;
     }
@@ -30,17 +31,10 @@ final class FieldList {
             throw ErrorReply.wrongArity(call.command().name());
         }
         long count = call.integer(options.value(), 1, Long.MAX_VALUE, badCountError);
-        if (count > call.count() - options.position()) {
-            throw miscounted();
-        }
-        return options.values((int) count);
+        return options.values(count, MISCOUNTED);
     }
 
     static ErrorReply missing() {
         return new ErrorReply("ERR Mandatory argument FIELDS is missing or not at the right position");
-    }
-
-    static ErrorReply miscounted() {
-        return new ErrorReply("ERR The `numfields` parameter must match the number of arguments");
     }
 }

@@ -64,10 +64,7 @@ final class FieldRequest {
         }
         long count =
                 call.integer(options.value(), 1, Integer.MAX_VALUE, "ERR invalid number of fields") * (sets ? 2 : 1);
-        if (count > call.count() - options.position()) {
-            throw new ErrorReply("ERR wrong number of arguments");
-        }
-        words = options.values((int) count);
+        words = options.values(count, "ERR wrong number of arguments");
         return true;
     }
 

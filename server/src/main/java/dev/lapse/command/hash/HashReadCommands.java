@@ -96,10 +96,6 @@ final class HashReadCommands {
     }
 
     private static void sample(Call call) {
-        if (call.count() == 2) {
-            pickOne(call);
-            return;
-        }
         SampleRequest request = new SampleRequest(call, "WITHVALUES");
         HashValue hash = readOrEmpty(call);
         if (request.begin(hash.size())) {
@@ -112,30 +108,15 @@ final class HashReadCommands {
         }
     }
 
-    private static void pickOne(Call call) {
-        HashValue hash = readOrEmpty(call);
-        if (hash.size() == 0) {
-            call.reply().nil();
-        } else {
-            hash.sample(-1, call.random(), (field, value) -> call.reply().bulk(field));
-        }
-    }
-
     private static void scan(Call call) {
-        long cursor = ScanRequest.cursor(call, 2);
-        HashValue hash = call.db().read(call.key(), HASH);
-        if (hash == null) {
-            ScanRequest.replyWithNothing(call);
-            return;
-        }
-        ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOVALUES"));
-        request.reply(hash.scan(cursor, request.count(), (field, value) -> {
-            if (request.matches(field)) {
-                request.add(field);
-                if (!request.hasOwnOption()) {
-                    request.add(value);
-                }
-            }
-        }));
+        ScanRequest.ofKey(
+                call,
+                HASH,
+                "NOVALUES",
+                (hash, cursor, request) -> hash.scan(cursor, request.count(), (field, value) -> {
+                    if (request.offer(field) && !request.hasOwnOption()) {
+                        request.add(value);
+                    }
+                }));
     }
 }

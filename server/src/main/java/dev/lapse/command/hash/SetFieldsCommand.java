@@ -13,24 +13,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of {@code HSETEX}. */
-final class SetFieldsCommand {
-    private final Call call;
-    private final FieldRequest request;
-    private final long deadline;
-
-    private SetFieldsCommand(Call call) {
-        this.call = call;
-        this.request = FieldRequest.toSet(call);
-        this.deadline = request.deadline;
-    }
-
+record SetFieldsCommand(Call call, FieldRequest request) {
     static void declare(Family family) {
         family.writes(
                         "hsetex key [NX | XX] [FNX | FXX] [EX seconds | PX ms | EXAT time | PXAT time-ms | KEEPTTL]"
                                 + " FIELDS numfields field value [field value ...]",
                         -6,
                         "Sets fields together with their deadline.",
-                        call -> new SetFieldsCommand(call).run())
+                        call -> new SetFieldsCommand(call, FieldRequest.toSet(call)).run())
                 .fast()
                 .key(MODIFY);
     }
@@ -44,7 +34,7 @@ final class SetFieldsCommand {
         boolean allowed = meets(request.keyMustExist, !hash.isExhausted())
                 && (request.fieldsMustExist == null
                         || fields.stream().allMatch(field -> meets(request.fieldsMustExist, hash.get(field) != null)));
-        if (allowed && call.keyspace().isAlreadyOver(deadline)) {
+        if (allowed && call.keyspace().isAlreadyOver(request.deadline)) {
             setAndRemove(hash, fields);
         } else if (allowed) {
             set(hash, pairs);
@@ -61,11 +51,11 @@ final class SetFieldsCommand {
             if (request.hasKeyword) {
                 hash.putKeepingDeadline(pairs.get(i), pairs.get(i + 1));
             } else {
-                hash.put(pairs.get(i), pairs.get(i + 1), deadline);
+                hash.put(pairs.get(i), pairs.get(i + 1), request.deadline);
             }
         }
         call.db().save(call.key(), hash, EventClass.HASH, "hset");
-        if (deadline != NEVER) {
+        if (request.deadline != NEVER) {
             call.db().announce(EventClass.HASH, "hexpire", call.key());
         }
         FieldEffects.set(call, hash, pairs);
@@ -75,7 +65,7 @@ final class SetFieldsCommand {
     private void setAndRemove(HashValue hash, List<Bytes> fields) {
         fields.forEach(field -> hash.put(field, Bytes.EMPTY));
         call.db().save(call.key(), hash, EventClass.HASH, "hset");
-        DeadlineChange change = new DeadlineChange(call, hash, deadline);
+        DeadlineChange change = new DeadlineChange(call, hash, request.deadline);
         fields.stream().distinct().forEach(change::apply);
         change.commit();
     }

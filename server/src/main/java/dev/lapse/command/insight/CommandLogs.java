@@ -1,6 +1,7 @@
 package dev.lapse.command.insight;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
@@ -100,9 +101,7 @@ public final class CommandLogs implements CallObserver {
     }
 
     private void getSlow(Call call) {
-        if (call.count() > 3) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 3);
         slow.report(call.reply(), call.count() == 2 ? DEFAULT_ENTRIES : count(call));
     }
 

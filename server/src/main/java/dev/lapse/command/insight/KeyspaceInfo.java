@@ -8,7 +8,7 @@ import dev.lapse.engine.report.Info.Section;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.query.ReportedCounts;
-import java.util.List;
+import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
 
 /** The fields of {@code INFO} on keys and their expiry. */
@@ -22,10 +22,14 @@ final class KeyspaceInfo {
                 .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
     }
 
+    /** One of the counts, added up over the databases. */
+    static long total(Keyspace keyspace, ToLongFunction<ReportedCounts> count) {
+        return keyspace.databases().map(Database::counts).mapToLong(count).sum();
+    }
+
     private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
-        List<ReportedCounts> counts = keyspace.databases().map(Database::counts).toList();
-        long ghosts = counts.stream().mapToLong(ReportedCounts::ghosts).sum();
-        long mortal = counts.stream().mapToLong(ReportedCounts::mortal).sum();
+        long ghosts = total(keyspace, ReportedCounts::ghosts);
+        long mortal = total(keyspace, ReportedCounts::mortal);
         fields.add("expired_subkeys", keyspace.stats().expiredFields)
                 .add("expired_keys", keyspace.stats().expiredKeys)
                 .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
@@ -35,24 +39,16 @@ final class KeyspaceInfo {
     }
 
     private static void describeExpiry(Keyspace keyspace, Config config, Info.Fields fields) {
-        List<ReportedCounts> counts = keyspace.databases().map(Database::counts).toList();
+        long oldestMillis = keyspace.databases()
+                .mapToLong(db -> db.counts().oldestGhostAgeMillis())
+                .max()
+                .orElse(0);
         Histogram lag = keyspace.stats().expiryLagMillis;
         fields.add("expiry_mode", config.get(ExpirySettings.EXPIRY_MODE).toString())
-                .add(
-                        "live_keys",
-                        counts.stream().mapToLong(ReportedCounts::live).sum())
-                .add(
-                        "ghost_keys",
-                        counts.stream().mapToLong(ReportedCounts::ghosts).sum())
-                .add(
-                        "ghost_bytes",
-                        counts.stream().mapToLong(ReportedCounts::ghostBytes).sum())
-                .add(
-                        "oldest_ghost_age_ms",
-                        counts.stream()
-                                .mapToLong(ReportedCounts::oldestGhostAgeMillis)
-                                .max()
-                                .orElse(0))
+                .add("live_keys", total(keyspace, ReportedCounts::live))
+                .add("ghost_keys", total(keyspace, ReportedCounts::ghosts))
+                .add("ghost_bytes", total(keyspace, ReportedCounts::ghostBytes))
+                .add("oldest_ghost_age_ms", oldestMillis)
                 .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
                 .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))
                 .add("expiry_lag_p999_ms", lag.getValueAtPercentile(99.9))

@@ -51,22 +51,14 @@ public final class LatencyMonitor implements CallObserver {
             }
         });
         Family family = engine.commands().family(Group.SERVER).container("latency", "Shows how long commands take.");
-        family.administers("latest", 2, "Returns each event's last and worst spike.", monitor::latest)
-                .anyTime();
-        family.administers("history event", 3, "Returns an event's spikes.", monitor::history)
-                .anyTime();
-        family.administers("graph event", 3, "Draws an event's spikes.", monitor::graph)
-                .anyTime();
-        family.administers("doctor", 2, "Sums the spikes up in words.", monitor::doctor)
-                .anyTime();
-        family.administers("reset [event ...]", -2, "Forgets spikes.", monitor::reset)
-                .anyTime();
+        family.administers("latest", 2, "Returns each event's last and worst spike.", monitor::latest);
+        family.administers("history event", 3, "Returns an event's spikes.", monitor::history);
+        family.administers("graph event", 3, "Draws an event's spikes.", monitor::graph);
+        family.administers("doctor", 2, "Sums the spikes up in words.", monitor::doctor);
+        family.administers("reset [event ...]", -2, "Forgets spikes.", monitor::reset);
         family.administers(
-                        "histogram [command ...]",
-                        -2,
-                        "Returns commands' latency distributions.",
-                        LatencyMonitor::histograms)
-                .anyTime();
+                "histogram [command ...]", -2, "Returns commands' latency distributions.", LatencyMonitor::histograms);
+        Objects.requireNonNull(engine.commands().named("latency")).subcommands().forEach(Command::anyTime);
     }
 
     @Override
@@ -119,19 +111,17 @@ public final class LatencyMonitor implements CallObserver {
     }
 
     private void doctor(Call call) {
-        if (byEvent.isEmpty()) {
-            call.reply()
-                    .verbatim(
-                            thresholdMillis == 0
-                                    ? "Nothing is monitored: set latency-monitor-threshold to a number of milliseconds.\n"
-                                    : "No command has taken " + thresholdMillis + " ms or more.\n");
+        String text;
+        if (!byEvent.isEmpty()) {
+            text = byEvent.entrySet().stream()
+                    .map(event -> summary(event.getKey(), event.getValue()))
+                    .collect(joining("", "", "SLOWLOG GET names the commands.\n"));
+        } else if (thresholdMillis == 0) {
+            text = "Nothing is monitored: set latency-monitor-threshold to a number of milliseconds.\n";
         } else {
-            call.reply()
-                    .verbatim(byEvent.entrySet().stream()
-                                    .map(event -> summary(event.getKey(), event.getValue()))
-                                    .collect(joining())
-                            + "SLOWLOG GET names the commands.\n");
+            text = "No command has taken " + thresholdMillis + " ms or more.\n";
         }
+        call.reply().verbatim(text);
     }
 
     private static String summary(String event, History history) {

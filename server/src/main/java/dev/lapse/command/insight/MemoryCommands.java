@@ -12,6 +12,7 @@ import dev.lapse.engine.table.Group;
 import dev.lapse.engine.table.KeyUse;
 import dev.lapse.host.ProcessFacts;
 import dev.lapse.keyspace.contents.Entry;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -81,12 +82,12 @@ public final class MemoryCommands {
         fields.add("used_memory_overhead", used - memory.usedBytes())
                 .add("used_memory_startup", Reclaimer.BASE_BYTES)
                 .add("used_memory_dataset", memory.usedBytes());
-        fields.add("allocator_allocated", memory.pageBytes() - memory.slackBytes())
+        long allocated = memory.pageBytes() - memory.slackBytes();
+        fields.add("allocator_allocated", allocated)
                 .add("allocator_active", memory.pageBytes())
                 .add(
                         "allocator_frag_ratio",
-                        (double) Math.max(1, memory.pageBytes())
-                                / (double) Math.max(1, memory.pageBytes() - memory.slackBytes()),
+                        (double) Math.max(1, memory.pageBytes()) / (double) Math.max(1, allocated),
                         2)
                 .add("allocator_frag_bytes", memory.slackBytes());
         fields.addBytes("total_system_memory", ProcessFacts.machineBytes());
@@ -106,10 +107,7 @@ public final class MemoryCommands {
 
     private void stats(Call call) {
         long used = usedBytes();
-        long keys = engine.keyspace()
-                .databases()
-                .mapToLong(db -> db.counts().reported())
-                .sum();
+        long keys = KeyspaceInfo.total(engine.keyspace(), ReportedCounts::reported);
         Reply reply = call.reply().map(9);
         reply.bulk("peak.allocated").integer(peakBytes).bulk("total.allocated").integer(used);
         reply.bulk("startup.allocated").integer(Reclaimer.BASE_BYTES);
@@ -126,10 +124,7 @@ public final class MemoryCommands {
     }
 
     private void explain(Call call) {
-        long ghostBytes = engine.keyspace()
-                .databases()
-                .mapToLong(db -> db.counts().ghostBytes())
-                .sum();
+        long ghostBytes = KeyspaceInfo.total(engine.keyspace(), ReportedCounts::ghostBytes);
         call.reply()
                 .verbatim("Pages hold " + Info.forPeople(memory.pageBytes()) + ", of which "
                         + Info.forPeople(memory.slackBytes())

@@ -19,6 +19,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
 
 /** The fields of {@code INFO} on the process, its clients and their commands. */
@@ -67,9 +69,14 @@ final class ServerInfo {
         newer = new Totals(stats.commands, stats.inputBytes, stats.outputBytes);
     }
 
+    private long lastSecond(ToLongFunction<Totals> total) {
+        return Math.max(0, total.applyAsLong(newer) - total.applyAsLong(older));
+    }
+
     private void describeProcess(Fields fields) {
         long uptimeSeconds =
                 TimeUnit.NANOSECONDS.toSeconds(engine.host().clock().nanos() - startNanos);
+        int port = engine.config().get(ServerSettings.PORT);
         fields.add("redis_version", Version.REDIS)
                 .add("lapse_version", Version.LAPSE)
                 .add("redis_build_id", "lapse-" + Version.LAPSE)
@@ -82,13 +89,7 @@ final class ServerInfo {
                 .add("java_version", Runtime.version().toString())
                 .add("process_id", ProcessHandle.current().pid())
                 .add("run_id", engine.runId())
-                .add(
-                        "tcp_port",
-                        engine.config()
-                                .get(
-                                        engine.config().get(ServerSettings.PORT) == 0
-                                                ? AccessSettings.TLS_PORT
-                                                : ServerSettings.PORT))
+                .add("tcp_port", port == 0 ? engine.config().get(AccessSettings.TLS_PORT) : port)
                 .add("server_time_usec", engine.keyspace().timeline().micros())
                 .add("uptime_in_seconds", uptimeSeconds)
                 .add("uptime_in_days", TimeUnit.SECONDS.toDays(uptimeSeconds))
@@ -111,47 +112,36 @@ final class ServerInfo {
                 .add("maxclients", engine.config().get(ServerSettings.MAXCLIENTS))
                 .add(
                         "client_recent_max_input_buffer",
-                        clients.stream()
-                                .mapToLong(client -> client.input().capacity())
-                                .max()
-                                .orElse(0))
-                .add(
-                        "client_recent_max_output_buffer",
-                        clients.stream().mapToLong(Client::outputBytes).max().orElse(0))
-                .add(
-                        "blocked_clients",
-                        waits.size() + clients.stream().filter(Client::isHeld).count())
-                .add(
-                        "pubsub_clients",
-                        clients.stream().filter(Client::isSubscribed).count())
+                        most(clients, client -> client.input().capacity()))
+                .add("client_recent_max_output_buffer", most(clients, Client::outputBytes))
+                .add("blocked_clients", waits.size() + count(clients, Client::isHeld))
+                .add("pubsub_clients", count(clients, Client::isSubscribed))
                 .add(
                         "watching_clients",
-                        clients.stream()
-                                .filter(client -> engine.watches().keysOf(client) > 0)
-                                .count())
-                .add(
-                        "clients_in_timeout_table",
-                        waits.stream().filter(Suspension::hasTimeout).count())
+                        count(clients, client -> engine.watches().keysOf(client) > 0))
+                .add("clients_in_timeout_table", count(waits, Suspension::hasTimeout))
                 .add("total_watched_keys", engine.watches().watchedKeys())
                 .add("total_blocking_keys", engine.blocking().awaitedKeys())
                 .add("total_blocking_keys_on_nokey", engine.blocking().keysAwaitedForLoss());
+    }
+
+    private static <T> long count(List<T> all, Predicate<T> test) {
+        return all.stream().filter(test).count();
+    }
+
+    private static long most(List<Client> clients, ToLongFunction<Client> measure) {
+        return clients.stream().mapToLong(measure).max().orElse(0);
     }
 
     private void describeTraffic(Fields fields) {
         fields.add("total_connections_received", stats.connections)
                 .add("evicted_clients", stats.evictedClients)
                 .add("total_commands_processed", stats.commands)
-                .add("instantaneous_ops_per_sec", Math.max(0, newer.commands() - older.commands()))
+                .add("instantaneous_ops_per_sec", lastSecond(Totals::commands))
                 .add("total_net_input_bytes", stats.inputBytes)
                 .add("total_net_output_bytes", stats.outputBytes)
-                .add(
-                        "instantaneous_input_kbps",
-                        (double) Math.max(0, newer.inputBytes() - older.inputBytes()) / 1024,
-                        2)
-                .add(
-                        "instantaneous_output_kbps",
-                        (double) Math.max(0, newer.outputBytes() - older.outputBytes()) / 1024,
-                        2)
+                .add("instantaneous_input_kbps", lastSecond(Totals::inputBytes) / 1024.0, 2)
+                .add("instantaneous_output_kbps", lastSecond(Totals::outputBytes) / 1024.0, 2)
                 .add("rejected_connections", stats.rejectedConnections)
                 .add("pubsub_channels", engine.pubSub().channels().all().size())
                 .add("pubsub_patterns", engine.pubSub().patterns().all().size())

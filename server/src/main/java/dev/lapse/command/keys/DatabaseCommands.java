@@ -136,20 +136,14 @@ public final class DatabaseCommands {
                 new ScanRequest(call, 2, options -> options.take("TYPE", 1) && types.add(call.arg(options.value())));
         String type = types.isEmpty() ? null : types.get(types.size() - 1).toString();
         scan.reply(call.db().listing().scan(cursor, scan.count(), entry -> {
-            Bytes key = entry.key();
-            if (scan.matches(key)
-                    && (type == null || type.equalsIgnoreCase(entry.type().name()))) {
-                scan.add(key);
+            if (type == null || type.equalsIgnoreCase(entry.type().name())) {
+                scan.offer(entry.key());
             }
         }));
     }
 
     private static void flush(Call call, List<Database> databases) {
-        Options options = new Options(call, 1);
-        if (!options.take("ASYNC")) {
-            options.take("SYNC");
-        }
-        options.end();
+        new Options(call, 1).endWithFlushMode();
         call.keyspace().flush(databases);
         call.reply().ok();
     }

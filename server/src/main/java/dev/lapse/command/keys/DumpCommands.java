@@ -7,6 +7,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
+import dev.lapse.command.hash.FieldEffects;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.dispatch.Call;
@@ -31,7 +32,34 @@ import java.util.List;
 public final class DumpCommands {
     private static final long NOT_GIVEN = -1;
 
-    private record RestoreOptions(boolean replace, boolean absolute, long idleSeconds, long frequency) {}
+    private static final class RestoreOptions {
+        boolean replace;
+        boolean absolute;
+        long idleSeconds = NOT_GIVEN;
+        long frequency = NOT_GIVEN;
+
+        RestoreOptions(Call call) {
+            for (Options options = new Options(call, 4); options.hasMore(); ) {
+                if (options.take("REPLACE")) {
+                    replace = true;
+                } else if (options.take("ABSTTL")) {
+                    absolute = true;
+                } else if (frequency == NOT_GIVEN && options.take("IDLETIME", 1)) {
+                    idleSeconds = call.integer(options.value());
+                    if (idleSeconds < 0) {
+                        throw new ErrorReply("ERR Invalid IDLETIME value, must be >= 0");
+                    }
+                } else if (idleSeconds == NOT_GIVEN && options.take("FREQ", 1)) {
+                    frequency = call.integer(options.value());
+                    if (frequency < 0 || frequency > 255) {
+                        throw new ErrorReply("ERR Invalid FREQ value, must be >= 0 and <= 255");
+                    }
+                } else {
+                    throw ErrorReply.syntax();
+                }
+            }
+        }
+    }
 
     private DumpCommands() {}
 
@@ -57,7 +85,7 @@ public final class DumpCommands {
     }
 
     private static void restore(Call call) {
-        RestoreOptions options = restoreOptions(call);
+        RestoreOptions options = new RestoreOptions(call);
         Bytes key = call.key();
         if (!options.replace && call.db().existsForWrite(key)) {
             throw new ErrorReply("BUSYKEY Target key name already exists.");
@@ -93,33 +121,6 @@ public final class DumpCommands {
         call.reply().ok();
     }
 
-    private static RestoreOptions restoreOptions(Call call) {
-        boolean replace = false;
-        boolean absolute = false;
-        long idleSeconds = NOT_GIVEN;
-        long frequency = NOT_GIVEN;
-        for (Options options = new Options(call, 4); options.hasMore(); ) {
-            if (options.take("REPLACE")) {
-                replace = true;
-            } else if (options.take("ABSTTL")) {
-                absolute = true;
-            } else if (frequency == NOT_GIVEN && options.take("IDLETIME", 1)) {
-                idleSeconds = call.integer(options.value());
-                if (idleSeconds < 0) {
-                    throw new ErrorReply("ERR Invalid IDLETIME value, must be >= 0");
-                }
-            } else if (idleSeconds == NOT_GIVEN && options.take("FREQ", 1)) {
-                frequency = call.integer(options.value());
-                if (frequency < 0 || frequency > 255) {
-                    throw new ErrorReply("ERR Invalid FREQ value, must be >= 0 and <= 255");
-                }
-            } else {
-                throw ErrorReply.syntax();
-            }
-        }
-        return new RestoreOptions(replace, absolute, idleSeconds, frequency);
-    }
-
     private static Value decode(Call call, Bytes payload) {
         if (!DumpPayload.isSealed(payload)) {
             throw new ErrorReply("ERR DUMP payload version or checksum are wrong");
@@ -144,12 +145,7 @@ public final class DumpCommands {
     private static void passOnFieldDeadlines(Call call, HashValue hash) {
         hash.walk().finish((field, deadline, value) -> {
             if (deadline != HashValue.NEVER) {
-                call.effect("HPEXPIREAT")
-                        .add(call.key())
-                        .add(Deadlines.stated(deadline))
-                        .add("FIELDS")
-                        .add(1)
-                        .add(field);
+                FieldEffects.setDeadline(call, List.of(field), deadline);
             }
         });
     }

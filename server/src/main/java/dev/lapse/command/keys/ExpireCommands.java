@@ -3,6 +3,7 @@ package dev.lapse.command.keys;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.engine.table.KeyUse.READ;
 
+import dev.lapse.command.DeadlineCondition;
 import dev.lapse.command.KeyWrites;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
@@ -16,21 +17,13 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.Deadlines;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** Sets, reads and removes the deadlines of keys. */
 public final class ExpireCommands {
     private static final int NO_KEY = -2;
     private static final int NO_DEADLINE = -1;
-
-    /** The options {@code NX}, {@code XX}, {@code GT} and {@code LT}. No deadline counts as the latest. */
-    private record Condition(boolean ifNone, boolean ifAny, boolean ifLater, boolean ifSooner) {
-        boolean allows(long current, long wanted) {
-            return !(ifNone && current != Database.NEVER)
-                    && !(ifAny && current == Database.NEVER)
-                    && !(ifLater && wanted <= current)
-                    && !(ifSooner && wanted >= current);
-        }
-    }
 
     private ExpireCommands() {}
 
@@ -87,10 +80,10 @@ public final class ExpireCommands {
     }
 
     private static void expire(Call call, TimeForm form) {
-        Condition condition = readCondition(call);
+        Set<DeadlineCondition> conditions = readConditions(call);
         long deadline = form.deadline(call, call.integer(2));
         Entry entry = call.db().inspectForWrite(call.key());
-        boolean allowed = entry != null && condition.allows(entry.deadline(), deadline);
+        boolean allowed = entry != null && DeadlineCondition.allHold(conditions, entry.deadline(), deadline);
         if (entry != null && allowed) {
             if (entry.deadline() == Database.NEVER && !call.keyspace().isAlreadyOver(deadline)) {
                 call.claimGrowth();
@@ -100,31 +93,14 @@ public final class ExpireCommands {
         call.reply().integer(allowed);
     }
 
-    private static Condition readCondition(Call call) {
-        boolean ifNone = false;
-        boolean ifAny = false;
-        boolean ifLater = false;
-        boolean ifSooner = false;
+    private static Set<DeadlineCondition> readConditions(Call call) {
+        Set<DeadlineCondition> conditions = EnumSet.noneOf(DeadlineCondition.class);
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            if (options.take("NX")) {
-                ifNone = true;
-            } else if (options.take("XX")) {
-                ifAny = true;
-            } else if (options.take("GT")) {
-                ifLater = true;
-            } else if (options.take("LT")) {
-                ifSooner = true;
-            } else {
-                throw new ErrorReply("ERR Unsupported option " + call.arg(options.value()));
-            }
+            conditions.add(options.takeOneOf(DeadlineCondition.values())
+                    .orElseThrow(() -> new ErrorReply("ERR Unsupported option " + call.arg(options.value()))));
         }
-        if (ifNone && (ifAny || ifLater || ifSooner)) {
-            throw new ErrorReply("ERR NX and XX, GT or LT options at the same time are not compatible");
-        }
-        if (ifLater && ifSooner) {
-            throw new ErrorReply("ERR GT and LT options at the same time are not compatible");
-        }
-        return new Condition(ifNone, ifAny, ifLater, ifSooner);
+        DeadlineCondition.requireCompatible(conditions);
+        return conditions;
     }
 
     private static void tell(Call call, TimeForm form) {

@@ -89,7 +89,7 @@ public final class KeyCommands {
     }
 
     private static void rename(Call call) {
-        requireSource(call);
+        ErrorReply.requireKey(call.db().inspectForWrite(call.key()));
         if (!call.key().equals(call.arg(2))) {
             transfer(call.db(), call.key(), call.db(), call.arg(2), "rename");
         }
@@ -97,18 +97,12 @@ public final class KeyCommands {
     }
 
     private static void renameIfFree(Call call) {
-        requireSource(call);
+        ErrorReply.requireKey(call.db().inspectForWrite(call.key()));
         boolean free = !call.db().existsForWrite(call.arg(2));
         if (free) {
             transfer(call.db(), call.key(), call.db(), call.arg(2), "rename");
         }
         call.reply().integer(free);
-    }
-
-    private static void requireSource(Call call) {
-        if (!call.db().existsForWrite(call.key())) {
-            throw ErrorReply.noSuchKey();
-        }
     }
 
     private static void move(Call call) {
@@ -137,12 +131,10 @@ public final class KeyCommands {
         Database target = call.db();
         boolean replace = false;
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            if (options.take("REPLACE")) {
-                replace = true;
-            } else if (options.take("DB", 1)) {
-                target = DatabaseCommands.databaseAt(call, options.value());
-            } else {
-                throw ErrorReply.syntax();
+            switch (options.keyword()) {
+                case "REPLACE" -> replace = true;
+                case "DB" -> target = DatabaseCommands.databaseAt(call, options.value());
+                default -> throw ErrorReply.syntax();
             }
         }
         Bytes newKey = call.arg(2);

@@ -7,7 +7,7 @@ import dev.lapse.engine.table.Family;
 import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.resp.ErrorReply;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /** {@code OBJECT}: how a key is held, and how much it is used. */
 final class ObjectCommands {
@@ -18,40 +18,30 @@ final class ObjectCommands {
 
     static void declare(Family family) {
         Family object = family.container("object", "Tells how a key is held.");
-        object.reads(
-                        "encoding key",
-                        3,
-                        "Names the value's representation.",
-                        call -> describe(
-                                call, entry -> call.reply().bulk(entry.value().encoding())))
-                .key(2, INSPECT);
-        object.reads(
-                        "refcount key",
-                        3,
-                        "Returns 1: no value is shared.",
-                        call -> describe(call, entry -> call.reply().integer(1)))
-                .key(2, INSPECT);
-        object.reads(
-                        "idletime key",
-                        3,
-                        "Returns the seconds since the key was used.",
-                        call -> describe(call, entry -> idleTime(call, entry)))
-                .key(2, INSPECT);
-        object.reads(
-                        "freq key",
-                        3,
-                        "Returns the key's logarithmic access count.",
-                        call -> describe(call, entry -> frequency(call, entry)))
+        add(object, "encoding key", "Names the value's representation.", ObjectCommands::encoding);
+        add(
+                object,
+                "refcount key",
+                "Returns 1: no value is shared.",
+                (call, entry) -> call.reply().integer(1));
+        add(object, "idletime key", "Returns the seconds since the key was used.", ObjectCommands::idleTime);
+        add(object, "freq key", "Returns the key's logarithmic access count.", ObjectCommands::frequency);
+    }
+
+    private static void add(Family object, String usage, String summary, BiConsumer<Call, Entry> answer) {
+        object.reads(usage, 3, summary, call -> {
+                    Entry entry = call.db().inspect(call.arg(2));
+                    if (entry == null) {
+                        call.reply().nil();
+                    } else {
+                        answer.accept(call, entry);
+                    }
+                })
                 .key(2, INSPECT);
     }
 
-    private static void describe(Call call, Consumer<Entry> answer) {
-        Entry entry = call.db().inspect(call.arg(2));
-        if (entry == null) {
-            call.reply().nil();
-        } else {
-            answer.accept(entry);
-        }
+    private static void encoding(Call call, Entry entry) {
+        call.reply().bulk(entry.value().encoding());
     }
 
     private static void idleTime(Call call, Entry entry) {

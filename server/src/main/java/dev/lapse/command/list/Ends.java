@@ -1,7 +1,7 @@
 package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
-import dev.lapse.resp.ErrorReply;
+import dev.lapse.command.Options;
 import dev.lapse.value.list.ListValue.End;
 
 /** The words for a list's ends. */
@@ -9,14 +9,7 @@ final class Ends {
     private Ends() {}
 
     static End parse(Bytes word) {
-        return parse(word, "LEFT", "RIGHT");
-    }
-
-    static End parse(Bytes word, String left, String right) {
-        if (!word.is(left) && !word.is(right)) {
-            throw ErrorReply.syntax();
-        }
-        return word.is(left) ? End.LEFT : End.RIGHT;
+        return Options.either(word, "LEFT", "RIGHT") ? End.LEFT : End.RIGHT;
     }
 
     static String pushEvent(End end) {

@@ -1,6 +1,7 @@
 package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.command.Span;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
@@ -14,6 +15,7 @@ import dev.lapse.value.ValueType;
 import dev.lapse.value.list.ListValue;
 import dev.lapse.value.list.ListValue.End;
 import java.util.Iterator;
+import java.util.function.Consumer;
 
 /** Adding to lists, reading them and editing them in place. */
 public final class ListCommands {
@@ -21,34 +23,10 @@ public final class ListCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.LIST);
-        declarePushes(family);
-        declareReads(family);
-        declareEdits(family);
-        ListPops.declare(family);
-        ListMoves.declare(family);
-    }
-
-    private static void declarePushes(Family family) {
-        String elements = " key element [element ...]";
-        family.writes("lpush" + elements, -3, "Adds elements at the left of a list.", call -> push(call, End.LEFT))
-                .fast()
-                .key(KeyUse.INSERT);
-        family.writes("rpush" + elements, -3, "Adds elements at the right of a list.", call -> push(call, End.RIGHT))
-                .fast()
-                .key(KeyUse.INSERT);
-        family.writes("lpushx" + elements, -3, "LPUSH, but only to a list that exists.", call -> extend(call, End.LEFT))
-                .fast()
-                .key(KeyUse.INSERT);
-        family.writes(
-                        "rpushx" + elements,
-                        -3,
-                        "RPUSH, but only to a list that exists.",
-                        call -> extend(call, End.RIGHT))
-                .fast()
-                .key(KeyUse.INSERT);
-    }
-
-    private static void declareReads(Family family) {
+        pusher(family, "lpush", "Adds elements at the left of a list.", call -> push(call, End.LEFT));
+        pusher(family, "rpush", "Adds elements at the right of a list.", call -> push(call, End.RIGHT));
+        pusher(family, "lpushx", "LPUSH, but only to a list that exists.", call -> extend(call, End.LEFT));
+        pusher(family, "rpushx", "RPUSH, but only to a list that exists.", call -> extend(call, End.RIGHT));
         family.reads("llen key", 2, "Counts a list's elements.", ListCommands::length)
                 .fast()
                 .key(KeyUse.INSPECT);
@@ -62,9 +40,6 @@ public final class ListCommands {
                         "Finds the indexes at which an element occurs.",
                         ListSearch::run)
                 .key(KeyUse.READ);
-    }
-
-    private static void declareEdits(Family family) {
         family.writes("lset key index element", 4, "Replaces the element at an index.", ListCommands::set)
                 .key(KeyUse.MODIFY);
         family.writes(
@@ -77,6 +52,14 @@ public final class ListCommands {
                 .key(KeyUse.REMOVE);
         family.removes("ltrim key start stop", 4, "Keeps only the elements between two indexes.", ListCommands::trim)
                 .key(KeyUse.REMOVE);
+        ListPops.declare(family);
+        ListMoves.declare(family);
+    }
+
+    private static void pusher(Family family, String name, String summary, Consumer<Call> handler) {
+        family.writes(name + " key element [element ...]", -3, summary, handler)
+                .fast()
+                .key(KeyUse.INSERT);
     }
 
     private static void push(Call call, End end) {
@@ -131,10 +114,7 @@ public final class ListCommands {
     }
 
     private static void set(Call call) {
-        ListValue list = call.db().edit(call.key(), ValueType.LIST);
-        if (list == null) {
-            throw ErrorReply.noSuchKey();
-        }
+        ListValue list = ErrorReply.requireKey(call.db().edit(call.key(), ValueType.LIST));
         long index = indexIn(list, call.integer(2));
         if (index < 0) {
             throw new ErrorReply("ERR index out of range");
@@ -145,7 +125,7 @@ public final class ListCommands {
     }
 
     private static void insert(Call call) {
-        End side = Ends.parse(call.arg(2), "BEFORE", "AFTER");
+        End side = Options.either(call.arg(2), "BEFORE", "AFTER") ? End.LEFT : End.RIGHT;
         ListValue list = call.db().edit(call.key(), ValueType.LIST);
         if (list == null) {
             call.reply().integer(0);

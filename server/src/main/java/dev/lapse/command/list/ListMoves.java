@@ -22,19 +22,14 @@ final class ListMoves {
         String ends = "source destination LEFT|RIGHT LEFT|RIGHT";
         withKeys(family.writes(
                 "lmove " + ends, 5, "Moves an element from an end of one list to an end of another.", ListMoves::move));
-        withKeys(family.writes(
-                        "blmove " + ends + " timeout", 6, "LMOVE, waiting for an element.", ListMoves::moveOrWait))
+        withKeys(family.writes("blmove " + ends + " timeout", 6, "LMOVE, waiting for an element.", ListMoves::move))
                 .with(Flag.BLOCKING);
-        withKeys(family.writes(
-                "rpoplpush source destination",
-                3,
-                "LMOVE from right to left.",
-                call -> move(call, End.RIGHT, End.LEFT)));
+        withKeys(family.writes("rpoplpush source destination", 3, "LMOVE from right to left.", ListMoves::move));
         withKeys(family.writes(
                         "brpoplpush source destination timeout",
                         4,
                         "RPOPLPUSH, waiting for an element.",
-                        call -> moveOrWait(call, End.RIGHT, End.LEFT, "RPOPLPUSH")))
+                        ListMoves::move))
                 .with(Flag.BLOCKING);
     }
 
@@ -43,15 +38,14 @@ final class ListMoves {
     }
 
     private static void move(Call call) {
-        move(call, Ends.parse(call.arg(3)), Ends.parse(call.arg(4)));
-    }
-
-    private static void move(Call call, End from, End to) {
-        call.reply().bulk(tryMove(call, from, to));
-    }
-
-    private static void moveOrWait(Call call) {
-        moveOrWait(call, Ends.parse(call.arg(3)), Ends.parse(call.arg(4)), "LMOVE");
+        boolean namesEnds = call.count() >= 5;
+        End from = namesEnds ? Ends.parse(call.arg(3)) : End.RIGHT;
+        End to = namesEnds ? Ends.parse(call.arg(4)) : End.LEFT;
+        if (call.command().has(Flag.BLOCKING)) {
+            moveOrWait(call, from, to, namesEnds ? "LMOVE" : "RPOPLPUSH");
+        } else {
+            call.reply().bulk(tryMove(call, from, to));
+        }
     }
 
     private static void moveOrWait(Call call, End from, End to, String effect) {

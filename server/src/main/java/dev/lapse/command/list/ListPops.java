@@ -2,7 +2,6 @@ package dev.lapse.command.list;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.FirstKey;
-import dev.lapse.command.MultiPop;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Family;
@@ -42,7 +41,7 @@ final class ListPops {
         String multiPop = "numkeys key [key ...] LEFT|RIGHT [COUNT count]";
         family.removes("lmpop " + multiPop, -4, "Takes elements from the first list that has any.", ListPops::popMany)
                 .countedKeys(1, KeyUse.TAKE);
-        family.removes("blmpop timeout " + multiPop, -5, "LMPOP, waiting for an element.", ListPops::popManyOrWait)
+        family.removes("blmpop timeout " + multiPop, -5, "LMPOP, waiting for an element.", ListPops::popMany)
                 .with(Flag.BLOCKING)
                 .countedKeys(2, KeyUse.TAKE);
     }
@@ -66,8 +65,7 @@ final class ListPops {
     }
 
     private static void popOrWait(Call call, End end) {
-        int timeoutAt = call.count() - 1;
-        FirstKey.popOrWait(call, call.args(1, timeoutAt), ValueType.LIST, timeoutAt, (key, list) -> {
+        FirstKey.popOne(call, ValueType.LIST, (key, list) -> {
             Bytes element = takeOne(call, key, list, end);
             effect(call, key, end);
             call.reply().array(2).bulk(key).bulk(element);
@@ -75,19 +73,13 @@ final class ListPops {
     }
 
     private static void popMany(Call call) {
-        MultiPop<End> pop = MultiPop.parse(call, 1, Ends::parse);
-        FirstKey.pop(call, pop.keys(), ValueType.LIST, (key, list) -> takeMany(call, key, list, pop));
+        FirstKey.popMany(call, ValueType.LIST, Ends::parse, ListPops::takeMany);
     }
 
-    private static void popManyOrWait(Call call) {
-        MultiPop<End> pop = MultiPop.parse(call, 2, Ends::parse);
-        FirstKey.popOrWait(call, pop.keys(), ValueType.LIST, 1, (key, list) -> takeMany(call, key, list, pop));
-    }
-
-    private static void takeMany(Call call, Bytes key, ListValue list, MultiPop<End> pop) {
+    private static void takeMany(Call call, Bytes key, ListValue list, End side, long limit) {
         call.reply().array(2).bulk(key);
-        long taken = takeAndReply(call, key, list, pop.side(), pop.count());
-        effect(call, key, pop.side()).add(taken);
+        long taken = takeAndReply(call, key, list, side, limit);
+        effect(call, key, side).add(taken);
     }
 
     private static Bytes takeOne(Call call, Bytes key, ListValue list, End end) {

@@ -19,15 +19,14 @@ final class ListSearch {
 
     private ListSearch(Call call) {
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            if (options.take("RANK")) {
-                rank = rank(call, options.value());
-            } else if (options.take("COUNT")) {
-                wanted = limit(call, options.value(), "ERR COUNT can't be negative");
-                repliesWithArray = true;
-            } else if (options.take("MAXLEN")) {
-                maxCompared = limit(call, options.value(), "ERR MAXLEN can't be negative");
-            } else {
-                throw ErrorReply.syntax();
+            switch (options.keyword()) {
+                case "RANK" -> rank = rank(call, options.value());
+                case "COUNT" -> {
+                    wanted = limit(call, options.value(), "ERR COUNT can't be negative");
+                    repliesWithArray = true;
+                }
+                case "MAXLEN" -> maxCompared = limit(call, options.value(), "ERR MAXLEN can't be negative");
+                default -> throw ErrorReply.syntax();
             }
         }
     }

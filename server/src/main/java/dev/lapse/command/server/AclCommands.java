@@ -1,8 +1,11 @@
 package dev.lapse.command.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lapse.acl.User;
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Category;
 import dev.lapse.engine.table.Command;
@@ -17,52 +20,37 @@ import java.util.HexFormat;
 import java.util.stream.Stream;
 
 /** {@code ACL}: manages users and shows what they were refused. */
-public final class AclCommands {
+public record AclCommands(Users users) {
     private static final int DEFAULT_LOG_ENTRIES = 10;
     private static final int DEFAULT_PASSWORD_BITS = 256;
     private static final int MAX_PASSWORD_BITS = 4096;
     private static final int MAX_ECHOED_BYTES = 128;
 
-    private final Users users;
-
-    private AclCommands(Users users) {
-        this.users = users;
-    }
-
     public static void declare(CommandTable table, Users users) {
         new AclCommands(users).declare(table.family(Group.SERVER).container("acl", "Manages users and their rights."));
+        requireNonNull(table.named("acl")).subcommands().forEach(Command::anyTime);
     }
 
     private void declare(Family acl) {
-        acl.administers("setuser username [rule ...]", -3, "Creates a user or changes its rights.", this::setUser)
-                .anyTime();
-        acl.administers("getuser username", 3, "Describes a user.", this::getUser)
-                .anyTime();
+        acl.administers("setuser username [rule ...]", -3, "Creates a user or changes its rights.", this::setUser);
+        acl.administers("getuser username", 3, "Describes a user.", this::getUser);
         acl.administers(
-                        "deluser username [username ...]",
-                        -3,
-                        "Deletes users and closes their connections.",
-                        this::deleteUsers)
-                .anyTime();
-        acl.administers("list", 2, "Gives each user as a line of rules.", this::list)
-                .anyTime();
-        acl.administers("users", 2, "Lists the users' names.", this::names).anyTime();
-        acl.administers("load", 2, "Replaces all users with those in the ACL file.", this::load)
-                .anyTime();
-        acl.administers("save", 2, "Writes all users to the ACL file.", this::save)
-                .anyTime();
-        acl.administers("log [count | RESET]", -2, "Shows or clears the recent refusals.", this::log)
-                .anyTime();
-        acl.administers("dryrun username command [arg ...]", -4, "Says whether a user may run a command.", this::dryRun)
-                .anyTime();
+                "deluser username [username ...]",
+                -3,
+                "Deletes users and closes their connections.",
+                this::deleteUsers);
+        acl.administers("list", 2, "Gives each user as a line of rules.", this::list);
+        acl.administers("users", 2, "Lists the users' names.", this::names);
+        acl.administers("load", 2, "Replaces all users with those in the ACL file.", this::load);
+        acl.administers("save", 2, "Writes all users to the ACL file.", this::save);
+        acl.administers("log [count | RESET]", -2, "Shows or clears the recent refusals.", this::log);
+        acl.administers(
+                "dryrun username command [arg ...]", -4, "Says whether a user may run a command.", this::dryRun);
         acl.add("whoami", 2, "Names this connection's user.", AclCommands::whoAmI)
-                .anyTime()
                 .with(Flag.NOSCRIPT);
         acl.add("cat [category]", -2, "Lists the categories, or the commands in one.", AclCommands::categories)
-                .anyTime()
                 .with(Flag.NOSCRIPT);
         acl.add("genpass [bits]", -2, "Makes up a strong password.", AclCommands::generatePassword)
-                .anyTime()
                 .with(Flag.NOSCRIPT);
     }
 
@@ -121,12 +109,12 @@ public final class AclCommands {
         call.keepSecretFrom(4);
         User user = users.find(call.arg(2));
         if (user == null) {
-            throw new ErrorReply("ERR User '" + echo(call.arg(2)) + "' not found");
+            throw new ErrorReply("ERR User '" + call.arg(2).limit(MAX_ECHOED_BYTES) + "' not found");
         }
         Request request = Request.of(call.args(3));
         Command command = call.engine().commands().find(request);
         if (command == null) {
-            throw new ErrorReply("ERR Command '" + echo(call.arg(3)) + "' not found");
+            throw new ErrorReply("ERR Command '" + call.arg(3).limit(MAX_ECHOED_BYTES) + "' not found");
         }
         if (!command.accepts(request.count())) {
             throw ErrorReply.wrongArity(command.fullName());
@@ -148,7 +136,7 @@ public final class AclCommands {
         if (hasArgument(call)) {
             Category category = Category.named(call.arg(2).toString());
             if (category == null) {
-                throw new ErrorReply("ERR Unknown category '" + echo(call.arg(2)) + "'");
+                throw new ErrorReply("ERR Unknown category '" + call.arg(2).limit(MAX_ECHOED_BYTES) + "'");
             }
             names = call.engine()
                     .commands()
@@ -175,13 +163,7 @@ public final class AclCommands {
 
     /** For the subcommands that take one argument or none. */
     private static boolean hasArgument(Call call) {
-        if (call.count() > 3) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 3);
         return call.count() == 3;
-    }
-
-    private static Bytes echo(Bytes word) {
-        return word.slice(0, Math.min(word.length(), MAX_ECHOED_BYTES));
     }
 }

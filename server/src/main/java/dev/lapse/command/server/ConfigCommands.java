@@ -8,6 +8,7 @@ import dev.lapse.config.ConfigRewriter;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.config.Settings;
+import dev.lapse.config.Trait;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.CommandTable;
@@ -85,7 +86,7 @@ public final class ConfigCommands {
                 call.keepSecretFrom(at == 2 ? at + 1 : at);
                 return;
             }
-            if (setting.isSensitive()) {
+            if (setting.has(Trait.SENSITIVE)) {
                 call.keepSecret(at + 1);
             }
         }
@@ -99,16 +100,16 @@ public final class ConfigCommands {
             String shown = at > 2 && call.isSecret(at - 1) ? "(redacted)" : name;
             throw new ErrorReply("ERR Unknown option or number of arguments for CONFIG SET - '" + shown + "'");
         }
-        if (!setting.isMutable()) {
+        if (setting.has(Trait.FIXED)) {
             throw ConfigException.setFailed(name, "can't set immutable config");
         }
         Engine engine = call.engine();
-        if (setting.isProtected()
+        if (setting.has(Trait.PROTECTED)
                 && !call.client().isPermitted(engine.config().get(ServerSettings.ENABLE_PROTECTED_CONFIGS))) {
             throw ConfigException.setFailed(name, "can't set protected config");
         }
         String loading = engine.obstacles().errorOf(Obstacle.LOADING);
-        if (loading != null && !setting.isMutableWhileLoading()) {
+        if (loading != null && setting.has(Trait.NOT_WHILE_LOADING)) {
             throw new ErrorReply(loading);
         }
         return setting;

@@ -70,9 +70,7 @@ public final class ConnectionCommands {
 
     private static void auth(Call call) {
         call.keepSecretFrom(1);
-        if (call.count() > 3) {
-            throw ErrorReply.syntax();
-        }
+        Options.requireAtMost(call, 3);
         if (call.count() == 2 && call.engine().clients().access().defaultUserHasNoPassword()) {
             throw new ErrorReply("ERR AUTH <password> called without any password configured for the default user."
                     + " Are you sure your configuration is correct?");

@@ -1,6 +1,7 @@
 package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.command.Options;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.CommandTable;
@@ -68,9 +69,7 @@ public final class DebugCommands {
     }
 
     private static void populate(Call call) {
-        if (call.count() > 5) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 5);
         long count = call.positive(2);
         String prefix = call.count() > 3 ? call.arg(3).toString() : "key";
         int size = call.count() > 4 ? (int) call.integer(4, 0, Integer.MAX_VALUE / 4) : 0;

@@ -1,6 +1,7 @@
 package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
@@ -16,7 +17,6 @@ import dev.lapse.value.string.StringValue;
 import dev.lapse.value.zset.SortedSetValue;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ final class Digest {
 
     /** Of every stored key. Ghosts count, as in Redis, so that nodes at one offset agree whatever their clocks say. */
     static String of(Keyspace keyspace) {
-        Digest all = new Digest(newSha1());
+        Digest all = new Digest(Digests.named("SHA-1"));
         for (Database database : keyspace.databases().toList()) {
             if (database.counts().live() + database.counts().ghosts() > 0) {
                 all.append(database.index());
@@ -53,7 +53,7 @@ final class Digest {
 
     /** Of a key's value, or zeros for none. */
     static String of(@Nullable Entry entry) {
-        Digest digest = new Digest(newSha1());
+        Digest digest = new Digest(Digests.named("SHA-1"));
         return (entry == null ? digest : digest.appendValue(entry)).hex();
     }
 
@@ -144,13 +144,5 @@ final class Digest {
 
     private String hex() {
         return HexFormat.of().formatHex(state);
-    }
-
-    private static MessageDigest newSha1() {
-        try {
-            return MessageDigest.getInstance("SHA-1");
-        } catch (NoSuchAlgorithmException everyJvmHasIt) {
-            throw new IllegalStateException(everyJvmHasIt);
-        }
     }
 }

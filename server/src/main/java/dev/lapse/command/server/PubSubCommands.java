@@ -8,6 +8,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Glob;
+import dev.lapse.command.Options;
+import dev.lapse.engine.Engine;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.pubsub.PubSub;
 import dev.lapse.engine.pubsub.Topics;
@@ -21,7 +23,6 @@ import dev.lapse.keyspace.Actor;
 import dev.lapse.keyspace.Role;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,27 +31,16 @@ import org.jspecify.annotations.Nullable;
 public final class PubSubCommands {
     private PubSubCommands() {}
 
-    public static void declare(CommandTable table) {
+    public static void install(Engine engine) {
+        CommandTable table = engine.commands();
+        PubSub pubSub = engine.pubSub();
         Family family = table.family(Group.PUBSUB);
-        declareKind(family, "", "channel", PubSub::channels);
-        declareKind(family, "p", "pattern", PubSub::patterns);
-        declareKind(family, "s", "shardchannel", PubSub::shardChannels);
-        open(family.add(
-                        "publish channel message",
-                        3,
-                        "Sends a message to a channel.",
-                        call -> publish(call, call.engine().pubSub()::publish)))
-                .fast()
-                .with(MAY_REPLICATE);
-        open(family.add(
-                        "spublish shardchannel message",
-                        3,
-                        "Sends a message to a shard channel.",
-                        call -> publish(call, call.engine().pubSub()::publishToShard)))
-                .fast()
-                .with(MAY_REPLICATE);
-
-        requireNonNull(table.named("spublish")).keys(new KeySpec.Channels(1));
+        declareKind(family, "", "channel", pubSub.channels());
+        declareKind(family, "p", "pattern", pubSub.patterns());
+        declareKind(family, "s", "shardchannel", pubSub.shardChannels());
+        declarePublish(family, "publish channel", "a channel", pubSub::publish);
+        declarePublish(family, "spublish shardchannel", "a shard channel", pubSub::publishToShard)
+                .keys(new KeySpec.Channels(1));
         requireNonNull(table.named("ssubscribe")).keys(new KeySpec.Channels(-1));
         requireNonNull(table.named("sunsubscribe")).keys(new KeySpec.Channels(-1));
 
@@ -59,43 +49,49 @@ public final class PubSubCommands {
                 "channels [pattern]",
                 -2,
                 "Lists the channels that have subscribers.",
-                call -> list(call, call.engine().pubSub().channels())));
+                call -> list(call, pubSub.channels())));
         open(pubsub.add(
                 "shardchannels [pattern]",
                 -2,
                 "Lists the shard channels that have subscribers.",
-                call -> list(call, call.engine().pubSub().shardChannels())));
+                call -> list(call, pubSub.shardChannels())));
         open(pubsub.add(
                 "numsub [channel ...]",
                 -2,
                 "Counts each channel's subscribers.",
-                call -> count(call, call.engine().pubSub().channels())));
+                call -> count(call, pubSub.channels())));
         open(pubsub.add(
                 "shardnumsub [shardchannel ...]",
                 -2,
                 "Counts each shard channel's subscribers.",
-                call -> count(call, call.engine().pubSub().shardChannels())));
+                call -> count(call, pubSub.shardChannels())));
         open(pubsub.add(
                 "numpat",
                 2,
                 "Counts the patterns that have subscribers.",
-                call -> call.reply()
-                        .integer(call.engine().pubSub().patterns().all().size())));
+                call -> call.reply().integer(pubSub.patterns().all().size())));
     }
 
-    private static void declareKind(Family family, String prefix, String noun, Function<PubSub, Topics> kind) {
+    private static void declareKind(Family family, String prefix, String noun, Topics topics) {
         open(family.add(
                         prefix + "subscribe " + noun + " [" + noun + " ...]",
                         -2,
                         "Listens to each " + noun + ".",
-                        call -> subscribe(call, kind.apply(call.engine().pubSub()))))
+                        call -> subscribe(call, topics)))
                 .with(NOSCRIPT, WHILE_SUBSCRIBED);
         open(family.add(
                         prefix + "unsubscribe [" + noun + " ...]",
                         -1,
                         "Stops listening to each " + noun + ", or to all.",
-                        call -> unsubscribe(call, kind.apply(call.engine().pubSub()))))
+                        call -> unsubscribe(call, topics)))
                 .with(NOSCRIPT, WHILE_SUBSCRIBED);
+    }
+
+    private static Command declarePublish(
+            Family family, String usage, String noun, ToIntBiFunction<Bytes, Bytes> send) {
+        return open(family.add(usage + " message", 3, "Sends a message to " + noun + ".", call -> publish(call, send)))
+                .fast()
+                .with(MAY_REPLICATE);
     }
 
     private static Command open(Command command) {
@@ -145,9 +141,7 @@ public final class PubSubCommands {
     }
 
     private static void list(Call call, Topics topics) {
-        if (call.count() > 3) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 3);
         Bytes pattern = call.count() == 2 ? null : call.pattern(2);
         call.reply()
                 .bulks(topics.all().stream()

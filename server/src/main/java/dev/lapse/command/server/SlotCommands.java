@@ -51,11 +51,7 @@ final class SlotCommands {
     }
 
     private static void flushSlot(Call call) {
-        Options options = new Options(call, 3);
-        if (!options.take("ASYNC")) {
-            options.take("SYNC");
-        }
-        options.end();
+        new Options(call, 3).endWithFlushMode();
         BitSet slots = new BitSet();
         slots.set(slot(call, 2));
         deleteKeysIn(call, slots);
@@ -65,10 +61,6 @@ final class SlotCommands {
         if (!call.arg(1).is("RANGES") || 2 * call.integer(2, 1, SLOTS) != call.count() - 3) {
             throw ErrorReply.syntax();
         }
-        deleteKeysIn(call, ranges(call));
-    }
-
-    private static BitSet ranges(Call call) {
         BitSet slots = new BitSet();
         for (int at = 3; at < call.count(); at += 2) {
             int first = slot(call, at);
@@ -78,7 +70,7 @@ final class SlotCommands {
             }
             slots.set(first, last + 1);
         }
-        return slots;
+        deleteKeysIn(call, slots);
     }
 
     private static int slot(Call call, int index) {
@@ -103,8 +95,8 @@ final class SlotCommands {
 
     /** By the CRC-16 (XMODEM) of the key, or of its hash tag: what stands in its first braces, if anything does. */
     private static int slotOf(Bytes key) {
-        int open = indexOf(key, '{', 0);
-        int close = indexOf(key, '}', open);
+        int open = key.find('{', 0);
+        int close = key.find('}', open);
         Bytes hashed = close < key.length() && close > open + 1 ? key.slice(open + 1, close) : key;
         int crc = 0;
         for (int i = 0; i < hashed.length(); i++) {
@@ -114,14 +106,5 @@ final class SlotCommands {
             crc = (crc << 8) ^ (top << 12) ^ (top << 5) ^ top;
         }
         return crc & (SLOTS - 1);
-    }
-
-    /** The key's length if there is none. */
-    private static int indexOf(Bytes key, char wanted, int from) {
-        int at = from;
-        while (at < key.length() && key.at(at) != wanted) {
-            at++;
-        }
-        return at;
     }
 }

@@ -9,6 +9,7 @@ import static dev.lapse.value.ValueType.SET;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.KeyWrites;
+import dev.lapse.command.Options;
 import dev.lapse.command.SampleRequest;
 import dev.lapse.command.ScanRequest;
 import dev.lapse.config.EventClass;
@@ -18,7 +19,6 @@ import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Group;
 import dev.lapse.journal.Effect;
-import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.set.SetValue;
 
@@ -45,11 +45,6 @@ public final class SetCommands {
         family.removes("spop key [count]", -2, "Removes random members and returns them.", SetCommands::pop)
                 .fast()
                 .key(TAKE);
-        declareReads(family);
-        SetAlgebraCommands.declare(family);
-    }
-
-    private static void declareReads(Family family) {
         family.reads("scard key", 2, "Counts the members.", SetCommands::size)
                 .fast()
                 .key(INSPECT);
@@ -74,6 +69,7 @@ public final class SetCommands {
                         "Goes through the members, some at a time.",
                         SetCommands::scan)
                 .key(READ);
+        SetAlgebraCommands.declare(family);
     }
 
     static SetValue readOrEmpty(Call call, Bytes key) {
@@ -125,7 +121,7 @@ public final class SetCommands {
     }
 
     private static void pop(Call call) {
-        refuseWordsAfterCount(call);
+        Options.requireAtMost(call, 3);
         boolean counted = call.count() == 3;
         long wanted = counted ? call.positive(2) : 1;
         SetValue set = call.db().editOrCreate(call.key(), SET);
@@ -178,11 +174,7 @@ public final class SetCommands {
     }
 
     private static void sample(Call call) {
-        refuseWordsAfterCount(call);
-        if (call.count() == 2) {
-            pickOne(call);
-            return;
-        }
+        Options.requireAtMost(call, 3);
         SampleRequest request = new SampleRequest(call, null);
         SetValue set = readOrEmpty(call, call.key());
         if (request.begin(set.size())) {
@@ -190,33 +182,7 @@ public final class SetCommands {
         }
     }
 
-    private static void pickOne(Call call) {
-        SetValue set = call.db().read(call.key(), SET);
-        if (set == null) {
-            call.reply().nil();
-        } else {
-            set.sample(-1, call.random(), call.reply()::bulk);
-        }
-    }
-
-    private static void refuseWordsAfterCount(Call call) {
-        if (call.count() > 3) {
-            throw ErrorReply.syntax();
-        }
-    }
-
     private static void scan(Call call) {
-        long cursor = ScanRequest.cursor(call, 2);
-        SetValue set = call.db().read(call.key(), SET);
-        if (set == null) {
-            ScanRequest.replyWithNothing(call);
-            return;
-        }
-        ScanRequest request = new ScanRequest(call, 3, options -> false);
-        request.reply(set.scan(cursor, request.count(), member -> {
-            if (request.matches(member)) {
-                request.add(member);
-            }
-        }));
+        ScanRequest.ofKey(call, SET, null, (set, cursor, request) -> set.scan(cursor, request.count(), request::offer));
     }
 }

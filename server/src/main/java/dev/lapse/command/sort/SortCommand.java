@@ -139,11 +139,7 @@ public final class SortCommand {
 
     /** Here Redis reads as loosely as {@code strtod}: from after white space up to a zero byte. No text is zero. */
     private static double number(Bytes weight) {
-        int end = 0;
-        while (end < weight.length() && weight.at(end) != 0) {
-            end++;
-        }
-        Bytes text = weight.slice(0, end);
+        Bytes text = weight.slice(0, weight.find('\0', 0));
         int start = 0;
         while (start < text.length() && " \t\n\013\f\r".indexOf(text.at(start)) >= 0) {
             start++;

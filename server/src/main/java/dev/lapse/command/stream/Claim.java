@@ -96,9 +96,9 @@ final class Claim {
         StreamId start = StreamIds.start(call.arg(5));
         long count = readScanOptions();
         GroupEdit edit = GroupEdit.open(call, call.key(), call.arg(2), "");
-        edit.claimRoomFor(Math.min(count, edit.group().pending().size()));
+        edit.claimRoomFor(Math.min(count, edit.group.pending().size()));
         StreamConsumer consumer = edit.visitAs(call.arg(3));
-        PendingEntries pending = edit.group().pending();
+        PendingEntries pending = edit.group.pending();
         StreamId next = idAt(pending, pending.countBefore(start));
         long looks = count * LOOKS_PER_CLAIM;
         for (; next != null && looks > 0 && claimed.size() + abandoned.size() < count; looks--) {
@@ -119,20 +119,18 @@ final class Claim {
     private long readScanOptions() {
         long count = DEFAULT_SCAN_COUNT;
         for (Options options = new Options(call, 6); options.hasMore(); ) {
-            if (options.take("COUNT", 1)) {
-                count = call.integer(options.value(), 1, MAX_SCAN_COUNT, "ERR COUNT must be > 0");
-            } else if (options.take("JUSTID")) {
-                justIds = true;
-            } else {
-                throw ErrorReply.syntax();
+            switch (options.keyword()) {
+                case "COUNT" -> count = call.integer(options.value(), 1, MAX_SCAN_COUNT, "ERR COUNT must be > 0");
+                case "JUSTID" -> justIds = true;
+                default -> throw ErrorReply.syntax();
             }
         }
         return count;
     }
 
     private void tryToClaim(GroupEdit edit, StreamConsumer consumer, StreamId id) {
-        StreamEntry entry = edit.stream().get(id);
-        PendingEntry pending = edit.group().pending(id);
+        StreamEntry entry = edit.stream.get(id);
+        PendingEntry pending = edit.group.pending(id);
         if (entry == null) {
             edit.abandon(id);
             abandoned.add(id);

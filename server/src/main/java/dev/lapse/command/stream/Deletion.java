@@ -62,10 +62,7 @@ final class Deletion {
         if (options.take("IDS", 1)) {
             long count =
                     call.integer(options.value(), 1, Long.MAX_VALUE, "ERR Number of IDs must be a positive integer");
-            if (count > call.count() - options.position()) {
-                throw new ErrorReply("ERR The `numids` parameter must match the number of arguments");
-            }
-            words = options.values((int) count);
+            words = options.values(count, "ERR The `numids` parameter must match the number of arguments");
             return;
         }
         references = references == null ? References.take(options) : null;
@@ -77,9 +74,9 @@ final class Deletion {
     private void delete() {
         if (stream == null) {
             findNothing();
-            return;
+        } else {
+            answerEach(stream, id -> delete(stream, id));
         }
-        answerEach(stream, id -> delete(stream, id));
     }
 
     private void acknowledgeAndDelete() {

@@ -90,9 +90,7 @@ final class GroupCommands {
         Settings settings = Settings.parse(call, true);
         boolean isNew = settings.makesStream() && !call.db().existsForWrite(call.arg(KEY));
         StreamValue stream = isNew ? call.db().create(STREAM) : existingStream(call);
-        if (call.count() > 8) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 8);
         StreamId id = StreamIds.isSymbol(call.arg(4), '$') ? stream.lastId() : StreamIds.exact(call.arg(4));
         if (stream.group(call.arg(GROUP)) != null) {
             throw new ErrorReply("BUSYGROUP Consumer Group name already exists");
@@ -110,9 +108,7 @@ final class GroupCommands {
         Settings settings = Settings.parse(call, false);
         StreamValue stream = existingStream(call);
         ConsumerGroup group = namedGroup(call, stream);
-        if (call.count() > 7) {
-            throw call.subcommandSyntaxError();
-        }
+        Options.requireAtMost(call, 7);
         StreamId id = StreamIds.isSymbol(call.arg(4), '$') ? stream.lastId() : StreamIds.bound(call.arg(4), 0);
         group.moveTo(id, settings.entriesReadIn(call, stream));
         saveGroups(call, stream, "xgroup-setid");

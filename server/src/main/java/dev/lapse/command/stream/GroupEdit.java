@@ -29,10 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class GroupEdit {
     private static final int BYTES_PER_CLAIM = 1024;
 
+    final StreamValue stream;
+    final ConsumerGroup group;
+
     private final Call call;
     private final Bytes key;
-    private final StreamValue stream;
-    private final ConsumerGroup group;
     private @Nullable StreamConsumer unsentConsumer;
     private boolean unsentPosition;
     private boolean changed;
@@ -46,23 +47,16 @@ final class GroupEdit {
 
     static GroupEdit open(Call call, Bytes key, Bytes name, String errorContext) {
         StreamValue stream = call.db().editOrCreate(key, ValueType.STREAM);
-        ConsumerGroup group = stream.group(name);
-        if (group == null) {
-            throw noKeyOrGroup(key, name, errorContext);
-        }
+        ConsumerGroup group = existingGroup(stream, key, name, errorContext);
         call.noEffect();
         return new GroupEdit(call, key, stream, group);
     }
 
-    static ErrorReply noKeyOrGroup(Bytes key, Bytes group, String context) {
-        return new ErrorReply("NOGROUP No such key '" + key + "' or consumer group '" + group + "'" + context);
-    }
-
-    StreamValue stream() {
-        return stream;
-    }
-
-    ConsumerGroup group() {
+    static ConsumerGroup existingGroup(StreamValue stream, Bytes key, Bytes name, String errorContext) {
+        ConsumerGroup group = stream.group(name);
+        if (group == null) {
+            throw new ErrorReply("NOGROUP No such key '" + key + "' or consumer group '" + name + "'" + errorContext);
+        }
         return group;
     }
 

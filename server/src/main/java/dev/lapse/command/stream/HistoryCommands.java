@@ -11,6 +11,8 @@ import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.stream.MessageHistory;
+import dev.lapse.value.stream.MessageHistory.Limits;
+import dev.lapse.value.stream.MessageHistory.Message;
 import dev.lapse.value.stream.StreamId;
 import dev.lapse.value.stream.StreamValue;
 
@@ -36,7 +38,7 @@ final class HistoryCommands {
     }
 
     /** Adds a message, and passes that on. The caller stores the stream. */
-    static void record(Call call, StreamValue stream, MessageHistory.Message message) {
+    static void record(Call call, StreamValue stream, Message message) {
         MessageHistory history = open(call, stream);
         history.forgetSome(call.now());
         history.add(message);
@@ -53,17 +55,17 @@ final class HistoryCommands {
         return history == null ? setLimits(call, stream, limitsOf(call, stream)) : history;
     }
 
-    private static MessageHistory.Limits limitsOf(Call call, StreamValue stream) {
+    private static Limits limitsOf(Call call, StreamValue stream) {
         MessageHistory history = stream.history();
         Config config = call.engine().config();
         return history != null
                 ? history.limits()
-                : new MessageHistory.Limits(
+                : new Limits(
                         config.get(ServerSettings.STREAM_IDMP_DURATION),
                         config.get(ServerSettings.STREAM_IDMP_MAXSIZE));
     }
 
-    private static MessageHistory setLimits(Call call, StreamValue stream, MessageHistory.Limits limits) {
+    private static MessageHistory setLimits(Call call, StreamValue stream, Limits limits) {
         MessageHistory history = stream.openHistory(limits);
         history.setLimits(limits);
         NewerEffect.ifKnown(call, "XCFGSET")
@@ -76,16 +78,14 @@ final class HistoryCommands {
     }
 
     private static void configure(Call call) {
-        StreamValue stream = existingStream(call);
+        StreamValue stream = ErrorReply.requireKey(call.db().edit(call.key(), ValueType.STREAM));
         int seconds = 0;
         int messages = 0;
         for (Options options = new Options(call, 2); options.hasMore(); ) {
             if (options.take("IDMP-DURATION", 1)) {
-                seconds = limit(
-                        call, options, seconds, "IDMP-DURATION", MessageHistory.Limits.HIGHEST.seconds(), "seconds");
+                seconds = limit(call, options, seconds, "IDMP-DURATION", Limits.HIGHEST.seconds(), "seconds");
             } else if (options.take("IDMP-MAXSIZE", 1)) {
-                messages = limit(
-                        call, options, messages, "IDMP-MAXSIZE", MessageHistory.Limits.HIGHEST.messages(), "entries");
+                messages = limit(call, options, messages, "IDMP-MAXSIZE", Limits.HIGHEST.messages(), "entries");
             } else {
                 throw ErrorReply.syntax();
             }
@@ -93,12 +93,11 @@ final class HistoryCommands {
         if (seconds == 0 && messages == 0) {
             throw new ErrorReply("ERR At least one parameter must be specified");
         }
-        MessageHistory.Limits old = limitsOf(call, stream);
+        Limits old = limitsOf(call, stream);
         setLimits(
                 call,
                 stream,
-                new MessageHistory.Limits(
-                        seconds == 0 ? old.seconds() : seconds, messages == 0 ? old.messages() : messages));
+                new Limits(seconds == 0 ? old.seconds() : seconds, messages == 0 ? old.messages() : messages));
         call.db().storeUnnoticed(call.key(), stream);
         call.reply().ok();
     }
@@ -115,13 +114,12 @@ final class HistoryCommands {
     }
 
     private static void record(Call call) {
-        MessageHistory.Message message =
-                new MessageHistory.Message(call.arg(2), call.arg(3), StreamIds.exact(call.arg(4)));
+        Message message = new Message(call.arg(2), call.arg(3), StreamIds.exact(call.arg(4)));
         if (message.producer().isEmpty() || message.name().isEmpty()) {
             throw new ErrorReply(
                     "ERR " + (message.producer().isEmpty() ? "producer" : "idempotent") + " ID must be non-empty");
         }
-        StreamValue stream = existingStream(call);
+        StreamValue stream = ErrorReply.requireKey(call.db().edit(call.key(), ValueType.STREAM));
         if (!stream.contains(message.id())) {
             throw new ErrorReply("ERR No such message in stream");
         }
@@ -137,13 +135,5 @@ final class HistoryCommands {
             throw new ErrorReply("ERR IID already exists for this producer with a different stream ID");
         }
         call.reply().ok();
-    }
-
-    private static StreamValue existingStream(Call call) {
-        StreamValue stream = call.db().edit(call.key(), ValueType.STREAM);
-        if (stream == null) {
-            throw ErrorReply.noSuchKey();
-        }
-        return stream;
     }
 }

@@ -120,12 +120,7 @@ final class PendingCommands {
     }
 
     private static ConsumerGroup group(Call call) {
-        StreamValue stream = call.db().read(call.key(), STREAM);
-        ConsumerGroup group = stream == null ? null : stream.group(call.arg(2));
-        if (group == null) {
-            throw GroupEdit.noKeyOrGroup(call.key(), call.arg(2), "");
-        }
-        return group;
+        return GroupEdit.existingGroup(call.db().readOrEmpty(call.key(), STREAM), call.key(), call.arg(2), "");
     }
 
     private static void summarize(Reply reply, ConsumerGroup group) {

@@ -16,13 +16,14 @@ import java.util.List;
 final class ReadRequest {
     private static final int ABSENT = -1;
 
+    long limit = StreamValue.NO_LIMIT;
+    long minIdleMillis = ABSENT;
+    boolean needsAcknowledgement = true;
+
     private final Call call;
     private final boolean forGroup;
     private final int keysAt;
-    private long limit = StreamValue.NO_LIMIT;
     private long timeoutMillis = ABSENT;
-    private long minIdleMillis = ABSENT;
-    private boolean needsAcknowledgement = true;
     private int groupAt = ABSENT;
     private int consumerAt = ABSENT;
 
@@ -112,20 +113,8 @@ final class ReadRequest {
         return call.arg(consumerAt);
     }
 
-    long limit() {
-        return limit;
-    }
-
-    boolean needsAcknowledgement() {
-        return needsAcknowledgement;
-    }
-
     boolean claims() {
         return minIdleMillis != ABSENT;
-    }
-
-    long minIdleMillis() {
-        return minIdleMillis;
     }
 
     boolean waits() {

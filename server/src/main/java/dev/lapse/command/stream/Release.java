@@ -39,11 +39,8 @@ final class Release {
     }
 
     void run() {
-        StreamValue stream = call.db().edit(call.key(), ValueType.STREAM);
-        ConsumerGroup group = stream == null ? null : stream.group(call.arg(2));
-        if (stream == null || group == null) {
-            throw GroupEdit.noKeyOrGroup(call.key(), call.arg(2), "");
-        }
+        StreamValue stream = call.db().editOrCreate(call.key(), ValueType.STREAM);
+        ConsumerGroup group = GroupEdit.existingGroup(stream, call.key(), call.arg(2), "");
         Options options = new Options(call, 3);
         Mode mode = options.takeOneOf(Mode.values())
                 .orElseThrow(() -> new ErrorReply("ERR mode must be SILENT, FAIL, or FATAL"));
@@ -76,10 +73,7 @@ final class Release {
     private void takeOption(Options options) {
         if (options.take("IDS", 1)) {
             long count = call.integer(options.value(), 1, Integer.MAX_VALUE, "ERR numids must be a positive integer");
-            if (count > call.count() - options.position()) {
-                throw new ErrorReply("ERR number of IDs doesn't match numids");
-            }
-            words = options.values((int) count);
+            words = options.values(count, "ERR number of IDs doesn't match numids");
         } else if (options.take("FORCE")) {
             force = true;
         } else if (options.take("RETRYCOUNT", 1)) {

@@ -219,14 +219,7 @@ public final class StreamCommands {
                 throw ErrorReply.syntax();
             }
         }
-        setId(call, id, entriesAdded, maxDeletedId);
-    }
-
-    private static void setId(Call call, StreamId id, long entriesAdded, StreamId maxDeletedId) {
-        StreamValue stream = call.db().edit(call.key(), STREAM);
-        if (stream == null) {
-            throw ErrorReply.noSuchKey();
-        }
+        StreamValue stream = ErrorReply.requireKey(call.db().edit(call.key(), STREAM));
         // Redis 7.0 lacks this check, and what it let through has to be followed.
         if (call.keyspace().actor() != Actor.REPLAY) {
             requireNotBefore(id, stream.maxDeletedId(), "current max_deleted_entry_id");

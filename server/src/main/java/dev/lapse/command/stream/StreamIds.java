@@ -66,7 +66,7 @@ final class StreamIds {
 
     /** The first id of the millisecond if the word is {@code ms-*}, otherwise null. */
     static @Nullable StreamId withOpenSequence(Bytes word) {
-        int dash = dashIn(word);
+        int dash = word.find('-', 0);
         boolean open = dash == word.length() - 2 && word.at(dash + 1) == '*';
         return open ? exact(word.slice(0, dash)) : null;
     }
@@ -87,18 +87,10 @@ final class StreamIds {
         if (word.length() > MAX_ID_BYTES) {
             return null;
         }
-        int dash = dashIn(word);
+        int dash = word.find('-', 0);
         Long ms = unsigned(word, 0, dash);
         Long sequence = dash == word.length() ? Long.valueOf(defaultSequence) : unsigned(word, dash + 1, word.length());
         return ms == null || sequence == null ? null : new StreamId(ms, sequence);
-    }
-
-    private static int dashIn(Bytes word) {
-        int at = 0;
-        while (at < word.length() && word.at(at) != '-') {
-            at++;
-        }
-        return at;
     }
 
     /** Unlike other integers, Redis lets these have leading spaces, a plus sign and leading zeros. */

@@ -33,11 +33,7 @@ final class StreamInfo {
     }
 
     private static StreamValue stream(Call call) {
-        StreamValue stream = call.db().read(call.arg(2), ValueType.STREAM);
-        if (stream == null) {
-            throw ErrorReply.noSuchKey();
-        }
-        return stream;
+        return ErrorReply.requireKey(call.db().read(call.arg(2), ValueType.STREAM));
     }
 
     private static void describe(Call call) {

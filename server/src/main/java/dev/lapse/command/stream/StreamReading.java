@@ -56,7 +56,7 @@ final class StreamReading {
                 found.add(new Found(
                         request.key(i),
                         () -> StreamReplies.range(
-                                call.reply(), stream, seen.next(), StreamId.MAX, request.limit(), false)));
+                                call.reply(), stream, seen.next(), StreamId.MAX, request.limit, false)));
             }
         }
         for (int i = 0; found.isEmpty() && request.waits() && i < positions.size(); i++) {
@@ -94,8 +94,8 @@ final class StreamReading {
         }
         for (int i = 0; i < edits.size(); i++) {
             GroupEdit edit = edits.get(i);
-            long idle = request.claims() ? edit.estimateIdle(request.minIdleMillis(), request.limit()) : 0;
-            edit.claimRoomFor(idle + edit.estimateDelivery(positions.get(i).equals(StreamId.MAX), request.limit()));
+            long idle = request.claims() ? edit.estimateIdle(request.minIdleMillis, request.limit) : 0;
+            edit.claimRoomFor(idle + edit.estimateDelivery(positions.get(i).equals(StreamId.MAX), request.limit));
         }
         List<Found> found = new ArrayList<>();
         for (int i = 0; i < edits.size(); i++) {
@@ -112,15 +112,13 @@ final class StreamReading {
     /** Returns what writes one stream's entries, or null if it has none to give. */
     private static @Nullable Runnable serve(Call call, ReadRequest request, GroupEdit edit, StreamId position) {
         if (!position.equals(StreamId.MAX)) {
-            List<StreamEntry> own = edit.redeliver(request.consumer(), position, request.limit());
+            List<StreamEntry> own = edit.redeliver(request.consumer(), position, request.limit);
             return () -> StreamReplies.entries(call.reply(), own);
         }
-        List<PendingEntry> idle =
-                request.claims() ? edit.idleEntries(request.minIdleMillis(), request.limit()) : List.of();
+        List<PendingEntry> idle = request.claims() ? edit.idleEntries(request.minIdleMillis, request.limit) : List.of();
         List<StreamEntry> entries = new ArrayList<>();
         idle.forEach(pending -> entries.add(edit.takeOver(pending, request.consumer())));
-        entries.addAll(
-                edit.deliverNew(request.consumer(), request.limit() - idle.size(), request.needsAcknowledgement()));
+        entries.addAll(edit.deliverNew(request.consumer(), request.limit - idle.size(), request.needsAcknowledgement));
         if (entries.isEmpty()) {
             return null;
         }
@@ -131,7 +129,7 @@ final class StreamReading {
 
     private static long retryMillis(ReadRequest request, List<GroupEdit> edits) {
         return edits.stream()
-                .mapToLong(edit -> edit.millisUntilIdle(request.minIdleMillis()))
+                .mapToLong(edit -> edit.millisUntilIdle(request.minIdleMillis))
                 .filter(millis -> millis > 0)
                 .reduce(CLAIM_POLL_MILLIS, Math::min);
     }

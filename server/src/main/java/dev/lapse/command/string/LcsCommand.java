@@ -54,16 +54,12 @@ public final class LcsCommand {
         boolean withLengths = false;
         long minLength = 0;
         for (Options options = new Options(call, 3); options.hasMore(); ) {
-            if (options.take("LEN")) {
-                lengthOnly = true;
-            } else if (options.take("IDX")) {
-                positions = true;
-            } else if (options.take("WITHMATCHLEN")) {
-                withLengths = true;
-            } else if (options.take("MINMATCHLEN", 1)) {
-                minLength = call.integer(options.value());
-            } else {
-                throw ErrorReply.syntax();
+            switch (options.keyword()) {
+                case "LEN" -> lengthOnly = true;
+                case "IDX" -> positions = true;
+                case "WITHMATCHLEN" -> withLengths = true;
+                case "MINMATCHLEN" -> minLength = call.integer(options.value());
+                default -> throw ErrorReply.syntax();
             }
         }
         if (lengthOnly && positions) {

@@ -117,9 +117,7 @@ public final class StringCommands {
 
     private static void getAndDelete(Call call) {
         call.db().replyWithString(call.key(), call.reply());
-        if (call.db().delete(call.key())) {
-            call.effect("DEL").add(call.key());
-        }
+        delete(call);
     }
 
     private static void getAndExpire(Call call) {
@@ -166,7 +164,7 @@ public final class StringCommands {
 
     private static void deleteConditionally(Call call) {
         if (call.count() == 2) {
-            delete(call);
+            call.reply().integer(delete(call));
             return;
         }
         if (call.count() != 4) {
@@ -181,19 +179,15 @@ public final class StringCommands {
 
     private static void deleteIf(Call call, Expectation expectation) {
         Bytes value = call.db().readStringForWrite(call.key());
-        if (value != null && expectation.holdsFor(value)) {
-            delete(call);
-        } else {
-            call.reply().integer(0);
-        }
+        call.reply().integer(value != null && expectation.holdsFor(value) && delete(call));
     }
 
-    private static void delete(Call call) {
+    private static boolean delete(Call call) {
         boolean deleted = call.db().delete(call.key());
         if (deleted) {
             call.effect("DEL").add(call.key());
         }
-        call.reply().integer(deleted);
+        return deleted;
     }
 
     private static void digest(Call call) {

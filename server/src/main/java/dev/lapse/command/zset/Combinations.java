@@ -13,21 +13,14 @@ import java.util.function.Function;
 import java.util.function.ObjDoubleConsumer;
 
 /** Unions, intersections and differences of sorted sets. */
-final class Combinations {
+record Combinations(boolean weighs, Function<Operands, List<Scored>> operation) {
     private static final String KEYS = " numkeys key [key ...]";
     private static final String WEIGHING = " [WEIGHTS weight [weight ...]] [AGGREGATE SUM|MIN|MAX|COUNT]";
 
-    private final boolean weighs;
-    private final Function<Operands, List<Scored>> operation;
-
-    private Combinations(boolean weighs, Function<Operands, List<Scored>> operation) {
-        this.weighs = weighs;
-        this.operation = operation;
-    }
-
     static void declare(Family family) {
         new Combinations(true, Operands::union).declare(family, "zunion", "the members of any of the sets");
-        new Combinations(true, Operands::intersection).declare(family, "zinter", "the members that all the sets share");
+        new Combinations(true, operands -> operands.intersection(Long.MAX_VALUE))
+                .declare(family, "zinter", "the members that all the sets share");
         new Combinations(false, Operands::difference)
                 .declare(family, "zdiff", "the members that only the first set has");
         family.reads(

@@ -16,7 +16,9 @@ import java.util.function.ObjDoubleConsumer;
 sealed interface Operand {
     Value set();
 
-    int size();
+    default int size() {
+        return (int) set().elementCount();
+    }
 
     /** NaN for what is not a member. */
     double score(Bytes member);
@@ -47,11 +49,6 @@ sealed interface Operand {
         private static final int BATCH_MEMBERS = 128;
 
         @Override
-        public int size() {
-            return set.size();
-        }
-
-        @Override
         public double score(Bytes member) {
             return set.score(member);
         }
@@ -65,10 +62,6 @@ sealed interface Operand {
     }
 
     record Plain(SetValue set) implements Operand {
-        @Override
-        public int size() {
-            return set.size();
-        }
 
         @Override
         public double score(Bytes member) {

@@ -70,10 +70,6 @@ final class Operands {
         return listOf(scores);
     }
 
-    List<Scored> intersection() {
-        return intersection(Long.MAX_VALUE);
-    }
-
     /** It may stop once it has {@code enough} members. */
     List<Scored> intersection(long enough) {
         List<Weighted> sorted = smallestFirst();

@@ -73,8 +73,8 @@ final class RangeCommands {
             return;
         }
         Span ranks = query.ranksIn(set);
-        ObjDoubleConsumer<Bytes> writer = Scored.beginReply(call.reply(), ranks.length(), query.wantsScores());
-        set.forEach((int) ranks.from(), (int) ranks.to(), query.isDescending(), writer);
+        ObjDoubleConsumer<Bytes> writer = Scored.beginReply(call.reply(), ranks.length(), query.withScores);
+        set.forEach((int) ranks.from(), (int) ranks.to(), query.descending, writer);
     }
 
     private static void store(Call call) {

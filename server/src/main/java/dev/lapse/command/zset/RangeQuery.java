@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class RangeQuery {
     private static final long UNLIMITED = -1;
 
+    boolean descending;
+    boolean withScores;
+
     private final Interval interval;
     private @Nullable Measure measure;
-    private boolean descending;
-    private boolean withScores;
     private long offset;
     private long limit = UNLIMITED;
 
@@ -34,14 +35,6 @@ final class RangeQuery {
 
     Measure measure() {
         return Objects.requireNonNullElse(measure, Measure.RANK);
-    }
-
-    boolean isDescending() {
-        return descending;
-    }
-
-    boolean wantsScores() {
-        return withScores;
     }
 
     /** The chosen ranks, counted from the lowest member whatever the direction. */

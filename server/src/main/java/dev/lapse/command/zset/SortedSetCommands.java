@@ -23,14 +23,6 @@ public final class SortedSetCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.SORTED_SET);
-        declareWrites(family);
-        declareReads(family);
-        RangeCommands.declare(family);
-        SortedSetPops.declare(family);
-        Combinations.declare(family);
-    }
-
-    private static void declareWrites(Family family) {
         family.writes(
                         "zadd key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]",
                         -4,
@@ -55,9 +47,6 @@ public final class SortedSetCommands {
                 .fast()
                 .key(KeyUse.REMOVE)
                 .element(2);
-    }
-
-    private static void declareReads(Family family) {
         family.reads("zcard key", 2, "Counts a sorted set's members.", SortedSetCommands::size)
                 .fast()
                 .key(KeyUse.INSPECT);
@@ -99,6 +88,9 @@ public final class SortedSetCommands {
                         "Goes through a sorted set a few members at a time.",
                         SortedSetCommands::scan)
                 .key(KeyUse.READ);
+        RangeCommands.declare(family);
+        SortedSetPops.declare(family);
+        Combinations.declare(family);
     }
 
     private static void remove(Call call) {
@@ -155,10 +147,6 @@ public final class SortedSetCommands {
     }
 
     private static void random(Call call) {
-        if (call.count() == 2) {
-            randomOne(call);
-            return;
-        }
         SampleRequest request = new SampleRequest(call, "WITHSCORES");
         SortedSetValue set = call.db().readOrEmpty(call.key(), ValueType.SORTED_SET);
         if (request.begin(set.size())) {
@@ -171,31 +159,16 @@ public final class SortedSetCommands {
         }
     }
 
-    private static void randomOne(Call call) {
-        SortedSetValue set = read(call);
-        if (set == null) {
-            call.reply().nil();
-        } else {
-            set.sample(-1, call.random(), (member, score) -> call.reply().bulk(member));
-        }
-    }
-
     private static void scan(Call call) {
-        long cursor = ScanRequest.cursor(call, 2);
-        SortedSetValue set = read(call);
-        if (set == null) {
-            ScanRequest.replyWithNothing(call);
-            return;
-        }
-        ScanRequest request = new ScanRequest(call, 3, options -> options.take("NOSCORES"));
-        request.reply(set.scan(cursor, request.count(), (member, score) -> {
-            if (request.matches(member)) {
-                request.add(member);
-                if (!request.hasOwnOption()) {
-                    request.add(Bytes.of(Numbers.formatDouble(score)));
-                }
-            }
-        }));
+        ScanRequest.ofKey(
+                call,
+                ValueType.SORTED_SET,
+                "NOSCORES",
+                (set, cursor, request) -> set.scan(cursor, request.count(), (member, score) -> {
+                    if (request.offer(member) && !request.hasOwnOption()) {
+                        request.add(Bytes.of(Numbers.formatDouble(score)));
+                    }
+                }));
     }
 
     private static @Nullable SortedSetValue read(Call call) {

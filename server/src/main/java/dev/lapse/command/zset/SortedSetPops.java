@@ -2,13 +2,12 @@ package dev.lapse.command.zset;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.FirstKey;
-import dev.lapse.command.MultiPop;
+import dev.lapse.command.Options;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.KeyUse;
-import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.zset.SortedSetValue;
@@ -29,44 +28,17 @@ final class SortedSetPops {
         }
 
         static Side parse(Bytes word) {
-            if (!word.is("MIN") && !word.is("MAX")) {
-                throw ErrorReply.syntax();
-            }
-            return word.is("MIN") ? MIN : MAX;
+            return Options.either(word, "MIN", "MAX") ? MIN : MAX;
         }
     }
 
     private SortedSetPops() {}
 
     static void declare(Family family) {
-        family.removes(
-                        "zpopmin key [count]",
-                        -2,
-                        "Takes the members with the lowest scores.",
-                        call -> pop(call, Side.MIN))
-                .fast()
-                .key(KeyUse.TAKE);
-        family.removes(
-                        "zpopmax key [count]",
-                        -2,
-                        "Takes the members with the highest scores.",
-                        call -> pop(call, Side.MAX))
-                .fast()
-                .key(KeyUse.TAKE);
-        family.removes(
-                        "bzpopmin key [key ...] timeout",
-                        -3,
-                        "Takes the lowest member of the first sorted set that has one, or waits for it.",
-                        call -> popOrWait(call, Side.MIN))
-                .with(Flag.BLOCKING, Flag.FAST)
-                .keys(1, -2, KeyUse.TAKE);
-        family.removes(
-                        "bzpopmax key [key ...] timeout",
-                        -3,
-                        "Takes the highest member of the first sorted set that has one, or waits for it.",
-                        call -> popOrWait(call, Side.MAX))
-                .with(Flag.BLOCKING, Flag.FAST)
-                .keys(1, -2, KeyUse.TAKE);
+        declarePop(family, "zpopmin", "lowest", Side.MIN);
+        declarePop(family, "zpopmax", "highest", Side.MAX);
+        declareWait(family, "bzpopmin", "lowest", Side.MIN);
+        declareWait(family, "bzpopmax", "highest", Side.MAX);
         String multiPop = "numkeys key [key ...] MIN|MAX [COUNT count]";
         family.removes(
                         "zmpop " + multiPop,
@@ -74,15 +46,27 @@ final class SortedSetPops {
                         "Takes members from the first sorted set that has any.",
                         SortedSetPops::popMany)
                 .countedKeys(1, KeyUse.TAKE);
-        family.removes("bzmpop timeout " + multiPop, -5, "ZMPOP, waiting for a member.", SortedSetPops::popManyOrWait)
+        family.removes("bzmpop timeout " + multiPop, -5, "ZMPOP, waiting for a member.", SortedSetPops::popMany)
                 .with(Flag.BLOCKING)
                 .countedKeys(2, KeyUse.TAKE);
     }
 
+    private static void declarePop(Family family, String name, String which, Side side) {
+        String summary = "Takes the members with the " + which + " scores.";
+        family.removes(name + " key [count]", -2, summary, call -> pop(call, side))
+                .fast()
+                .key(KeyUse.TAKE);
+    }
+
+    private static void declareWait(Family family, String name, String which, Side side) {
+        String summary = "Takes the " + which + " member of the first sorted set that has one, or waits for it.";
+        family.removes(name + " key [key ...] timeout", -3, summary, call -> popOrWait(call, side))
+                .with(Flag.BLOCKING, Flag.FAST)
+                .keys(1, -2, KeyUse.TAKE);
+    }
+
     private static void pop(Call call, Side side) {
-        if (call.count() > 3) {
-            throw ErrorReply.syntax();
-        }
+        Options.requireAtMost(call, 3);
         boolean counted = call.count() == 3;
         long limit = counted ? call.positive(2) : 1;
         SortedSetValue set = call.db().edit(call.key(), ValueType.SORTED_SET);
@@ -98,33 +82,26 @@ final class SortedSetPops {
     }
 
     private static void popOrWait(Call call, Side side) {
-        int timeoutAt = call.count() - 1;
-        FirstKey.popOrWait(call, call.args(1, timeoutAt), ValueType.SORTED_SET, timeoutAt, (key, set) -> {
+        FirstKey.popOne(call, ValueType.SORTED_SET, (key, set) -> {
             take(call, key, set, side, 1, Scored.flat(call.reply().array(3).bulk(key)));
             call.effect(side.command).add(key);
         });
     }
 
     private static void popMany(Call call) {
-        MultiPop<Side> pop = MultiPop.parse(call, 1, Side::parse);
-        FirstKey.pop(call, pop.keys(), ValueType.SORTED_SET, (key, set) -> takeMany(call, key, set, pop));
+        FirstKey.popMany(call, ValueType.SORTED_SET, Side::parse, SortedSetPops::takeMany);
     }
 
-    private static void popManyOrWait(Call call) {
-        MultiPop<Side> pop = MultiPop.parse(call, 2, Side::parse);
-        FirstKey.popOrWait(call, pop.keys(), ValueType.SORTED_SET, 1, (key, set) -> takeMany(call, key, set, pop));
-    }
-
-    private static void takeMany(Call call, Bytes key, SortedSetValue set, MultiPop<Side> pop) {
-        int count = (int) Math.min(pop.count(), set.size());
+    private static void takeMany(Call call, Bytes key, SortedSetValue set, Side side, long limit) {
+        int count = (int) Math.min(limit, set.size());
         take(
                 call,
                 key,
                 set,
-                pop.side(),
+                side,
                 count,
                 Scored.pairs(call.reply().array(2).bulk(key).array(count)));
-        call.effect(pop.side().command).add(key).add(count);
+        call.effect(side.command).add(key).add(count);
     }
 
     private static void take(

@@ -45,7 +45,7 @@ record Arguments(LuaStack stack, String function) {
     }
 
     private LuaError expected(int position, String type) {
-        return bad(position, type + " expected, got " + stack.type(position).label());
+        return bad(position, type + " expected, got " + stack.type(position).label);
     }
 
     LuaError bad(int position, String problem) {

@@ -5,19 +5,11 @@ import java.util.function.IntBinaryOperator;
 import java.util.function.IntUnaryOperator;
 
 /** {@code bit}: LuaBitOp's operations on 32-bit integers. */
-final class BitLibrary {
+record BitLibrary(LuaStack stack, JavaFunctions functions) {
     private static final int HEX_DIGITS = 8;
 
     /** Adding it leaves a number's rounded integer part in the low bits of the double. */
     private static final double ROUNDING_BIAS = 0x1.8p52;
-
-    private final LuaStack stack;
-    private final JavaFunctions functions;
-
-    private BitLibrary(LuaStack stack, JavaFunctions functions) {
-        this.stack = stack;
-        this.functions = functions;
-    }
 
     static void defineIn(LuaStack stack, JavaFunctions functions) {
         BitLibrary library = new BitLibrary(stack, functions);

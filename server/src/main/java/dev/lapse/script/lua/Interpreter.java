@@ -1,5 +1,6 @@
 package dev.lapse.script.lua;
 
+import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -220,7 +221,8 @@ public final class Interpreter implements AutoCloseable {
         String where = stack.type(-1) == LuaType.TABLE && stack.pushField("where") == LuaType.STRING
                 ? stack.bytes(-1).toString()
                 : target.isFunction() ? "@user_function:?" : "@user_script:?";
-        return failure.followedBy(" script: " + target.name() + ", on " + where + ".");
+        Buffer text = new Buffer().put(failure.text()).put(" script: " + target.name() + ", on " + where + ".");
+        return new ScriptFailure(text.view(), failure.counted());
     }
 
     /** The error on top, which is a bare string if the handler itself could not run. */

@@ -44,7 +44,7 @@ final class JsonEncoder {
     }
 
     private static LuaError cannot(LuaType type, String reason) {
-        return new LuaError("Cannot serialise " + type.label() + ": " + reason);
+        return new LuaError("Cannot serialise " + type.label + ": " + reason);
     }
 
     private void text(ByteBuffer text) {

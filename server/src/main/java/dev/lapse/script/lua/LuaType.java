@@ -15,7 +15,7 @@ enum LuaType {
 
     private static final LuaType[] BY_CODE = values();
 
-    private final String label;
+    final String label;
 
     LuaType(String label) {
         this.label = label;
@@ -23,10 +23,6 @@ enum LuaType {
 
     static LuaType of(int code) {
         return BY_CODE[code + 1];
-    }
-
-    String label() {
-        return label;
     }
 
     boolean isAbsent() {

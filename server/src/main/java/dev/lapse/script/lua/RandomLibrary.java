@@ -1,17 +1,18 @@
 package dev.lapse.script.lua;
 
+import java.util.Random;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** {@code math.random}. It is POSIX's {@code lrand48}, as in Redis, so a seed gives the same numbers there and here. */
 final class RandomLibrary {
-    private static final long MULTIPLIER = 0x5DEECE66DL;
-    private static final long INCREMENT = 0xB;
+    /** {@link Random} is the same generator, but mixes this into its seed. */
+    private static final long SCRAMBLER = 0x5DEECE66DL;
+
     private static final long SEED_LOW_BITS = 0x330E;
-    private static final long STATE_MASK = (1L << 48) - 1;
 
     private final RandomGenerator seeds;
-    private boolean seeded;
-    private long state;
+    private @Nullable Random generator;
 
     RandomLibrary(RandomGenerator seeds) {
         this.seeds = seeds;
@@ -19,28 +20,22 @@ final class RandomLibrary {
 
     /** Forgets the seed, so that one script cannot choose the numbers of the next. */
     void reset() {
-        seeded = false;
+        generator = null;
     }
 
     void defineIn(LuaStack stack, JavaFunctions functions) {
         functions.defineNumeric(stack, "random", this::random);
         functions.define(stack, "randomseed", arguments -> {
-            seed(arguments.integer(1) << 16 | SEED_LOW_BITS);
+            generator = new Random((arguments.integer(1) << 16 | SEED_LOW_BITS) ^ SCRAMBLER);
             return 0;
         });
     }
 
-    private void seed(long value) {
-        state = value;
-        seeded = true;
-    }
-
     private double random(Arguments arguments) {
-        if (!seeded) {
-            seed(seeds.nextLong());
+        if (generator == null) {
+            generator = new Random(seeds.nextLong() ^ SCRAMBLER);
         }
-        state = (state * MULTIPLIER + INCREMENT) & STATE_MASK;
-        double fraction = (double) ((state >>> 17) % Integer.MAX_VALUE) / Integer.MAX_VALUE;
+        double fraction = (double) ((generator.nextInt() >>> 1) % Integer.MAX_VALUE) / Integer.MAX_VALUE;
         int count = arguments.count();
         if (count == 0) {
             return fraction;

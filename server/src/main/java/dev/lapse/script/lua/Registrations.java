@@ -114,13 +114,9 @@ final class Registrations {
         }
         Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
         for (int position = 1; stack.pushElement(-1, position) != LuaType.NIL; position++) {
-            ScriptFlag flag = stack.type(-1) == LuaType.STRING
-                    ? ScriptFlag.labelled(stack.bytes(-1).toString().toLowerCase(Locale.ROOT))
-                    : null;
-            if (flag == null) {
-                throw refusal("unknown flag given");
-            }
-            flags.add(flag);
+            String label = stack.type(-1) == LuaType.STRING ? stack.bytes(-1).toString() : "";
+            flags.add(ScriptFlag.labelled(label.toLowerCase(Locale.ROOT))
+                    .orElseThrow(() -> refusal("unknown flag given")));
             stack.pop(1);
         }
         stack.pop(1);

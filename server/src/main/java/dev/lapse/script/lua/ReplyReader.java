@@ -24,10 +24,7 @@ final class ReplyReader {
         while (end > 0 && (text.at(end - 1) == '\r' || text.at(end - 1) == '\n')) {
             end--;
         }
-        boolean coded = false;
-        for (int i = 0; i < end; i++) {
-            coded |= text.at(i) == ' ';
-        }
+        boolean coded = text.find(' ', 0) < end;
         stack.push(new Buffer().put(coded ? "" : "ERR ").put(text.slice(0, end)).view());
         stack.wrapAs("err");
     }
@@ -70,11 +67,7 @@ final class ReplyReader {
     }
 
     private Bytes line() {
-        int length = 0;
-        while (reply.at(position + length) != '\r') {
-            length++;
-        }
-        return take(length);
+        return take(reply.find('\r', position) - position);
     }
 
     private Bytes take(int length) {

@@ -1,6 +1,5 @@
 package dev.lapse.script.lua;
 
-import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.resp.Reply;
 
@@ -21,9 +20,5 @@ public record ScriptFailure(Bytes text, boolean counted) {
 
     public void writeTo(Reply reply) {
         ResultWriter.line(reply, '-', text);
-    }
-
-    ScriptFailure followedBy(String suffix) {
-        return new ScriptFailure(new Buffer().put(text).put(suffix).view(), counted);
     }
 }

@@ -1,7 +1,8 @@
 package dev.lapse.script.lua;
 
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a script or function declares about itself, in the order in which {@code FUNCTION LIST} shows it. */
 public enum ScriptFlag {
@@ -15,12 +16,7 @@ public enum ScriptFlag {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    public static @Nullable ScriptFlag labelled(String label) {
-        for (ScriptFlag flag : values()) {
-            if (flag.label().equals(label)) {
-                return flag;
-            }
-        }
-        return null;
+    public static Optional<ScriptFlag> labelled(String label) {
+        return Stream.of(values()).filter(flag -> flag.label().equals(label)).findFirst();
     }
 }

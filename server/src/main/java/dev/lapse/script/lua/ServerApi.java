@@ -1,6 +1,7 @@
 package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
 import dev.lapse.engine.report.Version;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
@@ -125,7 +126,7 @@ final class ServerApi {
             throw new ErrorReply("ERR wrong number of arguments");
         }
         LuaStack stack = arguments.stack();
-        stack.push(Sha1.hex(stack.type(1).isText() ? stack.bytes(1) : Bytes.EMPTY));
+        stack.push(Digests.hex("SHA-1", stack.type(1).isText() ? stack.bytes(1) : Bytes.EMPTY));
         return 1;
     }
 

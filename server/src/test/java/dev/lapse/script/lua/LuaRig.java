@@ -3,6 +3,7 @@ package dev.lapse.script.lua;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Digests;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import java.util.Arrays;
@@ -38,7 +39,7 @@ final class LuaRig implements ScriptHost, AutoCloseable {
         Reply reply = new Reply();
         reply.useResp3(resp3);
         ScriptFailure failure = interpreter.run(
-                new Interpreter.Target(handle, Sha1.hex(latin(script)), false),
+                new Interpreter.Target(handle, Digests.hex("SHA-1", latin(script)), false),
                 List.of(),
                 Arrays.stream(arguments).map(LuaRig::latin).toList(),
                 this,
