@@ -167,6 +167,109 @@ tests:
           - {labels: '{alertname="LapseClockSkew",instance="ahead"}', value: 1}
           - {labels: '{alertname="LapseClockUnknown",instance="denied"}', value: 1}
 
+  - name: a quorum has no primary only if no member knows of one
+    interval: 1m
+    input_series:
+      - {series: 'lapse_quorum_has_primary{instance="a",quorum="lost",quorum_id="lost-id"}', values: 0x10}
+      - {series: 'lapse_ready{instance="a"}', values: 0x10}
+      - {series: 'lapse_quorum_has_primary{instance="b",quorum="serving",quorum_id="serving-id"}', values: 1 0 1x8}
+      - {series: 'lapse_ready{instance="b"}', values: 1x10}
+      - {series: 'lapse_quorum_has_primary{instance="cut-off",quorum="serving",quorum_id="serving-id"}', values: 0x10}
+      - {series: 'lapse_ready{instance="cut-off"}', values: 0x10}
+      - {series: 'lapse_quorum_has_primary{instance="waiting",quorum="new"}', values: 0x10}
+      - {series: 'lapse_ready{instance="waiting"}', values: 0x10}
+    promql_expr_test:
+      - expr: &firingInQuorums 'count by (alertname, quorum, member, instance) (ALERTS{alertstate="firing"})'
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{alertname="LapseQuorumHasNoPrimary",quorum="lost"}', value: 1}
+      - expr: *firingInQuorums
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="LapseQuorumHasNoPrimary",quorum="lost"}', value: 1}
+          - {labels: '{alertname="LapseMemberNotReady",quorum="serving",instance="cut-off"}', value: 1}
+          - {labels: '{alertname="LapseMemberNotReady",quorum="new",instance="waiting"}', value: 1}
+
+  - name: a member that is down is a risk if no other can be spared, whoever is the primary
+    interval: 1m
+    input_series:
+      - {series: 'lapse_is_primary{instance="a"}', values: 1x3 0x6}
+      - {series: 'lapse_is_primary{instance="b"}', values: 0x3 1x6}
+      - {series: 'lapse_quorum_spare_members{instance="a",quorum="three",quorum_id="three-id"}', values: 0x10}
+      - {series: 'lapse_quorum_spare_members{instance="b",quorum="three",quorum_id="three-id"}', values: 0x10}
+      - {series: 'lapse_quorum_member_up{instance="a",quorum="three",quorum_id="three-id",member="c:1"}', values: 0x10}
+      - {series: 'lapse_quorum_member_votes{instance="a",quorum="three",quorum_id="three-id",member="c:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_up{instance="b",quorum="three",quorum_id="three-id",member="c:1"}', values: 0x10}
+      - {series: 'lapse_quorum_member_votes{instance="b",quorum="three",quorum_id="three-id",member="c:1"}', values: 1x10}
+      - {series: 'lapse_is_primary{instance="d"}', values: 1x10}
+      - {series: 'lapse_quorum_spare_members{instance="d",quorum="five",quorum_id="five-id"}', values: 1x10}
+      - {series: 'lapse_quorum_member_up{instance="d",quorum="five",quorum_id="five-id",member="e:1"}', values: 0x10}
+      - {series: 'lapse_quorum_member_votes{instance="d",quorum="five",quorum_id="five-id",member="e:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_lag_entries{instance="d",quorum="five",quorum_id="five-id",member="e:1"}', values: 5000x10}
+      - {series: 'lapse_is_primary{instance="cut-off"}', values: 0x10}
+      - {series: 'lapse_quorum_spare_members{instance="cut-off",quorum="five",quorum_id="five-id"}', values: -2x10}
+      - {series: 'lapse_quorum_member_up{instance="cut-off",quorum="five",quorum_id="five-id",member="d:1"}', values: 0x10}
+      - {series: 'lapse_quorum_member_votes{instance="cut-off",quorum="five",quorum_id="five-id",member="d:1"}', values: 1x10}
+      - {series: 'lapse_is_primary{instance="f"}', values: 1x10}
+      - {series: 'lapse_quorum_spare_members{instance="f",quorum="one",quorum_id="one-id"}', values: 0x10}
+      - {series: 'lapse_quorum_member_up{instance="f",quorum="one",quorum_id="one-id",member="f:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_votes{instance="f",quorum="one",quorum_id="one-id",member="f:1"}', values: 1x10}
+    promql_expr_test:
+      - expr: *firingInQuorums
+        eval_time: 1m
+        exp_samples: []
+      - expr: *firingInQuorums
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="LapseQuorumAtRisk",quorum="three"}', value: 1}
+          - {labels: '{alertname="LapseMemberDown",quorum="three",member="c:1"}', value: 1}
+          - {labels: '{alertname="LapseMemberDown",quorum="five",member="e:1"}', value: 1}
+
+  - name: a member lags only once it votes
+    interval: 1m
+    input_series:
+      - {series: 'lapse_is_primary{instance="a"}', values: 1x10}
+      - {series: 'lapse_quorum_member_up{instance="a",quorum="q",quorum_id="q-id",member="slow:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_votes{instance="a",quorum="q",quorum_id="q-id",member="slow:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_lag_entries{instance="a",quorum="q",quorum_id="q-id",member="slow:1"}', values: 5000x10}
+      - {series: 'lapse_quorum_member_up{instance="a",quorum="q",quorum_id="q-id",member="close:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_votes{instance="a",quorum="q",quorum_id="q-id",member="close:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_lag_entries{instance="a",quorum="q",quorum_id="q-id",member="close:1"}', values: 40x10}
+      - {series: 'lapse_quorum_member_up{instance="a",quorum="q",quorum_id="q-id",member="new:1"}', values: 1x10}
+      - {series: 'lapse_quorum_member_votes{instance="a",quorum="q",quorum_id="q-id",member="new:1"}', values: 0x10}
+      - {series: 'lapse_quorum_member_lag_entries{instance="a",quorum="q",quorum_id="q-id",member="new:1"}', values: 5000x10}
+    promql_expr_test:
+      - expr: *firingInQuorums
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="LapseMemberLagging",quorum="q",member="slow:1"}', value: 1}
+
+  - name: a rolling restart is not too many elections
+    interval: 1m
+    input_series:
+      - {series: 'lapse_quorum_elections_total{instance="a",quorum="restless",quorum_id="restless-id"}', values: 1x30 2+1x9}
+      - {series: 'lapse_quorum_elections_total{instance="b",quorum="upgraded",quorum_id="upgraded-id"}', values: 1x30 2+1x4 6x4}
+    promql_expr_test:
+      - expr: *firingInQuorums
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="LapseQuorumElectsOften",quorum="restless"}', value: 1}
+
+  - name: commits are judged by the 99th percentile
+    interval: 1m
+    input_series:
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="a",quorum="slow",quorum_id="slow-id",le="0.1"}', values: 0+950x20}
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="a",quorum="slow",quorum_id="slow-id",le="0.25"}', values: 0+1000x20}
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="a",quorum="slow",quorum_id="slow-id",le="+Inf"}', values: 0+1000x20}
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="b",quorum="quick",quorum_id="quick-id",le="0.1"}', values: 0+995x20}
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="b",quorum="quick",quorum_id="quick-id",le="0.25"}', values: 0+1000x20}
+      - {series: 'lapse_quorum_commit_seconds_bucket{instance="b",quorum="quick",quorum_id="quick-id",le="+Inf"}', values: 0+1000x20}
+    promql_expr_test:
+      - expr: *firingInQuorums
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="LapseQuorumCommitsSlowly",quorum="slow"}', value: 1}
+
   - name: a server that is gone or cannot save
     interval: 1m
     input_series:

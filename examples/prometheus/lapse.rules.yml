@@ -111,6 +111,68 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} judges deadlines by its own clock. Allow its user TIME on the primary."
 
+  # These are of a whole quorum, so that a failover does not start their wait anew. The primary judges the members.
+  - name: lapse-quorum
+    rules:
+      - alert: LapseQuorumHasNoPrimary
+        expr: max by (quorum, quorum_id) (lapse_quorum_has_primary{quorum_id!=""}) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "The quorum {{ $labels.quorum }} has no primary, so it serves nobody. Start its missing members."
+
+      - alert: LapseQuorumAtRisk
+        expr: >
+          max by (quorum, quorum_id) (
+            (lapse_quorum_spare_members <= 0 and ignoring (quorum, quorum_id) lapse_is_primary == 1)
+            and ignoring (member) (lapse_quorum_member_up == 0 and lapse_quorum_member_votes == 1))
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "A member of the quorum {{ $labels.quorum }} is down, and writes stop if one more is lost."
+
+      - alert: LapseMemberDown
+        expr: >
+          max by (quorum, quorum_id, member) (
+            lapse_quorum_member_up == 0 and ignoring (quorum, quorum_id, member) lapse_is_primary == 1)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The primary of the quorum {{ $labels.quorum }} does not hear from {{ $labels.member }}."
+
+      - alert: LapseMemberLagging
+        expr: >
+          max by (quorum, quorum_id, member) (
+            lapse_quorum_member_lag_entries > 1000 and lapse_quorum_member_up == 1 and lapse_quorum_member_votes == 1
+            and ignoring (quorum, quorum_id, member) lapse_is_primary == 1)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.member }} is {{ $value | humanize }} entries behind the quorum {{ $labels.quorum }}."
+
+      # A server that waits to be added has no id, and no primary to speak for it.
+      - alert: LapseMemberNotReady
+        expr: >
+          lapse_quorum_has_primary and ignoring (quorum, quorum_id) lapse_ready == 0
+          unless on (quorum_id) max by (quorum_id) (lapse_quorum_has_primary{quorum_id!=""}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses reads. quorum_trouble in its INFO names the cause."
+
+      - alert: LapseQuorumElectsOften
+        expr: max by (quorum, quorum_id) (increase(lapse_quorum_elections_total[30m])) > 5.5
+        labels: {severity: warning}
+        annotations:
+          summary: "The quorum {{ $labels.quorum }} keeps changing its primary. Are its members short of CPU, or is the network losing packets?"
+
+      - alert: LapseQuorumCommitsSlowly
+        expr: histogram_quantile(0.99, sum by (quorum, quorum_id, le) (rate(lapse_quorum_commit_seconds_bucket[5m]))) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 1% of the commits of the quorum {{ $labels.quorum }} take more than 100 ms. Look at its members' disks and network."
+
   - name: lapse-server
     rules:
       - alert: LapseDown

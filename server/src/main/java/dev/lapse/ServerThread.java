@@ -172,7 +172,7 @@ public final class ServerThread implements AutoCloseable {
         Listeners listeners = new Listeners(loop, config);
         listeners.serve(engine.clients(), engine.lifecycle(), embedded);
         if (config.get(ServerSettings.HTTP_PORT) != 0) {
-            Console.open(listeners, engine, node.users(), node::replicationStatus);
+            Console.open(listeners, engine, node.users(), node::replicationStatus, node.quorum());
         }
         node.start();
         while (embedded && node.persistence().isLoading()) {

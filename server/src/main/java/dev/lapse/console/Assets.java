@@ -19,6 +19,7 @@ final class Assets {
             Map.entry("/charts.js", "charts.js"),
             Map.entry("/common.js", "common.js"),
             Map.entry("/jobs.js", "jobs.js"),
+            Map.entry("/quorum.js", "quorum.js"),
             Map.entry("/status.js", "status.js"),
             Map.entry("/uplot.css", UPLOT + "uPlot.min.css"),
             Map.entry("/uplot.js", UPLOT + "uPlot.iife.min.js"));

@@ -2,11 +2,13 @@ package dev.lapse.console;
 
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.engine.Engine;
+import dev.lapse.quorum.Quorum;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** The last quarter of an hour, a sample a second, so that a page that has just been opened shows what led up to now. */
 final class ChartSamples {
@@ -19,7 +21,11 @@ final class ChartSamples {
     /** The rate and the lags are of the keys that were removed since the sample before. */
     record Sample(
             long uptimeMillis, List<Keys> databases, double expiredPerSecond, long medianLagMillis, long p99LagMillis) {
-        /** The node was loading or stale, so its counts were not those of the jobs. */
+        static Sample gapAt(long uptimeMillis) {
+            return new Sample(uptimeMillis, List.of(), 0, 0, 0);
+        }
+
+        /** The node was loading, stale or cut off from its quorum, so its counts were not those of the jobs. */
         boolean isGap() {
             return databases.isEmpty();
         }
@@ -33,14 +39,16 @@ final class ChartSamples {
 
     private final Engine engine;
     private final Observer observer;
+    private final @Nullable Quorum quorum;
     private final Deque<Sample> samples = new ArrayDeque<>();
     private int tallies;
     private long sampledAtMillis;
     private Histogram lagsBefore;
 
-    ChartSamples(Engine engine, Observer observer) {
+    ChartSamples(Engine engine, Observer observer, @Nullable Quorum quorum) {
         this.engine = engine;
         this.observer = observer;
+        this.quorum = quorum;
         lagsBefore = lagsSoFar();
         engine.stats().onReset(() -> lagsBefore = lagsSoFar());
         engine.timers().every(PERIOD_MILLIS, this::sample);
@@ -64,10 +72,18 @@ final class ChartSamples {
                 lags.getValueAtPercentile(99));
         lagsBefore = lagsSoFar();
         sampledAtMillis = nowMillis;
+        if (quorum == null) {
+            keep(sample);
+        } else {
+            quorum.whenConfirmed(confirmed -> keep(confirmed ? sample : Sample.gapAt(nowMillis)));
+        }
+    }
+
+    private void keep(Sample sample) {
         samples.add(sample);
         tallies += sample.tallies();
         while (samples.size() > 1
-                && (tallies > MAX_TALLIES || samples.element().uptimeMillis() < nowMillis - KEPT_MILLIS)) {
+                && (tallies > MAX_TALLIES || samples.element().uptimeMillis() < sample.uptimeMillis() - KEPT_MILLIS)) {
             tallies -= samples.remove().tallies();
         }
     }

@@ -5,6 +5,7 @@ import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.net.Listeners;
+import dev.lapse.quorum.Quorum;
 import dev.lapse.replication.ReplicationStatus;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -53,8 +54,13 @@ public final class Console {
         this.writer = engine.host().workers().lane("console");
     }
 
-    public static void open(Listeners listeners, Engine engine, Users users, Supplier<ReplicationStatus> replication) {
-        Console console = new Console(engine, Routes.of(engine, users, replication));
+    public static void open(
+            Listeners listeners,
+            Engine engine,
+            Users users,
+            Supplier<ReplicationStatus> replication,
+            @Nullable Quorum quorum) {
+        Console console = new Console(engine, Routes.of(engine, users, replication, quorum));
         int port = listeners.listen(engine.config().get(ServerSettings.HTTP_PORT), channel -> {
             console.accept(channel);
             if (listeners.tls().isServing()) {
@@ -96,7 +102,7 @@ public final class Console {
                 pending.add(next);
             }
         }
-        return pending.isEmpty() ? TimeSlice.IDLE : 0;
+        return pending.stream().allMatch(next -> next.answer().isWaiting()) ? TimeSlice.IDLE : 0;
     }
 
     private static @Nullable Response step(Answer answer) {

@@ -13,13 +13,16 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
 /** One scrape's worth of metrics, gathered into the Prometheus client's model and written by its text writer. */
 final class Exposition {
-    private static final long[] BUCKETS_MILLIS = {1, 5, 10, 50, 100, 500, 1000, 5000, 30_000, 300_000};
+    /** The upper bounds of a histogram's buckets, in the unit that it was recorded in. */
+    record Buckets(TimeUnit unit, List<Integer> bounds) {}
 
     static final class Gauge {
         private final Map<Labels, Double> values = new TreeMap<>();
@@ -44,32 +47,36 @@ final class Exposition {
     }
 
     /** The writer adds {@code _total} to the name. */
-    void counter(String name, String help, long value) {
+    void counter(String name, String help, long value, String... labels) {
         snapshots.metricSnapshot(CounterSnapshot.builder()
                 .name(name)
                 .help(help)
-                .dataPoint(
-                        CounterDataPointSnapshot.builder().value((double) value).build())
+                .dataPoint(CounterDataPointSnapshot.builder()
+                        .labels(Labels.of(labels))
+                        .value((double) value)
+                        .build())
                 .build());
     }
 
-    void histogramInSeconds(String name, String help, Histogram millis) {
+    void histogramInSeconds(String name, String help, Histogram times, Buckets layout, String... labels) {
+        double perSecond = (double) layout.unit().convert(1, TimeUnit.SECONDS);
         ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
         long counted = 0;
-        for (long bound : BUCKETS_MILLIS) {
-            long upToBound = millis.getCountBetweenValues(0, bound);
-            buckets.bucket((double) bound / 1000, upToBound - counted);
+        for (long bound : layout.bounds()) {
+            long upToBound = times.getCountBetweenValues(0, bound);
+            buckets.bucket((double) bound / perSecond, upToBound - counted);
             counted = upToBound;
         }
-        buckets.bucket(Double.POSITIVE_INFINITY, millis.getTotalCount() - counted);
+        buckets.bucket(Double.POSITIVE_INFINITY, times.getTotalCount() - counted);
         // Rounded, since a sum that seemed to fall by a hair would read as a restart.
-        double sumMillis = Math.rint(millis.getMean() * (double) millis.getTotalCount());
+        double sum = Math.rint(times.getMean() * (double) times.getTotalCount());
         snapshots.metricSnapshot(HistogramSnapshot.builder()
                 .name(name)
                 .help(help)
                 .dataPoint(HistogramDataPointSnapshot.builder()
+                        .labels(Labels.of(labels))
                         .classicHistogramBuckets(buckets.build())
-                        .sum(sumMillis / 1000)
+                        .sum(sum / perSecond)
                         .build())
                 .build());
     }

@@ -2,6 +2,7 @@ package dev.lapse.console;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.stream.FeedTrimmer;
+import dev.lapse.quorum.QuorumStatus;
 import dev.lapse.replication.ReplicationStatus;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node at one instant. Nothing in it changes afterwards, so any thread may read it.
  *
+ * @param replication of asynchronous replication alone, so a member has no link, and the others are not its replicas
+ * @param quorum null unless it is a member of one
+ * @param trouble why a member cannot tell of its data. There are then no databases and no feeds
  * @param prefixes the counted prefixes, or null if the visitor may not know them
  */
 record Figures(
@@ -18,6 +22,8 @@ record Figures(
         Memory memory,
         Activity activity,
         ReplicationStatus replication,
+        @Nullable QuorumStatus quorum,
+        @Nullable String trouble,
         @Nullable List<Bytes> prefixes,
         List<Keys> databases) {
 
@@ -28,6 +34,7 @@ record Figures(
             String expiryMode,
             long nowMillis,
             long uptimeMillis,
+            boolean primary,
             Readiness readiness,
             boolean diskFailing) {}
 

@@ -1,6 +1,7 @@
 package dev.lapse.console;
 
 import dev.lapse.command.stream.FeedTrimmer;
+import dev.lapse.console.Exposition.Buckets;
 import dev.lapse.console.Exposition.Gauge;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.engine.report.Version;
@@ -8,9 +9,13 @@ import dev.lapse.replication.ReplicationStatus;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** {@code /metrics}: the names and meanings. */
 final class Metrics {
+    private static final Buckets LAG_BUCKETS =
+            new Buckets(TimeUnit.MILLISECONDS, List.of(1, 5, 10, 50, 100, 500, 1000, 5000, 30_000, 300_000));
+
     private final Exposition page = new Exposition();
 
     private Metrics() {}
@@ -27,6 +32,9 @@ final class Metrics {
                 metrics.addHeldFeeds(figures.memory().feedHolders());
             }
             metrics.addReplication(figures.replication());
+            if (figures.quorum() != null) {
+                new QuorumMetrics(metrics.page, figures.quorum()).add();
+            }
             metrics.page.writeTo(out);
         });
     }
@@ -35,6 +43,7 @@ final class Metrics {
         page.gauge("lapse_build_info", "The version and the expiry mode, as labels.")
                 .set(1, "version", Version.LAPSE, "expiry_mode", server.expiryMode());
         page.gauge("lapse_uptime_seconds", "Time since the server started.").set(seconds(server.uptimeMillis()));
+        page.gauge("lapse_is_primary", "1 on a primary and 0 on a replica.").set(server.primary());
         page.gauge("lapse_ready", "1 if /readyz succeeds.").set(server.readiness() == Readiness.READY);
         page.gauge("lapse_disk_failing", "1 while writes are refused because they cannot be saved.")
                 .set(server.diskFailing());
@@ -56,7 +65,10 @@ final class Metrics {
         page.counter("lapse_expired_keys", "Keys removed for being past their deadline.", activity.expiredKeys());
         page.counter("lapse_evicted_keys", "Live keys removed to free memory.", activity.evictedKeys());
         page.histogramInSeconds(
-                "lapse_expiry_lag_seconds", "Time from a key's deadline to its removal.", activity.expiryLagMillis());
+                "lapse_expiry_lag_seconds",
+                "Time from a key's deadline to its removal.",
+                activity.expiryLagMillis(),
+                LAG_BUCKETS);
     }
 
     private void addDatabases(List<Keys> databases) {
@@ -99,7 +111,7 @@ final class Metrics {
     }
 
     private void addReplication(ReplicationStatus status) {
-        page.gauge("lapse_is_primary", "1 on a primary and 0 on a replica.").set(!status.isReplica());
+
         page.gauge("lapse_replication_offset_bytes", "The position in the replication stream.")
                 .set((double) status.offset());
         page.gauge("lapse_clock_offset_seconds", "What is added to this machine's clock to keep the primary's time.")

@@ -3,6 +3,7 @@ package dev.lapse.console;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
+import dev.lapse.config.PrimaryAddress;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.console.Figures.Tally;
@@ -12,6 +13,8 @@ import dev.lapse.engine.table.Obstacle;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.KeyspaceStats;
 import dev.lapse.keyspace.query.ReportedCounts;
+import dev.lapse.quorum.Quorum;
+import dev.lapse.quorum.QuorumStatus;
 import dev.lapse.replication.ReplicationStatus;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the figures off the engine, on its thread, without walking any keys. */
 final class Observer {
@@ -27,24 +31,38 @@ final class Observer {
 
     private final Engine engine;
     private final Supplier<ReplicationStatus> replication;
+    private final @Nullable Quorum quorum;
     private final long startNanos;
 
     /** A database that empties goes on being reported, so that its last job ends in a zero and not in a gap. */
     private final BitSet everUsed = new BitSet();
 
-    Observer(Engine engine, Supplier<ReplicationStatus> replication) {
+    Observer(Engine engine, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum) {
+        this.quorum = quorum;
         this.engine = engine;
         this.replication = replication;
         this.startNanos = engine.host().clock().nanos();
         everUsed.set(0);
     }
 
-    Figures figuresFor(Visitor visitor) {
-        List<Keys> databases = databases().stream()
-                .map(keys -> visitor.mayCountPrefixes(keys.database()) ? keys : keys.withoutPrefixes())
-                .toList();
+    /** With a trouble, it leaves the data out. */
+    Figures figuresFor(Visitor visitor, @Nullable String trouble) {
+        List<Keys> databases = trouble != null
+                ? List.of()
+                : databases().stream()
+                        .map(keys -> visitor.mayCountPrefixes(keys.database()) ? keys : keys.withoutPrefixes())
+                        .toList();
         List<Bytes> prefixes = visitor.mayCountPrefixes(0) ? prefixes() : null;
-        return new Figures(server(), memory(), activity(), replication.get(), prefixes, databases);
+        QuorumStatus status = quorum == null ? null : quorum.status();
+        return new Figures(
+                server(),
+                memory(trouble == null),
+                activity(),
+                replicationBeside(status),
+                status,
+                trouble,
+                prefixes,
+                databases);
     }
 
     List<Keys> databases() {
@@ -68,15 +86,37 @@ final class Observer {
         return !stands(Obstacle.LOADING) && (link == null || link.staleCause() == null);
     }
 
+    boolean isPrimary() {
+        return !engine.keyspace().isReplica();
+    }
+
     Readiness readiness() {
         if (stands(Obstacle.LOADING)) {
             return Readiness.LOADING;
+        }
+        if (quorum != null) {
+            return quorum.trouble() == null ? Readiness.READY : Readiness.MASTERDOWN;
         }
         if (stands(Obstacle.STALE)) {
             return Readiness.STALE;
         }
         ReplicationStatus.Link link = replication.get().link();
         return link != null && link.downSeconds() < 0 ? Readiness.UNSYNCED : Readiness.READY;
+    }
+
+    /** Clients are shown the members as a primary and its replicas. Here that would report each fault twice. */
+    private ReplicationStatus replicationBeside(@Nullable QuorumStatus status) {
+        ReplicationStatus all = replication.get();
+        if (status == null) {
+            return all;
+        }
+        List<PrimaryAddress> members = status.members().stream()
+                .map(member -> member.address().forClients())
+                .toList();
+        List<ReplicationStatus.Follower> replicas = all.replicas().stream()
+                .filter(replica -> !members.contains(replica.address()))
+                .toList();
+        return new ReplicationStatus(all.offset(), all.clockOffsetMillis(), all.clockSource(), null, replicas);
     }
 
     private Keys keysOf(Database database) {
@@ -111,16 +151,17 @@ final class Observer {
                 engine.config().get(ExpirySettings.EXPIRY_MODE).toString(),
                 engine.keyspace().now(),
                 uptimeMillis(),
+                isPrimary(),
                 readiness(),
                 stands(Obstacle.DISK_FAILING));
     }
 
-    private Figures.Memory memory() {
+    private Figures.Memory memory(boolean withFeeds) {
         return new Figures.Memory(
                 engine.memoryBytes(),
                 engine.reclaimer().usedBytes(),
                 engine.config().get(ExpirySettings.MAXMEMORY),
-                FeedTrimmer.holders(engine.keyspace(), engine.config()));
+                withFeeds ? FeedTrimmer.holders(engine.keyspace(), engine.config()) : List.of());
     }
 
     private Figures.Activity activity() {

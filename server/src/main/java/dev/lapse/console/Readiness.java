@@ -9,7 +9,9 @@ enum Readiness {
     /** A replica that refuses reads: it has stopped following, or it may not serve old data and is stale or has no link. */
     STALE,
     /** A replica that has not been in step with its primary yet, so that its answers are nobody's. */
-    UNSYNCED;
+    UNSYNCED,
+    /** A member of a quorum that cannot tell what is current, and answers reads with that error. */
+    MASTERDOWN;
 
     @Override
     public String toString() {

@@ -1,5 +1,6 @@
 package dev.lapse.console;
 
+import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
@@ -10,26 +11,30 @@ import dev.lapse.bytes.Numbers;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
+import dev.lapse.quorum.Quorum;
 import dev.lapse.replication.ReplicationStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers, and to whom. */
-record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamples charts) {
+record Routes(Engine engine, @Nullable Quorum quorum, Doorkeeper doorkeeper, Observer observer, ChartSamples charts) {
     private static final Set<String> HEALTH_CHECKS = Set.of("/healthz", "/readyz");
+    private static final Set<String> ROLES = Set.of("primary", "replica");
 
     /** The charts begin now. */
-    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication) {
-        Observer observer = new Observer(engine, replication);
+    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum) {
+        Observer observer = new Observer(engine, replication, quorum);
         return new Routes(
                 engine,
+                quorum,
                 new Doorkeeper(engine.config(), engine.commands(), users),
                 observer,
-                new ChartSamples(engine, observer));
+                new ChartSamples(engine, observer, quorum));
     }
 
     /** Does nothing until the answer's first step, so a network handler may call it. */
@@ -51,6 +56,11 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamp
                             : refusal.response().prompting();
                 }
             }
+
+            @Override
+            public boolean isWaiting() {
+                return routed != null && routed.isWaiting();
+            }
         };
     }
 
@@ -62,16 +72,44 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamp
         }
         return switch (visit.path()) {
             case "/healthz" -> () -> Response.text(OK, "ok");
-            case "/readyz" -> this::readiness;
-            case "/metrics" -> () -> Metrics.of(observer.figuresFor(reader(visit)));
-            case "/api/state" -> () -> state(visit);
-            case "/api/jobs" -> jobs(visit);
+            case "/readyz" -> () -> readiness(visit);
+            case "/metrics" -> figures(visit, Metrics::of);
+            case "/api/state" -> figures(visit, figures -> state(visit, figures));
+            case "/api/jobs" -> ofData(visit, () -> jobs(visit), Routes::noJobs);
             default -> () -> file(visit);
         };
     }
 
-    private Response readiness() {
+    private Answer figures(Visit visit, Function<Figures, Response> page) {
+        return ofData(
+                visit,
+                () -> () -> page.apply(observer.figuresFor(reader(visit), null)),
+                trouble -> page.apply(observer.figuresFor(reader(visit), trouble)));
+    }
+
+    private Answer ofData(Visit visit, Supplier<Answer> reading, Function<String, Response> withoutData) {
+        if (quorum == null) {
+            return reading.get();
+        }
+        // A stranger is not to cost the quorum a round, or learn of its trouble.
+        var unused = reader(visit);
+        return new MemberAnswer(quorum, engine.host().workers(), reading, withoutData);
+    }
+
+    private static Response noJobs(String trouble) {
+        return Response.text(SERVICE_UNAVAILABLE, "Cannot tell which jobs are running: " + trouble + ".");
+    }
+
+    private Response readiness(Visit visit) {
+        String role = observer.isPrimary() ? "primary" : "replica";
+        String wanted = visit.parameter("role").orElse(role);
+        if (!ROLES.contains(wanted)) {
+            throw new Refusal(BAD_REQUEST, "role must be primary or replica.");
+        }
         Readiness readiness = observer.readiness();
+        if (readiness == Readiness.READY && !wanted.equals(role)) {
+            return Response.text(SERVICE_UNAVAILABLE, role);
+        }
         return Response.text(readiness == Readiness.READY ? OK : SERVICE_UNAVAILABLE, readiness.toString());
     }
 
@@ -81,15 +119,16 @@ record Routes(Engine engine, Doorkeeper doorkeeper, Observer observer, ChartSamp
     }
 
     /** An address can outlive its database or prefix. The page is then told what it got in their place. */
-    private Response state(Visit visit) {
+    private Response state(Visit visit, Figures figures) {
         Visitor visitor = reader(visit);
         int databaseCount = engine.keyspace().databaseCount();
         long wanted =
                 visit.parameter("db").map(Bytes::of).map(Numbers::parseLong).orElse(0L);
         int database = wanted >= 0 && wanted < databaseCount ? (int) wanted : 0;
         Bytes prefix = visitor.mayCountPrefixes(database) ? prefix(visit).orElse(null) : null;
-        List<ChartSamples.Sample> samples = charts.after(visit.number("after", -1, Long.MAX_VALUE));
-        return Response.json(new StateJson(observer.figuresFor(visitor), samples, databaseCount, database, prefix));
+        long after = visit.number("after", -1, Long.MAX_VALUE);
+        List<ChartSamples.Sample> samples = figures.trouble() == null ? charts.after(after) : List.of();
+        return Response.json(new StateJson(figures, samples, databaseCount, database, prefix));
     }
 
     private Answer jobs(Visit visit) {

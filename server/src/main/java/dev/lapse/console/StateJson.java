@@ -6,6 +6,7 @@ import dev.lapse.console.ChartSamples.Sample;
 import dev.lapse.console.Figures.Keys;
 import dev.lapse.console.Figures.Tally;
 import dev.lapse.engine.report.Version;
+import dev.lapse.quorum.QuorumStatus;
 import dev.lapse.replication.ReplicationStatus;
 import dev.lapse.replication.replica.Staleness;
 import java.io.IOException;
@@ -28,6 +29,10 @@ record StateJson(
         json.writeNumberField("db", database);
         json.writeStringField("prefix", prefix == null ? null : Text.of(prefix));
         writeReplication(figures.replication(), json);
+        json.writeStringField("trouble", figures.trouble());
+        if (figures.quorum() != null) {
+            writeQuorum(figures.quorum(), json);
+        }
         if (figures.prefixes() != null) {
             List<Bytes> counted = figures.prefixes().stream().distinct().toList();
             writeTexts("prefixes", counted.stream(), json);
@@ -56,6 +61,7 @@ record StateJson(
         json.writeStringField("expiryMode", server.expiryMode());
         json.writeNumberField("nowMillis", server.nowMillis());
         json.writeNumberField("uptimeMillis", server.uptimeMillis());
+        json.writeBooleanField("primary", server.primary());
         json.writeStringField("readiness", server.readiness().toString());
         json.writeBooleanField("diskFailing", server.diskFailing());
         json.writeNumberField("usedBytes", figures.memory().usedBytes());
@@ -89,6 +95,27 @@ record StateJson(
             json.writeNumberField("lagBytes", replica.lagBytes());
             json.writeNumberField("lagSeconds", replica.lagSeconds());
         });
+    }
+
+    private static void writeQuorum(QuorumStatus status, JsonGenerator json) throws IOException {
+        json.writeObjectFieldStart("quorum");
+        json.writeStringField("name", status.name());
+        json.writeStringField("self", status.self().name());
+        json.writeStringField(
+                "primary", status.primary() == null ? null : status.primary().name());
+        json.writeNumberField("term", status.term());
+        json.writeNumberField("elections", status.elections());
+        json.writeNumberField("spareMembers", status.spareMembers());
+        json.writeNumberField("medianCommitMicros", status.commitMicros().getValueAtPercentile(50));
+        json.writeNumberField("p99CommitMicros", status.commitMicros().getValueAtPercentile(99));
+        Response.writeObjects("members", status.members(), json, member -> {
+            json.writeStringField("address", member.address().name());
+            json.writeBooleanField("votes", member.votes());
+            json.writeBooleanField("up", member.up());
+            json.writeNumberField("lagEntries", member.lagEntries());
+            json.writeNumberField("silentMillis", member.silentMillis());
+        });
+        json.writeEndObject();
     }
 
     private static void writeKeys(Keys keys, JsonGenerator json) throws IOException {

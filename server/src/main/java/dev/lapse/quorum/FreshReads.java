@@ -2,9 +2,12 @@ package dev.lapse.quorum;
 
 import dev.lapse.engine.client.Client;
 import dev.lapse.host.Clock;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Makes a follower's reads as good as the primary's. A request waits for a round that began after it arrived: a read index, and
@@ -31,9 +34,12 @@ final class FreshReads {
 
     private record Wait(long round, long bytes, long bytesByDeadline, long deadlineNanos) {}
 
+    private record Watcher(long round, long deadlineNanos, Consumer<Boolean> outcome) {}
+
     private final Clock clock;
     private final ReadIndex readIndex;
     private final Map<Client, Wait> waits = new LinkedHashMap<>();
+    private final Queue<Watcher> watchers = new ArrayDeque<>();
     private long round;
     private long roundBeganNanos;
     private long freshNanos;
@@ -78,6 +84,12 @@ final class FreshReads {
         return Verdict.WAITING;
     }
 
+    /** The same for a reader that is no client: tells it true after a round that begins from now on, or false if that is late. */
+    void whenFresh(Consumer<Boolean> outcome) {
+        watchers.add(new Watcher(round + 1, clock.nanos() + PATIENCE_NANOS, outcome));
+        probe();
+    }
+
     /** Begins a round unless one is under way. */
     void probe() {
         if (!readIndex.isOpen()) {
@@ -98,7 +110,8 @@ final class FreshReads {
             inTouch &= !readIndex.isOpen() || nowNanos - roundBeganNanos < PATIENCE_NANOS;
             waits.entrySet().removeIf(wait -> ends(wait.getKey(), wait.getValue(), met, nowNanos));
         }
-        if (!waits.isEmpty() || !inTouch) {
+        tellWatchers(met ? round : -1);
+        if (!waits.isEmpty() || !watchers.isEmpty() || !inTouch) {
             probe();
         }
     }
@@ -109,6 +122,7 @@ final class FreshReads {
         vouch(clock.nanos());
         waits.keySet().forEach(Client::wake);
         waits.clear();
+        tellWatchers(Long.MAX_VALUE);
     }
 
     void loseTouch() {
@@ -125,6 +139,16 @@ final class FreshReads {
         freshNanos = nanos;
         caughtUp = true;
         inTouch = true;
+    }
+
+    private void tellWatchers(long metRound) {
+        for (Watcher first = watchers.peek(); first != null; first = watchers.peek()) {
+            boolean fresh = first.round() <= metRound;
+            if (!fresh && inTouch && clock.nanos() - first.deadlineNanos() < 0) {
+                return;
+            }
+            watchers.remove().outcome().accept(fresh);
+        }
     }
 
     private boolean ends(Client client, Wait wait, boolean met, long nowNanos) {

@@ -29,6 +29,7 @@ import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ErrorReply;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The way in to this package. It takes the place of {@code Replication} on a server that is a member. */
@@ -121,6 +122,29 @@ public final class Quorum {
         return report.replicationStatus();
     }
 
+    /** Before a read that no client makes: tells it true once the data has every write acknowledged so far, or else false. */
+    public void whenCurrent(Consumer<Boolean> outcome) {
+        if (member == null || member.trouble() != null) {
+            outcome.accept(false);
+        } else if (member.leadership.reign() != null) {
+            outcome.accept(true);
+        } else {
+            member.reads.whenFresh(outcome);
+        }
+    }
+
+    /** After such a read: tells it true once what it saw cannot be undone and no other primary had taken over, or else false. */
+    public void whenConfirmed(Consumer<Boolean> outcome) {
+        if (member == null || member.trouble() != null) {
+            outcome.accept(false);
+            return;
+        }
+        if (member.leadership.reign() != null) {
+            engine.keyspace().journal().advance();
+        }
+        engine.commitPoint().whenSafe(outcome);
+    }
+
     static ErrorReply down(String trouble) {
         return new ErrorReply("MASTERDOWN Cannot tell what is current: " + trouble);
     }
@@ -135,8 +159,8 @@ public final class Quorum {
         return requireNonNull(founding).self();
     }
 
-    @Nullable
-    String trouble() {
+    /** Why it cannot tell of the data now, or null if it can. */
+    public @Nullable String trouble() {
         return member == null ? "this server is loading the data in its folder" : member.trouble();
     }
 

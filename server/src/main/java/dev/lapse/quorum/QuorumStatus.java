@@ -49,6 +49,12 @@ public record QuorumStatus(
         return self.equals(primary);
     }
 
+    /** How many more members can be lost before writes stop. It is negative without a majority. */
+    public long spareMembers() {
+        List<Member> voters = members.stream().filter(Member::votes).toList();
+        return voters.stream().filter(Member::up).count() - (voters.size() / 2 + 1);
+    }
+
     /** The other members that could take over. */
     public Stream<MemberAddress> heirs() {
         return members.stream()

@@ -27,6 +27,12 @@ export function fill(parent, children) {
   [...parent.childNodes].slice(children.length).forEach(old => old.remove());
 }
 
+export const status = (tone, text) => element("span", `state ${tone}`, text);
+
+/** Fills a description list with pairs of a name and its value. */
+export const showFacts = (list, facts) =>
+  fill(list, facts.map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))));
+
 export const query = parameters =>
   new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== null));
 

@@ -54,9 +54,15 @@ function show(state, choice) {
   const database = state.databases.find(candidate => candidate.db === db);
   const stale = showStatus(state, [...addressNotes(state, choice), ...patternHints(state)]);
   showChoices(state, {...choice, db, prefix});
-  const tally = prefix === null ? database ?? NO_KEYS : tallyUnder([prefix], database);
-  showTiles(tally, db, prefix);
   showCounts(state);
+  if (state.trouble) {
+    showTiles(undefined, db, prefix, "unknown");
+    showCharts([{uptimeMillis: state.uptimeMillis}], state, choice.minutes * 60);
+    showNoJobs("This member cannot tell which jobs are running.");
+    return;
+  }
+  const tally = prefix === null ? database ?? NO_KEYS : tallyUnder([prefix], database);
+  showTiles(tally, db, prefix, "not counted yet");
   // The charts end in the present, so that their legends agree with the tiles.
   const present = stale ? {} : {...fetched.samples.at(-1), live: tally?.live, ghosts: tally?.ghosts,
     ghostBytes: database?.ghostBytes ?? 0};
@@ -89,7 +95,7 @@ function addressNotes(state, choice) {
 /** A prefix that has keys is meant as it stands. */
 function patternHints(state) {
   const used = state.databases.flatMap(database => database.prefixes).filter(({live, ghosts}) => live + ghosts > 0);
-  return (state.prefixes ?? [])
+  return (state.trouble ? [] : state.prefixes ?? [])
     .filter(name => /[*?[]/.test(name) && !used.some(({prefix}) => prefix === name))
     .map(name => {
       const start = name.split(/[*?[]/)[0];
@@ -115,14 +121,14 @@ function showChoices(state, choice) {
   fill(byId("ranges"), RANGE_MINUTES.map(minutes => button(`${minutes} min`, {minutes})));
 }
 
-/** There is no tally while a new prefix is being counted. */
-function showTiles(tally, db, prefix) {
+/** There is no tally while a new prefix is being counted, or a member is out of touch. */
+function showTiles(tally, db, prefix, withoutTally) {
   const texts = {
     "live": tally && count(tally.live),
     "ghosts": tally && count(tally.ghosts),
     "minute": tally && count(tally.dyingInMinute),
     "hour": tally && count(tally.dyingInHour),
-    "live-note": tally ? (prefix === null ? `in database ${db}` : `under ${prefix}`) : "not counted yet",
+    "live-note": tally ? (prefix === null ? `in database ${db}` : `under ${prefix}`) : withoutTally,
     "ghosts-note": tally?.ghosts && prefix === null
       ? `the oldest died ${duration(tally.oldestGhostAgeMillis)} ago`
       : "dead, still stored",

@@ -1,15 +1,15 @@
 // How the node is doing: its role, its link and its clock, and the warnings that follow from them.
 
-import {byId, bytes, clockTime, count, duration, element, fill} from "./common.js";
+import {byId, bytes, clockTime, count, duration, element, fill, showFacts, status} from "./common.js";
+import {quorumCautions, showQuorum} from "./quorum.js";
 
 const SKEW_MILLIS = 1000;
 
 const seconds = number => (number < 1 ? "under 1 s" : duration(number * 1000));
-const status = (tone, text) => element("span", `state ${tone}`, text);
 
 /** Returns whether the figures are not to be relied on. A note, like a warning, is a gist and its detail. */
 export function showStatus(state, notes) {
-  const role = state.link ? "Replica" : "Primary";
+  const role = state.primary ? "Primary" : !state.quorum ? "Replica" : state.quorum.primary ? "Follower" : "Member";
   document.title = `Lapse ${role.toLowerCase()} :${state.port}`;
   byId("role").hidden = false;
   byId("role").textContent = role;
@@ -17,9 +17,10 @@ export function showStatus(state, notes) {
     `${location.hostname}:${state.port} · version ${state.version} · ${state.expiryMode} expiry`;
   const rows = [["Role", state.link ? `Replica of ${state.link.primary}` : role], ...linkRows(state),
     ...replicaRows(state), ["Clock offset", clockOffset(state)], ...loadRows(state)];
-  fill(byId("node"), rows.map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))));
+  showFacts(byId("node"), rows);
+  showQuorum(state);
   const stale = staleness(state);
-  show(stale ? "Stale" : "Live", stale, [...cautions(state), ...notes]);
+  show(state.trouble ? "Out of touch" : stale ? "Stale" : "Live", stale, [...quorumCautions(state), ...cautions(state), ...notes]);
   return Boolean(stale);
 }
 
@@ -42,8 +43,11 @@ function show(freshness, stale, cautions) {
   document.body.classList.toggle("stale", Boolean(stale));
 }
 
-function staleness({link, readiness}) {
+function staleness({link, readiness, trouble}) {
   const effect = "Jobs that started since are missing, and jobs that were renewed look expired.";
+  if (trouble) {
+    return ["There are no figures.", `Cannot tell what is current: ${trouble}.`];
+  }
   if (readiness === "loading") {
     return ["These figures are incomplete.", "The server is loading its data."];
   }
@@ -72,6 +76,9 @@ function cautions(state) {
     state.link && Math.abs(state.clockOffsetMillis) >= SKEW_MILLIS &&
       [`The clocks differ by ${duration(Math.abs(state.clockOffsetMillis))}.`,
         "This replica goes by the primary's, so its figures hold. Check the time service on both machines."],
+    state.quorum && !state.trouble && Math.abs(state.clockOffsetMillis) >= SKEW_MILLIS &&
+      [`This machine's clock is ${duration(Math.abs(state.clockOffsetMillis))} from the quorum's.`,
+        "Deadlines go by the quorum's, so the figures hold. Check the time service on every member."],
   ].filter(Boolean);
 }
 
@@ -90,22 +97,23 @@ function linkRows({link}) {
   ];
 }
 
-function replicaRows({link, replicas}) {
+function replicaRows({link, quorum, replicas}) {
   const lag = replica => `${bytes(replica.lagBytes)} behind, ${seconds(replica.lagSeconds)} ago`;
-  return link && replicas.length === 0 ? [] : [
+  return (link || quorum) && replicas.length === 0 ? [] : [
     ["Replicas", replicas.length === 0 ? "none" : count(replicas.length)],
     ...replicas.map(replica => [replica.address, replica.online ? lag(replica) : status("lag", "Syncing")]),
   ];
 }
 
-function clockOffset({link, clockOffsetMillis: offset, clockSource}) {
+function clockOffset({link, quorum, clockOffsetMillis: offset, clockSource}) {
   if (link && clockSource !== "primary") {
     return "unknown, own clock in use";
   }
   if (offset === 0) {
     return "0 ms";
   }
-  return `${offset < 0 ? "−" : "+"}${duration(Math.abs(offset))} ${link ? "to the primary's" : "inherited"}`;
+  const whose = quorum ? "to the quorum's" : link ? "to the primary's" : "inherited";
+  return `${offset < 0 ? "−" : "+"}${duration(Math.abs(offset))} ${whose}`;
 }
 
 function loadRows(state) {

@@ -6,11 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.lapse.Lapse;
 import dev.lapse.embed.Link;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.SkippingClock;
+import dev.lapse.testing.TestQuorum;
+import dev.lapse.testing.World;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -189,5 +192,38 @@ class DashboardTest extends BrowserTest {
         assertThat(page.locator(".warning")).hasCount(1);
         assertThat(page.locator(".warning")).containsText("app:*:lock looks like a pattern");
         assertThat(page.locator(".warning")).containsText("Try app: in its place.");
+    }
+
+    /** The page comes from the server, and its figures from a member on the modelled log. */
+    @Test
+    void showsTheMembersOfAQuorumAndNoFiguresOnceItIsCutOff() {
+        try (World world = new World()) {
+            TestQuorum quorum = world.startQuorum(3, "--counted-prefixes", "job:");
+            Desk desk = new Desk(quorum.primary());
+            world.advance(100);
+            quorum.primary().connect().run("SET job:1 worker-1 EX 600");
+            quorum.kill(quorum.followers().get(1));
+            world.advance(5000);
+            prepare(new Browser.NewContextOptions());
+            page.route("**/api/*", route -> {
+                Desk.Reply reply = desk.get(
+                        route.request().url().substring(served.address().length() - 1));
+                route.fulfill(
+                        new Route.FulfillOptions().setStatus(reply.status()).setBody(reply.body()));
+            });
+            page.navigate(served.address());
+            assertThat(page.locator("#member-rows td:nth-child(2)"))
+                    .hasText(new String[] {"Primary", "Follower", "Follower"});
+            assertThat(page.locator("#member-rows .state")).containsText(new String[] {"Up", "Up", "Silent for"});
+            assertThat(page.locator("#warnings")).containsText("Writes stop if one more member is lost.");
+            assertThat(page.locator(OWNERS)).hasText("worker-1");
+
+            quorum.kill(quorum.followers().get(0));
+            world.advance(5000);
+            assertThat(page.locator("#warnings")).containsText("cannot reach a majority");
+            assertThat(page.locator(".tile p")).hasText(new String[] {"–", "–", "–", "–"});
+            assertThat(page.locator("#keys-chart .legend b")).hasText(new String[] {"–", "–"});
+            assertThat(page.locator("#job-rows tr, #count-rows tr")).hasCount(0);
+        }
     }
 }

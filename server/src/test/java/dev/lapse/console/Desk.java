@@ -15,6 +15,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.json.JSONArray;
 import org.json.JSONObject;
@@ -28,12 +29,18 @@ final class Desk {
         }
     }
 
+    private final TestNode node;
     private final Engine engine;
     private final Routes routes;
 
     Desk(TestNode node) {
+        this.node = node;
         engine = node.engine();
-        routes = Routes.of(engine, node.node().users(), node.node()::replicationStatus);
+        routes = Routes.of(
+                engine,
+                node.node().users(),
+                node.node()::replicationStatus,
+                node.node().quorum());
     }
 
     static String basic(String pair) {
@@ -72,12 +79,24 @@ final class Desk {
     }
 
     Reply finish(Answer answer) {
+        return poll(answer).orElseThrow(() -> new AssertionError("the answer waits"));
+    }
+
+    /** Takes it as far as it goes without time passing. */
+    Optional<Reply> poll(Answer answer) {
         engine.runner().readTime();
-        Response response = null;
+        Response response = answer.step();
         while (response == null) {
+            if (answer.isWaiting()) {
+                node.world().settle();
+            }
+            if (answer.isWaiting()) {
+                return Optional.empty();
+            }
             response = answer.step();
         }
         FullHttpResponse rendered = response.render();
-        return new Reply(rendered.status().code(), rendered.content().toString(UTF_8));
+        return Optional.of(
+                new Reply(rendered.status().code(), rendered.content().toString(UTF_8)));
     }
 }

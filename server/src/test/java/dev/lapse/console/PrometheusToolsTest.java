@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.Programs;
 import dev.lapse.testing.TestNode;
+import dev.lapse.testing.TestQuorum;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Proxy;
@@ -34,14 +35,14 @@ class PrometheusToolsTest extends NodeTest {
 
     @Test
     void theMetricsPassTheLinter() throws Exception {
-        for (String page : pagesOfAPair()) {
+        for (String page : pagesOfEveryRole()) {
             assertThat(promtool(page, "check", "metrics")).isEmpty();
         }
     }
 
     @Test
     void theRulesAndTheManualNameTheMetricsThatThereAre() throws IOException {
-        String pages = String.join("", pagesOfAPair());
+        String pages = String.join("", pagesOfEveryRole());
         assertThat(find("lapse_\\w+", pages))
                 .containsAll(find("lapse_\\w+", Files.readString(EXAMPLES.resolve("lapse.rules.yml"))));
         assertThat(find("(?<=\n\\| `)lapse_\\w+", Files.readString(Path.of("../docs/monitoring.md"))))
@@ -79,15 +80,17 @@ class PrometheusToolsTest extends NodeTest {
         assertThat(client.info()).containsEntry("expired_stale_perc", "25.00");
     }
 
-    private List<String> pagesOfAPair() {
+    private List<String> pagesOfEveryRole() {
         client.callWords("CONFIG", "SET", "counted-prefixes", "job: \"\\xff\\\"\\n\\\\\"");
         client.run("CONFIG SET expiry-feed-prefixes job: expiry-feed-max-bytes 1");
         client.run("XGROUP CREATE __expired__ slow 0 MKSTREAM", "SET job:1 a PX 1", "SET job:2 b PX 1");
         TestNode replica = world.start("--replicaof", "127.0.0.1", String.valueOf(node.port()));
+        TestQuorum quorum = world.startQuorum(3);
         world.advance(7000);
         return List.of(
                 new Desk(node).get("/metrics").body(),
-                new Desk(replica).get("/metrics").body());
+                new Desk(replica).get("/metrics").body(),
+                new Desk(quorum.primary()).get("/metrics").body());
     }
 
     private static Map<String, Double> export(int redisPort) throws IOException {

@@ -65,6 +65,10 @@ public final class TestNode implements Network, Workers {
         return "127.0.0.1:" + port;
     }
 
+    public World world() {
+        return world;
+    }
+
     public ManualClock clock() {
         return clock;
     }
