@@ -11,6 +11,10 @@
   <artifactId>lapse-bench</artifactId>
   <name>Lapse benchmark</name>
 
+  <properties>
+    <grpc.version>1.85.1</grpc.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -26,6 +30,33 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
+    </dependency>
+    <!-- Only etcd's messages. Plain gRPC sends them, without the threads and layers of jetcd's client. -->
+    <dependency>
+      <groupId>io.etcd</groupId>
+      <artifactId>jetcd-grpc</artifactId>
+      <version>0.8.5</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -3,6 +3,8 @@ package dev.lapse.bench;
 import dev.lapse.bench.report.Report;
 import dev.lapse.bench.rig.Time;
 import dev.lapse.bench.scenario.Catalog;
+import dev.lapse.bench.scenario.Peer;
+import dev.lapse.bench.scenario.QuorumScenario;
 import dev.lapse.bench.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -42,6 +45,12 @@ public final class Main implements Callable<Integer> {
 
     @Option(names = "--peer", paramLabel = "COMMAND", description = "Starts the peer. Default: ${DEFAULT-VALUE}.")
     private String peer = "redis-server";
+
+    @Option(
+            names = "--etcd",
+            paramLabel = "COMMAND",
+            description = "Starts a member of etcd. Default: ${DEFAULT-VALUE}.")
+    private String etcd = "etcd";
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds on each. Default: ${DEFAULT-VALUE}.")
     private int rounds = 3;
@@ -90,10 +99,11 @@ public final class Main implements Callable<Integer> {
         }
         Map<String, Scenario> rows = selectRows();
         Files.createDirectories(out);
-        try (Runner runner = new Runner(server, peer, quick ? QUICK_SHRINK : 1, rounds, keepAwake)) {
+        try (Runner runner = new Runner(server, peer, etcd, quick ? QUICK_SHRINK : 1, rounds, keepAwake)) {
             Runtime.getRuntime().addShutdownHook(new Thread(runner::close));
             List<String> notes = notes();
             Report report = new Report(runner.identify(server), runner.identify(peer), notes, new ArrayList<>());
+            skipWhatCannotRun(rows, runner, report);
             boolean complete = true;
             int started = 0;
             for (Map.Entry<String, Scenario> row : rows.entrySet()) {
@@ -104,6 +114,7 @@ public final class Main implements Callable<Integer> {
                 }
                 write(report);
             }
+            write(report);
             commandLine.getOut().println(report.markdown());
             progress("The table, the CSV and the chart are in " + out + "\n");
             return complete ? 0 : 1;
@@ -123,6 +134,29 @@ public final class Main implements Callable<Integer> {
 
     private static boolean selects(String name, String row) {
         return row.equals(name) || row.startsWith(name + "-");
+    }
+
+    private static void skipWhatCannotRun(Map<String, Scenario> rows, Runner runner, Report report) throws IOException {
+        Predicate<Scenario> needsEtcd = row -> row.peer() == Peer.ETCD;
+        if (rows.values().stream().anyMatch(needsEtcd)) {
+            runner.etcdVersion()
+                    .ifPresentOrElse(
+                            version -> report.notes().add("The version of etcd is " + version + "."),
+                            () -> skip(rows, needsEtcd, "etcd is not installed", report));
+        }
+        if (!report.serverName().startsWith("Lapse")) {
+            skip(rows, row -> row instanceof QuorumScenario, "only Lapse forms a quorum", report);
+        }
+    }
+
+    private static void skip(Map<String, Scenario> rows, Predicate<Scenario> skipped, String reason, Report report) {
+        List<String> names = rows.keySet().stream()
+                .filter(row -> skipped.test(rows.get(row)))
+                .toList();
+        if (!names.isEmpty()) {
+            names.forEach(rows::remove);
+            report.notes().add("Skipped, as " + reason + ": " + String.join(", ", names) + ".");
+        }
     }
 
     private List<String> notes() throws IOException {

@@ -15,24 +15,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Runs a row's rounds on the server and the peer in turn. Closing it, from any thread, ends their processes. */
 final class Runner implements AutoCloseable {
-    /** One round can be over in half a second, long before a JVM's compiler is. */
-    private static final long WARM_UP_NANOS = 4_000_000_000L;
+    private static final Pattern ETCD_VERSION = Pattern.compile("etcd Version: (\\S+)");
 
     private final String server;
     private final String peer;
+    private final String etcd;
     private final int shrink;
     private final int rounds;
     private final boolean keepsAwake;
     private final List<Rig> rigs = new ArrayList<>();
     private boolean closed;
 
-    Runner(String server, String peer, int shrink, int rounds, boolean keepsAwake) {
+    Runner(String server, String peer, String etcd, int shrink, int rounds, boolean keepsAwake) {
         this.server = server;
         this.peer = peer;
+        this.etcd = etcd;
         this.shrink = shrink;
         this.rounds = rounds;
         this.keepsAwake = keepsAwake;
@@ -51,14 +55,25 @@ final class Runner implements AutoCloseable {
         }
     }
 
+    /** Empty if it is not installed. */
+    Optional<String> etcdVersion() throws IOException {
+        try (Rig rig = rig(etcd)) {
+            return ETCD_VERSION.matcher(rig.version()).results().findFirst().map(version -> version.group(1));
+        }
+    }
+
     /** If the row fails, what its servers logged is kept in {@code failureLog}. */
     List<Result> run(String row, Scenario scenario, Path failureLog, Runnable afterRound) throws IOException {
+        String peerProgram = switch (scenario.peer()) {
+            case GIVEN -> peer;
+            case ETCD -> etcd;
+            case ITSELF -> server;
+        };
         try (Rig serverRig = rig(server);
-                Rig peerRig = rig(peer)) {
+                Rig peerRig = rig(peerProgram)) {
             try {
                 scenario.calibrate(peerRig);
-                return alternate(
-                        row, scenario.prepare(serverRig), scenario.prepare(peerRig), scenario.warmsUp(), afterRound);
+                return alternate(row, scenario.prepare(serverRig), scenario.preparePeer(peerRig), scenario, afterRound);
             } catch (IOException | RuntimeException failure) {
                 Files.writeString(failureLog, serverRig.logs() + peerRig.logs());
                 throw failure;
@@ -67,11 +82,11 @@ final class Runner implements AutoCloseable {
     }
 
     private List<Result> alternate(
-            String row, Scenario.Round onServer, Scenario.Round onPeer, boolean warmUp, Runnable afterRound)
+            String row, Scenario.Round onServer, Scenario.Round onPeer, Scenario scenario, Runnable afterRound)
             throws IOException {
-        if (warmUp) {
-            warmUp(onServer);
-            warmUp(onPeer);
+        if (scenario.warmsUp()) {
+            warmUp(onServer, scenario.warmUpSeconds());
+            warmUp(onPeer, scenario.warmUpSeconds());
         }
         List<Metric.Reading> ours = new ArrayList<>();
         List<Metric.Reading> theirs = new ArrayList<>();
@@ -87,11 +102,11 @@ final class Runner implements AutoCloseable {
                 .toList();
     }
 
-    private void warmUp(Scenario.Round round) throws IOException {
+    private void warmUp(Scenario.Round round, int seconds) throws IOException {
         long startNanos = System.nanoTime();
         do {
             round.run();
-        } while (System.nanoTime() - startNanos < WARM_UP_NANOS / shrink);
+        } while (System.nanoTime() - startNanos < TimeUnit.SECONDS.toNanos(seconds) / shrink);
     }
 
     private static Sample sample(List<Metric.Reading> readings, Metric metric) {

@@ -45,6 +45,19 @@ class MainTest {
     }
 
     @Test
+    void skipsTheRowsThatItHasNoProgramFor() {
+        String redis = Programs.require("redis-server").toString();
+
+        assertThat(run("--server", redis, "--peer", redis, "--etcd=" + folder.resolve("missing"), "quorum"))
+                .isZero();
+
+        assertThat(folder.resolve("results.md"))
+                .content()
+                .contains("Skipped, as etcd is not installed: quorum-locks, quorum-lock-time, quorum-failover.")
+                .contains("Skipped, as only Lapse forms a quorum: quorum-set, quorum-get.");
+    }
+
+    @Test
     void refusesAnUnknownRow() {
         assertThat(run("sett")).isEqualTo(2);
         assertThat(output.toString()).contains("There is no row called sett", "expiry-lag");

@@ -59,7 +59,7 @@ final class Chart {
 
     private void bar(Result result, int y) {
         Metric metric = result.metric();
-        text("end", x(0) - 10, y + 13, metric.title());
+        text("end", x(0) - 10, y + 13, metric.titleWithPeer());
         double times =
                 timesBetter(metric, result.server().median() / result.peer().median());
         if (times >= 0) {

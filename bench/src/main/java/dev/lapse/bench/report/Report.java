@@ -18,7 +18,7 @@ public record Report(String serverName, String peerName, List<String> notes, Lis
                     result.metric().title(),
                     result.metric().unit().symbol,
                     withSpread(result.server()),
-                    withSpread(result.peer()),
+                    (result.metric().peer() == null ? "" : result.metric().peer() + ": ") + withSpread(result.peer()),
                     Double.isNaN(result.ratio()) ? "" : Figures.brief(result.ratio()) + "x",
                     result.targetText(),
                     result.verdict() == Result.Verdict.NO
@@ -45,7 +45,10 @@ public record Report(String serverName, String peerName, List<String> notes, Lis
         text.append("peer_median,peer_min,peer_max,ratio,target,met,notes\n");
         for (Result result : results) {
             List<String> cells = new ArrayList<>();
-            Stream.of(result.row(), result.metric().title(), result.metric().unit().symbol)
+            Stream.of(
+                            result.row(),
+                            result.metric().titleWithPeer(),
+                            result.metric().unit().symbol)
                     .map(Report::quoted)
                     .forEach(cells::add);
             for (Sample sample : List.of(result.server(), result.peer())) {

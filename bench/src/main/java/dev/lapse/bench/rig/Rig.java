@@ -53,13 +53,35 @@ public final class Rig implements AutoCloseable {
     }
 
     private Server start(List<String> directives) throws IOException {
-        Path home = Files.createTempDirectory(folder, "server-");
-        serverLogs.add(home.resolve(Server.LOG));
-        int port = freePort();
-        List<String> command = new ArrayList<>(List.of("sh", "-c", "exec " + program + " \"$@\"", "sh"));
-        command.addAll(List.of("--bind", Server.HOST, "--port", String.valueOf(port), "--dir", home.toString()));
+        return start(freePort(), directives);
+    }
+
+    Server start(int port, List<String> directives) throws IOException {
+        Path home = newHome();
+        List<String> command =
+                command(List.of("--bind", Server.HOST, "--port", String.valueOf(port), "--dir", home.toString()));
         command.addAll(directives);
         return new Server(this, command, home, port);
+    }
+
+    /** A folder for a server's files and its log. */
+    synchronized Path newHome() throws IOException {
+        Path home = Files.createTempDirectory(folder, "server-");
+        serverLogs.add(Files.createFile(home.resolve(Server.LOG)));
+        return home;
+    }
+
+    List<String> command(List<String> arguments) {
+        List<String> command = new ArrayList<>(List.of("sh", "-c", "exec " + program + " \"$@\"", "sh"));
+        command.addAll(arguments);
+        return command;
+    }
+
+    /** What the program prints when asked for its version, or the shell when there is no such program. */
+    public String version() throws IOException {
+        Path answer = folder.resolve("version.log");
+        spawn(command(List.of("--version")), answer).onExit().join();
+        return Files.readString(answer);
     }
 
     /** What the servers have logged so far. */
@@ -97,9 +119,15 @@ public final class Rig implements AutoCloseable {
         }
     }
 
-    private static int freePort() throws IOException {
+    static List<Integer> freePorts(int count) {
+        return Stream.generate(Rig::freePort).distinct().limit(count).toList();
+    }
+
+    private static int freePort() {
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return probe.getLocalPort();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

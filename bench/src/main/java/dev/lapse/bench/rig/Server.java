@@ -54,7 +54,7 @@ public final class Server implements AutoCloseable {
         check(family().anyMatch(member -> member.pid() == pid), "another process answers on port " + port);
     }
 
-    private boolean answers() {
+    boolean answers() {
         try (Jedis probe = connect()) {
             // Unlike PING, this is refused by every version for as long as data is loading.
             return probe.dbSize() >= 0;

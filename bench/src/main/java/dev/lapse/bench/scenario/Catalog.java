@@ -33,6 +33,11 @@ public final class Catalog {
         rows.put("sessions", new Sessions());
         rows.put("full-cache", new FullCache());
         rows.put("full-drain", new FullDrain());
+        rows.put("quorum-locks", new QuorumLocks(50));
+        rows.put("quorum-lock-time", new QuorumLocks(1));
+        rows.put("quorum-set", new QuorumWrites());
+        rows.put("quorum-get", new QuorumReads());
+        rows.put("quorum-failover", new QuorumFailover());
         return rows;
     }
 }

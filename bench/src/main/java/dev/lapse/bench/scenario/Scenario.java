@@ -14,11 +14,24 @@ public interface Scenario {
 
     Round prepare(Rig rig) throws IOException;
 
+    default Round preparePeer(Rig rig) throws IOException {
+        return prepare(rig);
+    }
+
+    default Peer peer() {
+        return Peer.GIVEN;
+    }
+
     /** Learns what both contenders' work depends on, before either is prepared. */
     default void calibrate(Rig peer) throws IOException {}
 
     /** Whether the first rounds are thrown away. That does nothing for a scenario whose rounds start their own servers. */
     default boolean warmsUp() {
         return true;
+    }
+
+    /** One round can be over in half a second, long before a JVM's compiler is. */
+    default int warmUpSeconds() {
+        return 4;
     }
 }

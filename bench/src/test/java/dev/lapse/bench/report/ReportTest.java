@@ -36,6 +36,16 @@ class ReportTest {
     }
 
     @Test
+    void aLineNamesAPeerOfItsOwn() {
+        Metric locks = new Metric("Locks", Unit.PER_SECOND, Target.NONE, "etcd");
+        Result result = new Result("row", locks, new Sample(List.of(6.0)), new Sample(List.of(2.0)));
+        Report mixed = new Report("A", "B", List.of(), List.of(result));
+
+        assertThat(mixed.markdown()).contains("| 6 | etcd: 2 | 3x |");
+        assertThat(List.of(mixed.csv(), mixed.svg())).allMatch(text -> text.contains("Locks, beside etcd"));
+    }
+
+    @Test
     void theTableShowsMediansSpreadsAndVerdicts() {
         assertThat(report.markdown()).isEqualTo("""
                 | Row | Measure | Unit | A <1> | B\\|2 | Ratio | Target | Met |

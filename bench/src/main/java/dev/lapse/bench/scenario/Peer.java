@@ -1,0 +1,10 @@
+package dev.lapse.bench.scenario;
+
+/** What a row measures the server beside. */
+public enum Peer {
+    /** The run's {@code --peer}. */
+    GIVEN,
+    ETCD,
+    /** The server's own program, set up in another way. */
+    ITSELF
+}
