@@ -34,6 +34,7 @@ final class Handover {
     private final Engine engine;
     private final Consensus consensus;
     private final SharedUsers users;
+    private final FreshReads reads;
     private final Set<Client> held = new LinkedHashSet<>();
     private Stage stage = Stage.NONE;
     private @Nullable MemberAddress heir;
@@ -41,10 +42,11 @@ final class Handover {
     private CompletableFuture<Void> outcome = new CompletableFuture<>();
     private Timers.@Nullable Timer timer;
 
-    Handover(Engine engine, Consensus consensus, SharedUsers users) {
+    Handover(Engine engine, Consensus consensus, SharedUsers users, FreshReads reads) {
         this.engine = engine;
         this.consensus = consensus;
         this.users = users;
+        this.reads = reads;
     }
 
     /** Whether the clients may still have to be answered or closed. */
@@ -67,7 +69,7 @@ final class Handover {
         outcome = new CompletableFuture<>();
         users.allowChanges(false);
         engine.pause().begin(Pause.Reason.FAILOVER, Pause.Scope.WRITES);
-        enter(Stage.SETTLING, PATIENCE_MILLIS, () -> end("no other member took over in time"));
+        enter(Stage.SETTLING, PATIENCE_MILLIS, this::giveUp);
         engine.host().workers().wake();
         return outcome;
     }
@@ -82,6 +84,14 @@ final class Handover {
         } else if (stage == Stage.PASSING && reign != null && passing.isCompletedExceptionally()) {
             end(passing.handle((done, fault) -> QuorumCommands.reasonOf(fault)).join());
         }
+    }
+
+    private void giveUp() {
+        if (engine.keyspace().isReplica()) {
+            // Those who were held have waited long enough, and must not wait for a read index as well.
+            reads.loseTouch();
+        }
+        end("no other member took over in time");
     }
 
     private void end(@Nullable String failure) {

@@ -46,7 +46,7 @@ final class Member implements Applier.Listener {
         reads = new FreshReads(engine.host().clock(), new ReadIndex(consensus, engine.timers()));
         leadership = new Leadership(context, consensus, self, clock, users, reads);
         applier = new Applier(context, consensus, clock, users, this);
-        handover = new Handover(engine, consensus, users);
+        handover = new Handover(engine, consensus, users, reads);
         compaction = new Compaction(context, consensus, leadership, applier, users);
 
         engine.commitPoint().addReader(leadership);

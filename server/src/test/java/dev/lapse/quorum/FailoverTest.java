@@ -100,6 +100,18 @@ class FailoverTest extends ThreeMembers {
     }
 
     @Test
+    void aReadThatAFailedHandoverHeldIsAnsweredWithinThreeSeconds() {
+        quorum.holdCommits();
+        client.send("QUORUM HANDOVER");
+        world.settle();
+        TestClient reader = primary.connect().send("GET k");
+
+        world.advance(3000);
+
+        assertThat(reader.replies()).singleElement().asString().contains("MASTERDOWN");
+    }
+
+    @Test
     void aPrimaryThatShutsDownHandsOverFirst() {
         client.run("SET k v").send("SHUTDOWN");
         world.advance(100);
@@ -109,6 +121,16 @@ class FailoverTest extends ThreeMembers {
         world.advance(1500);
 
         assertThat(primary.isRunning()).isFalse();
+    }
+
+    @Test
+    void aPrimaryThatShutsDownAnswersScriptsAndMessagesToo() {
+        client.send("SHUTDOWN");
+        world.advance(100);
+
+        primary.connect()
+                .expectError("EVAL \"return redis.call('SET', 'k', 'v')\" 0", "READONLY")
+                .expectError("PUBLISH news late", "READONLY");
     }
 
     @Test

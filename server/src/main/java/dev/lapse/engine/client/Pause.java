@@ -68,7 +68,10 @@ public final class Pause {
         if (pauses.isEmpty() || client.kind() != Client.Kind.NORMAL) {
             return false;
         }
-        boolean holds = Flag.WRITE.isIn(flags) || Flag.MAY_REPLICATE.isIn(flags) || pauses.containsValue(Scope.ALL);
+        // A follower in a quorum refuses a script's writes and a message, and its clients should hear that at once.
+        boolean mayReplicate = Flag.MAY_REPLICATE.isIn(flags)
+                && !(keyspace.isReplica() && keyspace.role().isInQuorum());
+        boolean holds = Flag.WRITE.isIn(flags) || mayReplicate || pauses.containsValue(Scope.ALL);
         if (holds) {
             held.add(client);
         }
