@@ -17,6 +17,7 @@ import dev.lapse.replication.stream.Context;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A member whose log is open. In each turn it applies what has been committed, and then sees what follows from that. */
@@ -37,6 +38,7 @@ final class Member implements Applier.Listener {
     private final Compaction compaction;
     private @Nullable MemberAddress primary;
     private long elections;
+    private boolean subscribersHaveMissed;
 
     Member(Context context, Consensus consensus, MemberAddress self, QuorumClock clock, SharedUsers users) {
         this.context = context;
@@ -126,6 +128,10 @@ final class Member implements Applier.Listener {
         if (reads.hasCaughtUp()) {
             resumeSaving();
             compaction.startIfDue();
+            if (subscribersHaveMissed) {
+                subscribersHaveMissed = false;
+                dismiss(Client::isSubscribed);
+            }
         }
         notePrimary(standing);
         handover.review(leadership.reign(), primary);
@@ -155,11 +161,7 @@ final class Member implements Applier.Listener {
         isOvertaken();
         reads.forget();
         // Those who are blocked or subscribe would miss what happens meanwhile.
-        Dismissal.of(
-                engine.clients().all().stream()
-                        .filter(client -> client.isSubscribed() || client.suspension() != null)
-                        .toList(),
-                engine.pubSub());
+        dismiss(client -> client.isSubscribed() || client.suspension() != null);
     }
 
     @Override
@@ -170,11 +172,17 @@ final class Member implements Applier.Listener {
     @Override
     public void loaded(long bytes) {
         compaction.loaded(bytes);
+        subscribersHaveMissed |= engine.pubSub().hasListeners();
     }
 
     @Override
     public void reached(Checkpoint checkpoint, Kind kind, boolean own, long bytes) {
         compaction.reached(checkpoint, bytes);
+        // What it catches up with is not published, though it may be newer than a subscription.
+        subscribersHaveMissed |= kind == Kind.EFFECTS
+                && bytes > 0
+                && !reads.hasCaughtUp()
+                && engine.pubSub().hasListeners();
         if (kind == Kind.CLAIM) {
             elections += own || reads.hasCaughtUp() || elections > 0 ? 1 : 0;
             if (own) {
@@ -185,6 +193,10 @@ final class Member implements Applier.Listener {
         if (reign != null) {
             reign.noteOffset(checkpoint.index(), context.history().backlog().end());
         }
+    }
+
+    private void dismiss(Predicate<Client> which) {
+        Dismissal.of(engine.clients().all().stream().filter(which).toList(), engine.pubSub());
     }
 
     private void resumeSaving() {

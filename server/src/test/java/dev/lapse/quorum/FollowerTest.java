@@ -115,6 +115,19 @@ class FollowerTest extends ThreeMembers {
     }
 
     @Test
+    void aSubscriberIsClosedIfItsMemberCaughtUpPastAMessage() {
+        quorum.isolate(follower);
+        restart(follower);
+        TestClient subscriber = follower.connect().run("SUBSCRIBE news");
+        client.run("PUBLISH news missed");
+
+        quorum.heal();
+        world.advance(100);
+
+        assertThat(subscriber.isClosed()).isTrue();
+    }
+
+    @Test
     void rolesReadAsInRedis() {
         client.run("SET k v");
         world.advance(1500);
