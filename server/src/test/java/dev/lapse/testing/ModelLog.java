@@ -227,12 +227,13 @@ final class ModelLog implements Consensus {
         handover = done;
         long timeoutNanos = model.now() + HANDOVER_TIMEOUT_NANOS;
         ModelQuorum quorum = store.quorum;
+        long term = store.term;
         errands.add(() -> {
             ModelLog able = quorum.votersInTouchWith(this).stream()
                     .filter(log -> log != this && (heir == null || heir.equals(log.address())))
                     .findFirst()
                     .orElse(null);
-            if (able != null && quorum.leader() == this && quorum.hasMajority(this)) {
+            if (able != null && quorum.term() == term && quorum.leader() == this && quorum.hasMajority(this)) {
                 quorum.elect(able, quorum.uncommittedEntries());
             }
             if (leader != null && !isLeader() && (heir == null || heir.equals(leader))) {

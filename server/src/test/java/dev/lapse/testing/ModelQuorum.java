@@ -26,6 +26,7 @@ final class ModelQuorum {
 
     private final ConsensusModel model;
     private final List<MemberAddress> founders;
+    private final String id;
     private final List<Bytes> committed = new ArrayList<>();
     private final NavigableMap<Long, List<MemberAddress>> votersFrom = new TreeMap<>();
     private final List<Offer> uncommitted = new ArrayList<>();
@@ -39,6 +40,9 @@ final class ModelQuorum {
     ModelQuorum(ConsensusModel model, List<MemberAddress> founders) {
         this.model = model;
         this.founders = founders;
+        String names =
+                founders.stream().map(MemberAddress::name).sorted().toList().toString();
+        id = UUID.nameUUIDFromBytes(names.getBytes(UTF_8)).toString().replace("-", "") + "0".repeat(8);
         election = model.new Wait();
         votersFrom.put(-1L, founders);
     }
@@ -48,9 +52,7 @@ final class ModelQuorum {
     }
 
     String id() {
-        String names =
-                founders.stream().map(MemberAddress::name).sorted().toList().toString();
-        return UUID.nameUUIDFromBytes(names.getBytes(UTF_8)).toString().replace("-", "") + "0".repeat(8);
+        return id;
     }
 
     /** Null while there is none. It may be cut off or paused. */
@@ -99,13 +101,19 @@ final class ModelQuorum {
 
     /** A wiped member has no quorum until it has caught up, and so no vote. */
     boolean hasMajority(ModelLog member) {
-        return votersInTouchWith(member).size() > voters().size() / 2;
+        int votes = 0;
+        for (MemberAddress voter : voters()) {
+            votes += hasVoteOf(member, model.logAt(voter.port())) ? 1 : 0;
+        }
+        return votes > voters().size() / 2;
     }
 
     List<ModelLog> votersInTouchWith(ModelLog member) {
-        return logsOf(voters())
-                .filter(log -> log.store().quorum == this && model.areInTouch(member, log))
-                .toList();
+        return logsOf(voters()).filter(log -> hasVoteOf(member, log)).toList();
+    }
+
+    private boolean hasVoteOf(ModelLog member, ModelLog voter) {
+        return model.areInTouch(member, voter) && voter.store().quorum == this;
     }
 
     /** The offer of a leader that has been replaced goes nowhere. */

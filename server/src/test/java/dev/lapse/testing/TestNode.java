@@ -41,6 +41,7 @@ public final class TestNode implements Network, Workers {
     private Node node;
     private ModelLog log;
     private boolean paused;
+    private boolean workersStalled;
 
     TestNode(World world, int port, RandomGenerator random, FakeDisk disk, String... directives) {
         this.disk = disk;
@@ -114,6 +115,11 @@ public final class TestNode implements Network, Workers {
         setPaused(false);
     }
 
+    /** Keeps the tasks of its lanes waiting, as a slow disk would, until it is told otherwise or ends. */
+    public void stallWorkers(boolean stalled) {
+        workersStalled = stalled;
+    }
+
     public boolean isPaused() {
         return paused;
     }
@@ -142,6 +148,7 @@ public final class TestNode implements Network, Workers {
 
     /** Ends the node without warning. It boots next from {@code remains}, such as {@link FakeDisk#afterKill()}. */
     public void crash(FakeDisk remains) {
+        workersStalled = false;
         closeLog();
         tasks.clear();
         wires.forEach(Wire::close);
@@ -152,6 +159,7 @@ public final class TestNode implements Network, Workers {
 
     /** Closes the node in good order. */
     public void stop() {
+        workersStalled = false;
         if (node != null) {
             node.engine().close();
             runTasks();
@@ -172,7 +180,7 @@ public final class TestNode implements Network, Workers {
         if (node.engine().lifecycle().isStopped()) {
             stop();
         }
-        return tasks.isEmpty() ? idleNanos : 0;
+        return nextTask() == null ? idleNanos : 0;
     }
 
     /** Runs the next task of one of the lanes that have any, so that lanes overtake each other. Returns if one had. */
@@ -246,8 +254,18 @@ public final class TestNode implements Network, Workers {
     }
 
     private void runTasks() {
-        for (Task task = tasks.poll(); task != null; task = tasks.poll()) {
+        for (Task task = nextTask(); task != null; task = nextTask()) {
+            tasks.remove(task);
             task.work().run();
         }
+    }
+
+    private Task nextTask() {
+        return workersStalled
+                ? tasks.stream()
+                        .filter(task -> task.lane().equals(ENGINE_LANE))
+                        .findFirst()
+                        .orElse(null)
+                : tasks.peek();
     }
 }
