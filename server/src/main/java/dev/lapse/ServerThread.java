@@ -17,9 +17,11 @@ import dev.lapse.net.DirectPages;
 import dev.lapse.net.EventLoop;
 import dev.lapse.net.Listeners;
 import dev.lapse.store.PageSource;
+import dev.lapse.quorum.QuorumStatus;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -67,6 +69,11 @@ public final class ServerThread implements AutoCloseable {
         List<String> all =
                 Stream.concat(EMBEDDED_DEFAULTS.stream(), arguments.stream()).toList();
         return new ServerThread(Config.fromArguments(all), clock, true).start();
+    }
+
+    /** For the test kit of another module. The server has to be a member of a quorum. */
+    public static QuorumStatus quorumStatusOf(Lapse member) {
+        return member.thread.ask(node -> Objects.requireNonNull(node.quorum()).status());
     }
 
     public int port() {

@@ -27,7 +27,7 @@ final class Gate {
     private final Seat seat;
     private final MemberFolder folder;
     private final SnapshotReceiver receiver;
-    private final Promise promise = new Promise();
+    private final Promise promise = new Promise(System::nanoTime);
 
     Gate(Seat seat, MemberFolder folder, SnapshotReceiver receiver) {
         this.seat = seat;

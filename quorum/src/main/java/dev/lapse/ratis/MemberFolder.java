@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.config.ConfigFiles;
+import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.ConsensusException;
 import dev.lapse.consensus.Setup;
 import dev.lapse.host.FolderDisk;
@@ -26,10 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The log's folder, locked. It has the file {@code member}, the snapshot, and Ratis's own folder, which is named after the
- * quorum.
+ * quorum. It stays empty until there is a quorum or a seed, since a server takes anything in it for a log.
  */
 final class MemberFolder implements Closeable {
     private static final String IDENTITY = "member";
+    private static final String APPLICANT = "../applicant";
     private static final String FORMAT = "lapse quorum 1";
     private static final Pattern GROUP_FOLDER = Pattern.compile("[0-9a-f-]{36}");
 
@@ -45,7 +47,7 @@ final class MemberFolder implements Closeable {
         Path root = dir.resolve(Setup.LOG_FOLDER).toAbsolutePath().normalize();
         Files.createDirectories(root);
         MemberFolder folder = new MemberFolder(root);
-        if (!folder.disk.tryLock("lock")) {
+        if (!folder.disk.tryLock("../lock")) {
             throw new ConsensusException("A server is using " + root + ". Stop it first, or use another dir.");
         }
         return folder;
@@ -69,29 +71,44 @@ final class MemberFolder implements Closeable {
         return groupFolder(identity).resolve(RaftStorageDirectory.CURRENT_DIR_NAME);
     }
 
-    /** Null in a new folder. */
+    /** Null until it belongs to a quorum. */
     @Nullable
     Identity readIdentity() throws IOException {
         List<String> lines = read(IDENTITY);
-        Identity identity = lines == null ? null : Identity.parse(lines);
-        if (identity == null || identity.quorumId() == null) {
-            for (Path group : groupFolders()) {
-                if (!Segments.in(group.resolve(RaftStorageDirectory.CURRENT_DIR_NAME))
-                        .isEmpty()) {
-                    throw damaged(root, "it has a log, but no file " + IDENTITY + " that says whose");
-                }
-            }
-        } else {
+        if (lines != null) {
+            Identity identity = Identity.parse(lines);
             readTerm(identity);
+            return identity;
         }
-        return identity;
+        for (Path group : groupFolders()) {
+            if (!Segments.in(group.resolve(RaftStorageDirectory.CURRENT_DIR_NAME)).isEmpty()) {
+                throw damaged(root, "it has a log, but no file " + IDENTITY + " that says whose");
+            }
+        }
+        return null;
+    }
+
+    /** Who a server is before it has a quorum. That outlasts a restart, since the other founders may count on it already. */
+    Identity apply(MemberAddress address) throws IOException {
+        List<String> lines = read(APPLICANT);
+        if (lines != null && Identity.parse(lines).self().address().equals(address)) {
+            return Identity.parse(lines);
+        }
+        Identity fresh = new Identity(MemberId.fresh(address), null, List.of());
+        write(APPLICANT, fresh.lines());
+        return fresh;
     }
 
     /** The last step of joining a quorum: from here on, a missing log is damage. */
     void writeIdentity(Identity identity) throws IOException {
         write(IDENTITY, identity.lines());
+        forgetApplicant();
+    }
+
+    /** Or the incarnation could outlast the log. */
+    void forgetApplicant() throws IOException {
+        disk.delete(APPLICANT);
         disk.syncFolder("..");
-        disk.syncFolder("../..");
     }
 
     /** Makes Ratis's folder. Left to itself, Ratis would also make it anew after a loss, and forget what it had stored. */

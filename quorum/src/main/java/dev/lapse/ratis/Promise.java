@@ -1,5 +1,6 @@
 package dev.lapse.ratis;
 
+import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 
 /**
@@ -7,11 +8,17 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
  * to that only in a pre-vote, and not after a restart.
  */
 final class Promise {
+    private final LongSupplier nanoTime;
     private long term = -1;
     private boolean released;
 
-    /** It may have promised just before it stopped. */
-    private long madeAt = System.nanoTime();
+    private long madeAt;
+
+    /** It binds at once, since the member may have promised just before it stopped. */
+    Promise(LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
+        this.madeAt = nanoTime.getAsLong();
+    }
 
     /** The request's timeout is free to carry this, since Ratis reads it only from clients. */
     static void ask(AppendEntriesRequestProto.Builder request, boolean wanted) {
@@ -25,10 +32,10 @@ final class Promise {
             released = false;
         }
         released |= request.getServerRequest().getTimeoutMs() == 0;
-        madeAt = System.nanoTime();
+        madeAt = nanoTime.getAsLong();
     }
 
     boolean binds() {
-        return !released && Timing.millisSince(madeAt) < Timing.PROMISE;
+        return !released && nanoTime.getAsLong() - madeAt < Timing.nanos(Timing.PROMISE);
     }
 }

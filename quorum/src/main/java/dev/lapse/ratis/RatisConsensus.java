@@ -279,7 +279,7 @@ final class RatisConsensus implements Consensus, Calls.Host {
 
     private @Nullable String waitingFor(@Nullable Division division) {
         if (seat.isRemoved()) {
-            return "nothing: it has been removed from its quorum, and can be stopped";
+            return "a primary to add it again, since it has been removed from its quorum";
         } else if (seat.identity().quorumId() == null) {
             return founding.waitingFor();
         } else if (division != null && division.getRaftConf().getPeer(division.getId()) == null) {

@@ -1,5 +1,7 @@
 package dev.lapse.ratis;
 
+import dev.lapse.config.MemberAddress;
+import dev.lapse.config.QuorumSettings;
 import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.ConsensusException;
 import dev.lapse.consensus.ConsensusProvider;
@@ -20,15 +22,17 @@ public final class RatisProvider implements ConsensusProvider {
         try {
             MemberFolder folder = MemberFolder.lock(setup.dir());
             opened = folder;
-            Seat seat = new Seat(identify(folder, setup), setup.wake());
+            Identity stored = folder.readIdentity();
+            Seat seat = new Seat(stored == null ? folder.apply(setup.self()) : stored, setup.wake());
             Snapshots snapshots = new Snapshots(folder, seat::fail);
-            if (seat.identity().quorumId() != null) {
+            if (stored == null) {
+                plantSeed(setup, folder, seat, snapshots);
+            } else {
+                requireOwner(stored.self().address(), setup, folder);
                 snapshots.load();
+                folder.forgetApplicant();
             }
             folder.deleteLeftovers(seat.identity());
-            if (seat.identity().quorumId() == null) {
-                plantSeed(setup, folder, seat, snapshots);
-            }
             RatisConsensus log = new RatisConsensus(setup, folder, seat, snapshots, tls);
             opened = log::close;
             log.start();
@@ -39,18 +43,11 @@ public final class RatisProvider implements ConsensusProvider {
         }
     }
 
-    private static Identity identify(MemberFolder folder, Setup setup) throws IOException {
-        Identity stored = folder.readIdentity();
-        if (stored != null && stored.self().address().equals(setup.self())) {
-            return stored;
-        } else if (stored != null && stored.quorumId() != null) {
-            throw new ConsensusException(
-                    folder.root() + " belongs to the member " + stored.self().address() + ", and this" + " server is "
-                            + setup.self() + ". Start it as that member, or give it a dir of its own.");
+    private static void requireOwner(MemberAddress owner, Setup setup, MemberFolder folder) throws ConsensusException {
+        if (!owner.equals(setup.self())) {
+            throw new ConsensusException(folder.root() + " belongs to the member " + owner + ", and this server is "
+                    + setup.self() + ". Set " + QuorumSettings.QUORUM_ADDRESS.name() + " to that member, or use another dir.");
         }
-        Identity fresh = new Identity(MemberId.fresh(setup.self()), null, List.of());
-        folder.writeIdentity(fresh);
-        return fresh;
     }
 
     private static void plantSeed(Setup setup, MemberFolder folder, Seat seat, Snapshots snapshots) throws IOException {

@@ -46,7 +46,7 @@ public final class Recovery {
         }
         try (MemberFolder folder = MemberFolder.lock(dir)) {
             Identity old = folder.readIdentity();
-            if (old == null || old.quorumId() == null) {
+            if (old == null) {
                 throw noMember;
             }
             return refound(

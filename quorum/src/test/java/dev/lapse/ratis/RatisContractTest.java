@@ -27,7 +27,7 @@ class RatisContractTest extends ConsensusContract {
 
     @Override
     protected MemberAddress newAddress() {
-        return Node.newAddress();
+        return Servers.newAddress();
     }
 
     @Override
@@ -49,6 +49,6 @@ class RatisContractTest extends ConsensusContract {
 
     @Override
     protected void await(String what, BooleanSupplier condition) {
-        Node.await(what, condition);
+        Servers.await(what, condition);
     }
 }
