@@ -5,6 +5,7 @@ import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.PersistenceSettings;
 import java.io.File;
+import java.security.Security;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,9 @@ final class ServeCommand {
     private ServeCommand() {}
 
     static int serve(List<String> arguments) {
+        // A member or a primary may come back at another address, and Java would keep the old answer for 30 seconds.
+        Security.setProperty("networkaddress.cache.ttl", "1");
+        Security.setProperty("networkaddress.cache.negative.ttl", "1");
         try {
             start(arguments, new Environment(System.getenv())).awaitStop();
             return 0;

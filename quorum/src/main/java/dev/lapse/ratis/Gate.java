@@ -67,8 +67,7 @@ final class Gate {
 
     private synchronized RequestVoteReplyProto vote(RaftServer server, RequestVoteRequestProto request)
             throws IOException {
-        admit(request.getServerRequest());
-        if (promise.binds()) {
+        if (!admit(request.getServerRequest()).getInfo().isLeader() && promise.binds()) {
             throw new IOException("It follows a leader");
         }
         RequestVoteReplyProto reply = server.requestVote(request);

@@ -97,7 +97,8 @@ public final class LapseQuorum implements AutoCloseable {
             if (primary != null) {
                 return primary;
             } else if (!hasMajority()) {
-                throw new IllegalStateException("there is no primary without a majority; restart or heal a member first");
+                throw new IllegalStateException(
+                        "there is no primary without a majority; restart or heal a member first");
             } else if (Timing.millisSince(began) > SECONDS.toMillis(PATIENCE_SECONDS)) {
                 throw new IllegalStateException("waited " + PATIENCE_SECONDS + " seconds for a primary");
             }
@@ -166,7 +167,8 @@ public final class LapseQuorum implements AutoCloseable {
         CompletableFuture<?>[] closing = servers.values().stream()
                 .map(server -> CompletableFuture.runAsync(server::close, task -> new Thread(task).start()))
                 .toArray(CompletableFuture[]::new);
-        try (Closeable files = () -> FileUtils.deleteFully(folder)) {
+        Closeable files = () -> FileUtils.deleteFully(folder);
+        try (files) {
             CompletableFuture.allOf(closing).join();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -192,7 +194,9 @@ public final class LapseQuorum implements AutoCloseable {
         Lapse server = builder.port(address.port())
                 .set("dir", dir.toString())
                 .set(QuorumSettings.QUORUM_ADDRESS.name(), address.toString())
-                .set(QuorumSettings.QUORUM_MEMBERS.name(), addresses.stream().map(MemberAddress::toString).toArray(String[]::new))
+                .set(
+                        QuorumSettings.QUORUM_MEMBERS.name(),
+                        addresses.stream().map(MemberAddress::toString).toArray(String[]::new))
                 .start();
         servers.put(address, server);
         return server;
@@ -205,7 +209,8 @@ public final class LapseQuorum implements AutoCloseable {
     }
 
     private @Nullable Lapse agreedPrimary() {
-        List<QuorumStatus> views = connected().stream().map(ServerThread::quorumStatusOf).toList();
+        List<QuorumStatus> views =
+                connected().stream().map(ServerThread::quorumStatusOf).toList();
         return views.stream()
                 .filter(QuorumStatus::isPrimary)
                 .map(QuorumStatus::self)
@@ -221,7 +226,9 @@ public final class LapseQuorum implements AutoCloseable {
     }
 
     private List<Lapse> connected() {
-        return members().stream().filter(member -> !isolated.contains(addressOf(member))).toList();
+        return members().stream()
+                .filter(member -> !isolated.contains(addressOf(member)))
+                .toList();
     }
 
     private MemberAddress addressOf(Lapse member) {

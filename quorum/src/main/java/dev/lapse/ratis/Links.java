@@ -1,9 +1,10 @@
 package dev.lapse.ratis;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.lapse.config.MemberAddress;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.ratis.thirdparty.io.grpc.Channel;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
@@ -19,6 +20,7 @@ final class Links implements AutoCloseable {
     private final @Nullable SslContext tls;
     private final EventLoopGroup thread;
     private final Map<MemberAddress, ManagedChannel> channels = new ConcurrentHashMap<>();
+    private final Set<ManagedChannel> unfinished = ConcurrentHashMap.newKeySet();
 
     Links(String member, @Nullable SslContext tls) {
         this.tls = tls;
@@ -50,18 +52,30 @@ final class Links implements AutoCloseable {
 
     /** A connection that the caller shuts down. Answers come on the network's thread. */
     ManagedChannel open(MemberAddress member) {
-        NettyChannelBuilder builder = NettyChannelBuilder.forTarget(MemberId.targetOf(member))
+        NettyChannelBuilder builder = NettyChannelBuilder.forTarget(HostNames.targetOf(member))
                 .proxyDetector(address -> null)
                 .eventLoopGroup(thread)
                 .channelType(NettyUtils.getSocketChannelClass(thread))
                 .directExecutor()
                 .disableRetry();
-        return (tls == null ? builder.usePlaintext() : builder.sslContext(tls)).build();
+        ManagedChannel channel = (tls == null ? builder.usePlaintext() : builder.sslContext(tls)).build();
+        unfinished.removeIf(ManagedChannel::isTerminated);
+        unfinished.add(channel);
+        return channel;
     }
 
     @Override
     public void close() {
-        channels.values().forEach(ManagedChannel::shutdownNow);
-        thread.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(Timing.ANSWER);
+        unfinished.forEach(ManagedChannel::shutdownNow);
+        try {
+            // A channel needs the thread to end, and until then it keeps gRPC's shared threads alive.
+            for (ManagedChannel channel : unfinished) {
+                channel.awaitTermination(Timing.ANSWER, MILLISECONDS);
+            }
+        } catch (InterruptedException impatient) {
+            Thread.currentThread().interrupt();
+        }
+        // The quiet period is for a connection that was accepted just as the port closed.
+        thread.shutdownGracefully(Timing.TICK, Timing.ANSWER, MILLISECONDS).awaitUninterruptibly(Timing.ANSWER);
     }
 }

@@ -81,7 +81,8 @@ final class MemberFolder implements Closeable {
             return identity;
         }
         for (Path group : groupFolders()) {
-            if (!Segments.in(group.resolve(RaftStorageDirectory.CURRENT_DIR_NAME)).isEmpty()) {
+            if (!Segments.in(group.resolve(RaftStorageDirectory.CURRENT_DIR_NAME))
+                    .isEmpty()) {
                 throw damaged(root, "it has a log, but no file " + IDENTITY + " that says whose");
             }
         }

@@ -1,9 +1,6 @@
 package dev.lapse.ratis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lapse.config.MemberAddress;
-import java.net.URLEncoder;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.apache.ratis.protocol.RaftPeer;
@@ -35,13 +32,6 @@ record MemberId(MemberAddress address, String incarnation) {
         return HexFormat.of().formatHex(random);
     }
 
-    /** As gRPC names a server. */
-    static String targetOf(MemberAddress address) {
-        String name = address.name();
-        return "dns:///" + URLEncoder.encode(name.substring(0, name.lastIndexOf(':')), UTF_8) + ":"
-                + address.peerPort();
-    }
-
     RaftPeerId peerId() {
         return RaftPeerId.valueOf(toString());
     }
@@ -49,7 +39,7 @@ record MemberId(MemberAddress address, String incarnation) {
     RaftPeer peer() {
         return RaftPeer.newBuilder()
                 .setId(peerId())
-                .setAddress(targetOf(address))
+                .setAddress(HostNames.targetOf(address))
                 .build();
     }
 

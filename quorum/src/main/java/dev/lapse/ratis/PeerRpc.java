@@ -76,7 +76,9 @@ final class PeerRpc implements RaftServerRpc {
     @Override
     public void addRaftPeers(Collection<RaftPeer> added) {
         added.forEach(peer -> peers.add(peer.getId()));
-        grpc.addRaftPeers(added);
+        // From their ids, since only that makes gRPC know of HostNames.
+        grpc.addRaftPeers(
+                added.stream().map(peer -> MemberId.of(peer.getId()).peer()).toList());
     }
 
     @Override

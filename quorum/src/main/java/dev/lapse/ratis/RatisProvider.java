@@ -45,8 +45,9 @@ public final class RatisProvider implements ConsensusProvider {
 
     private static void requireOwner(MemberAddress owner, Setup setup, MemberFolder folder) throws ConsensusException {
         if (!owner.equals(setup.self())) {
-            throw new ConsensusException(folder.root() + " belongs to the member " + owner + ", and this server is "
-                    + setup.self() + ". Set " + QuorumSettings.QUORUM_ADDRESS.name() + " to that member, or use another dir.");
+            throw new ConsensusException(
+                    folder.root() + " belongs to the member " + owner + ", and this server is " + setup.self()
+                            + ". Set " + QuorumSettings.QUORUM_ADDRESS.name() + " to that member, or use another dir.");
         }
     }
 

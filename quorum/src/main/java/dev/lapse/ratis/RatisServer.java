@@ -5,6 +5,7 @@ import dev.lapse.consensus.ConsensusException;
 import dev.lapse.consensus.Setup;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -70,15 +71,7 @@ final class RatisServer implements Closeable {
                 .setProperties(properties)
                 .setParameters(parameters)
                 .setStateMachineRegistry(group -> machine.get())
-                .setThreadGroup(new ThreadGroup(seat.self().toString()) {
-                    @Override
-                    public void uncaughtException(Thread thread, Throwable failure) {
-                        LOG.debug("{} has failed", thread.getName(), failure);
-                        if (seat.division() != null) {
-                            seat.fail(failure);
-                        }
-                    }
-                })
+                .setThreadGroup(new RatisThreads(seat))
                 .build();
         RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
     }
@@ -177,5 +170,25 @@ final class RatisServer implements Closeable {
             return new IOException("the heir was not elected");
         }
         return failure;
+    }
+
+    /** Makes a fault of what would be a stack trace on the console, and a member that is half dead. */
+    private static final class RatisThreads extends ThreadGroup {
+        /** Weak, since Java 17 keeps a thread group for ever, and the seat leads to the engine's data. */
+        private final WeakReference<Seat> seat;
+
+        RatisThreads(Seat seat) {
+            super(seat.self().toString());
+            this.seat = new WeakReference<>(seat);
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable failure) {
+            LOG.debug("{} has failed", thread.getName(), failure);
+            Seat member = seat.get();
+            if (member != null && member.division() != null) {
+                member.fail(failure);
+            }
+        }
     }
 }

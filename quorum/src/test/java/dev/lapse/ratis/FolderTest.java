@@ -1,11 +1,7 @@
 package dev.lapse.ratis;
 
-import static dev.lapse.ratis.Servers.addressesOf;
-import static dev.lapse.ratis.Servers.await;
 import static dev.lapse.ratis.Servers.failure;
 import static dev.lapse.ratis.Servers.leaderOf;
-import static dev.lapse.ratis.Servers.others;
-import static dev.lapse.ratis.Servers.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,10 +21,13 @@ class FolderTest extends WithServers {
         Server owner = servers.found(1).get(0);
         Server second = servers.make();
         second.listenPort = owner.address.peerPort();
-        assertThatThrownBy(second::tryOpen).hasMessageContainingAll("Cannot listen", "port " + second.listenPort, "in use");
+        assertThatThrownBy(second::tryOpen)
+                .hasMessageContainingAll("Cannot listen", "port " + second.listenPort, "in use");
         second.dir = owner.dir;
         assertThatThrownBy(second::tryOpen).hasMessageContaining("A server is using");
-        assertThat(Thread.getDefaultUncaughtExceptionHandler()).as("Ratis's would exit").isNull();
+        assertThat(Thread.getDefaultUncaughtExceptionHandler())
+                .as("Ratis's would exit")
+                .isNull();
     }
 
     @Test
@@ -48,7 +47,7 @@ class FolderTest extends WithServers {
             assertThat(file).hasBinaryContent(damaged);
             Files.write(file, intact);
         }
-        for (String name : List.of("member", "snapshot", "snapshot-", "raft-meta")) {
+        for (String name : List.of("member", "snapshot-", "raft-meta")) {
             Path file = server.files(name).get(0);
             Path aside = Files.move(file, folder.resolve("aside"));
             assertThat(faultOf(server)).as(name).contains("is damaged");

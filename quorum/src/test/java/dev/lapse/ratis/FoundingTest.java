@@ -10,11 +10,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FoundingTest extends WithServers {
     @Test
@@ -89,10 +92,20 @@ class FoundingTest extends WithServers {
         assertThat(founder.standing().quorumId()).isEqualTo(id);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"my_host:7001", "[::1]:7001@7101"})
+    void anyHostThatASettingAllowsCanBeDialled(String member) {
+        try (Links links = new Links("test", null)) {
+            // A channel looks nothing up until its first call.
+            assertThat(links.to(MemberAddress.parse(member)).authority()).isEqualTo("lapse");
+        }
+    }
+
     @Test
     void aSeedOutlastsAStartThatWasCutShort() throws IOException {
         Server founder = servers.founders(1).get(0);
-        Files.writeString(Files.createDirectories(founder.dir.resolve(Setup.LOG_FOLDER)).resolve("snapshot-1"), "data");
+        Files.writeString(
+                Files.createDirectories(founder.dir.resolve(Setup.LOG_FOLDER)).resolve("snapshot-1"), "data");
         assertThat(founder.open().awaitSnapshot(1)).asString(UTF_8).isEqualTo("data");
     }
 }

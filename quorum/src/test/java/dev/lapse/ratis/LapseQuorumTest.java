@@ -33,7 +33,9 @@ class LapseQuorumTest {
             assertThat(lock(quorum.primary())).isNull();
             assertThatThrownBy(() -> holder(second)).hasMessageContaining("MASTERDOWN");
             quorum.heal(second);
-            assertThat(quorum.members()).hasSize(3).allSatisfy(member -> assertThat(holder(member)).isEqualTo("me"));
+            assertThat(quorum.members())
+                    .hasSize(3)
+                    .allSatisfy(member -> assertThat(holder(member)).isEqualTo("me"));
         }
     }
 

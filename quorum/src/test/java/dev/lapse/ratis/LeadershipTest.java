@@ -1,6 +1,5 @@
 package dev.lapse.ratis;
 
-import static dev.lapse.ratis.Servers.addressesOf;
 import static dev.lapse.ratis.Servers.await;
 import static dev.lapse.ratis.Servers.failure;
 import static dev.lapse.ratis.Servers.leaderOf;
@@ -34,7 +33,8 @@ class LeadershipTest extends WithServers {
 
         // Ratis's own read index would go on, since it has confirmed this index before.
         await("its lease to end", () -> {
-            boolean heirLeads = others(all, first).stream().anyMatch(server -> server.standing().leads());
+            boolean heirLeads = others(all, first).stream()
+                    .anyMatch(server -> server.standing().leads());
             CompletableFuture<Long> index = first.log.readIndex();
             boolean given = index.isDone() && !index.isCompletedExceptionally();
             assertThat(given && heirLeads).isFalse();
@@ -66,7 +66,9 @@ class LeadershipTest extends WithServers {
             others(all, first).forEach(server -> asked.add(server.log.readIndex()));
             return asked.stream().anyMatch(index -> index.isDone() && !index.isCompletedExceptionally());
         });
-        assertThat(asked).allSatisfy(index -> assertThat(result(index.exceptionally(failed -> two))).isGreaterThanOrEqualTo(two));
+        assertThat(asked)
+                .allSatisfy(index ->
+                        assertThat(result(index.exceptionally(failed -> two))).isGreaterThanOrEqualTo(two));
     }
 
     @Test
@@ -84,7 +86,8 @@ class LeadershipTest extends WithServers {
                 .build();
 
         try (Links links = new Links("test", null)) {
-            var stub = RaftServerProtocolServiceGrpc.newBlockingStub(links.to(voter.self().address()));
+            var stub = RaftServerProtocolServiceGrpc.newBlockingStub(
+                    links.to(voter.self().address()));
             // The first call loads classes, which may take longer than a promise lasts.
             assertThatThrownBy(() -> stub.requestVote(RequestVoteRequestProto.getDefaultInstance()))
                     .hasMessageContaining("No such member");
@@ -106,7 +109,9 @@ class LeadershipTest extends WithServers {
         assertThat(promise.binds()).isTrue();
         promise.renew(heartbeat(1, false));
         promise.renew(heartbeat(1, true));
-        assertThat(promise.binds()).as("a request that the release has overtaken").isFalse();
+        assertThat(promise.binds())
+                .as("a request that the release has overtaken")
+                .isFalse();
         promise.renew(heartbeat(2, true));
         assertThat(promise.binds()).isTrue();
     }
@@ -146,7 +151,8 @@ class LeadershipTest extends WithServers {
     }
 
     private static AppendEntriesRequestProto heartbeat(long term, boolean withLease) {
-        AppendEntriesRequestProto.Builder request = AppendEntriesRequestProto.newBuilder().setLeaderTerm(term);
+        AppendEntriesRequestProto.Builder request =
+                AppendEntriesRequestProto.newBuilder().setLeaderTerm(term);
         Promise.ask(request, withLease);
         return request.build();
     }

@@ -42,14 +42,20 @@ class MembershipTest extends WithServers {
 
     @Test
     void whatCannotBeAddedIsRefusedByName() {
-        List<Server> two = Stream.of(servers.founders(1), servers.founders(1)).map(one -> one.get(0).open()).toList();
+        List<Server> two = Stream.of(servers.founders(1), servers.founders(1))
+                .map(one -> one.get(0).open())
+                .toList();
         Server leader = leaderOf(two.subList(0, 1));
         Server stranger = leaderOf(two.subList(1, 2));
         MemberAddress nobody = Servers.newAddress();
-        MemberAddress misnamed = new MemberAddress("127.0.0.1", 1, servers.make().open().address.peerPort());
+        MemberAddress misnamed =
+                new MemberAddress("127.0.0.1", 1, servers.make().open().address.peerPort());
 
         assertThat(failure(leader.log.add(stranger.address)))
-                .contains(stranger.address.name(), "another quorum", stranger.standing().quorumId());
+                .contains(
+                        stranger.address.name(),
+                        "another quorum",
+                        stranger.standing().quorumId());
         assertThat(failure(leader.log.add(nobody))).contains(nobody.name(), "nothing accepts the connection");
         assertThat(failure(leader.log.add(misnamed))).contains("calls itself");
         assertThat(failure(leader.log.remove(leader.address))).contains("Hand over");
@@ -86,7 +92,8 @@ class MembershipTest extends WithServers {
         Isolation.isolate(away.address);
         await("it to be missed", () -> away.standing().leader() == null);
         failure(leader.log.handOver(away.address));
-        assertThat(failure(leader.log.remove(others(all, leader, away).get(0).address))).contains("no majority");
+        assertThat(failure(leader.log.remove(others(all, leader, away).get(0).address)))
+                .contains("no majority");
 
         result(leader.log.remove(away.address));
         Isolation.heal(away.address);

@@ -1,11 +1,6 @@
 package dev.lapse.ratis;
 
-import static dev.lapse.ratis.Servers.addressesOf;
-import static dev.lapse.ratis.Servers.await;
-import static dev.lapse.ratis.Servers.failure;
 import static dev.lapse.ratis.Servers.leaderOf;
-import static dev.lapse.ratis.Servers.others;
-import static dev.lapse.ratis.Servers.result;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,8 +18,8 @@ import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated("It counts the JVM's threads")
 class PeerPortTest extends WithServers {
-    /** Ratis has these for the whole JVM, and no way to end them. */
-    private static final String TIMERS = "timer\\d+";
+    /** Daemons that belong to the whole JVM. Ratis never ends its timers, nor gRPC its pool once it has served TLS. */
+    private static final String SHARED = "timer\\d+|grpc-(shared-destroyer|default-executor)-\\d+";
 
     @Test
     void itListensOnOneHostServesNoClientAndLeavesNoThreads() throws IOException {
@@ -32,21 +27,27 @@ class PeerPortTest extends WithServers {
         List<Server> all = servers.found(3);
         Server leader = leaderOf(all);
 
-        assertThatThrownBy(() -> new Socket("127.0.0.2", leader.address.peerPort()).close()).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> new Socket("127.0.0.2", leader.address.peerPort()).close())
+                .isInstanceOf(IOException.class);
         try (RaftClient client = RaftClient.newBuilder()
                 .setRaftGroup(leader.identity().group())
                 .setLeaderId(leader.identity().self().peerId())
                 .setProperties(new RaftProperties())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .build()) {
-            assertThatThrownBy(() -> client.io().send(Message.valueOf("intruder"))).hasStackTraceContaining("does not serve");
-            assertThatThrownBy(() -> client.admin().setConfiguration(List.of(leader.identity().self().peer())))
+            assertThatThrownBy(() -> client.io().send(Message.valueOf("intruder")))
+                    .hasStackTraceContaining("does not serve");
+            assertThatThrownBy(() -> client.admin()
+                            .setConfiguration(List.of(leader.identity().self().peer())))
                     .hasStackTraceContaining("does not serve");
         }
 
         servers.close();
-        Patience.await().pollInSameThread().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
-                .filteredOn(thread -> !before.contains(thread) && !thread.getName().matches(TIMERS))
-                .isEmpty());
+        Patience.await()
+                .pollInSameThread()
+                .untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                        .filteredOn(thread ->
+                                !before.contains(thread) && !thread.getName().matches(SHARED))
+                        .isEmpty());
     }
 }

@@ -1,10 +1,7 @@
 package dev.lapse.ratis;
 
-import static dev.lapse.ratis.Servers.addressesOf;
-import static dev.lapse.ratis.Servers.await;
 import static dev.lapse.ratis.Servers.failure;
 import static dev.lapse.ratis.Servers.leaderOf;
-import static dev.lapse.ratis.Servers.others;
 import static dev.lapse.ratis.Servers.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,7 +29,8 @@ class QuorumKeyTest extends WithServers {
     @ValueSource(strings = {EC, "rsa:2048"})
     void membersThatShareAKeyTalkUnderAnyHostName(String kind) throws Exception {
         Path key = makeKey("quorum", kind);
-        Path fromWindows = Files.writeString(folder.resolve("copy.pem"), "\uFEFF" + Files.readString(key).replace("\n", "\r\n"));
+        Path fromWindows = Files.writeString(
+                folder.resolve("copy.pem"), "\uFEFF" + Files.readString(key).replace("\n", "\r\n"));
         Server founder = servers.founders(1).get(0);
         founder.keyFile = key;
         founder.seed = "seed";
@@ -57,7 +55,9 @@ class QuorumKeyTest extends WithServers {
 
         all.get(0).awaitWaitingFor(all.get(1).address.peerPort() + ": it has another quorum-key-file");
         all.get(0).awaitWaitingFor(all.get(2).address.peerPort() + ": it has no quorum-key-file");
-        all.get(2).awaitWaitingFor(all.get(0).address.peerPort() + ": it closes the connection, as it would if it had a quorum-key-file");
+        all.get(2)
+                .awaitWaitingFor(all.get(0).address.peerPort()
+                        + ": it closes the connection, as it would if it had a quorum-key-file");
     }
 
     @Test
@@ -70,7 +70,8 @@ class QuorumKeyTest extends WithServers {
         TrustManager trust = ours.getTrustManager().getTrustManager();
 
         assertThat(greets(member, ours)).isTrue();
-        assertThat(greets(member, new GrpcTlsConfig(theirs.getKeyManager().getKeyManager(), trust, true))).isFalse();
+        assertThat(greets(member, new GrpcTlsConfig(theirs.getKeyManager().getKeyManager(), trust, true)))
+                .isFalse();
         assertThat(greets(member, new GrpcTlsConfig(null, trust, false))).isFalse();
     }
 
@@ -82,8 +83,15 @@ class QuorumKeyTest extends WithServers {
         String otherKey = theirs.substring(0, theirs.indexOf("-----BEGIN CERT"));
         Path file = folder.resolve("bad.pem");
 
-        assertThatThrownBy(() -> QuorumKey.read(file)).hasMessageContainingAll(file.toString(), "No such file", "openssl req");
-        Map.of(certificate, "no -----BEGIN PRIVATE KEY", otherKey, "no -----BEGIN CERTIFICATE", otherKey + certificate, "for another key")
+        assertThatThrownBy(() -> QuorumKey.read(file))
+                .hasMessageContainingAll(file.toString(), "No such file", "openssl req");
+        Map.of(
+                        certificate,
+                        "no -----BEGIN PRIVATE KEY",
+                        otherKey,
+                        "no -----BEGIN CERTIFICATE",
+                        otherKey + certificate,
+                        "for another key")
                 .forEach((content, why) -> assertThatThrownBy(() -> QuorumKey.read(Files.writeString(file, content)))
                         .isInstanceOf(ConsensusException.class)
                         .hasMessageContaining(why));
@@ -96,14 +104,19 @@ class QuorumKeyTest extends WithServers {
             do {
                 answered = new Calls(caller, links)
                         .greet(member.address, false)
-                        .handle((greeting, failure) -> failure != null && Failures.reason(failure).contains("does not answer") ? null : failure == null);
+                        .handle((greeting, failure) ->
+                                (failure != null && Failures.reason(failure).contains("does not answer"))
+                                        ? null
+                                        : failure == null);
             } while (result(answered) == null);
             return answered.join();
         }
     }
 
     private Path makeKey(String name, String kind) throws Exception {
-        new Openssl(folder).run("req -x509 -newkey " + kind + " -nodes -days 36500 -subj /CN=lapse -keyout " + name + ".pem -out " + name + ".pem");
+        new Openssl(folder)
+                .run("req -x509 -newkey " + kind + " -nodes -days 36500 -subj /CN=lapse -keyout " + name + ".pem -out "
+                        + name + ".pem");
         return folder.resolve(name + ".pem");
     }
 }

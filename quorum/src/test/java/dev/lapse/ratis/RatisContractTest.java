@@ -10,12 +10,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 class RatisContractTest extends ConsensusContract {
     // Static, so that it outlasts the logs, which the contract closes last.
     @TempDir
     static Path folders;
+
+    @BeforeAll
+    static void warmUp(@TempDir Path scratch) {
+        Servers.warmUp(scratch);
+    }
 
     @Override
     protected Consensus open(Setup setup) throws IOException {

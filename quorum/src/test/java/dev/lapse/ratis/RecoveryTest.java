@@ -45,7 +45,8 @@ class RecoveryTest extends WithServers {
 
         Server newcomer = servers.make().open();
         result(survivor.log.add(newcomer.address));
-        newcomer.awaitEntries("two", "never committed", "three");
+        await("its entries", () -> newcomer.entries().contains("three"));
+        assertThat(newcomer.entries()).endsWith("two", "never committed", "three");
     }
 
     @Test

@@ -67,7 +67,8 @@ final class Relay implements AutoCloseable {
     }
 
     private void copy(Socket from, Socket to, int born) throws IOException {
-        try (from; to) {
+        try (from;
+                to) {
             to.setTcpNoDelay(true);
             byte[] buffer = new byte[1 << 16];
             long carried = 0;

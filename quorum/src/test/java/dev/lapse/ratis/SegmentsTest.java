@@ -24,7 +24,9 @@ class SegmentsTest {
         int intact = Files.readAllBytes(write("log_inprogress_0", 0, 1)).length;
         Path file = write("log_inprogress_0", 0, 2);
         byte[] whole = Files.readAllBytes(file);
-        for (int written = intact; written < whole.length; written += written > whole.length - 9 || written < intact + 9 ? 1 : 97) {
+        for (int written = intact;
+                written < whole.length;
+                written += written > whole.length - 9 || written < intact + 9 ? 1 : 97) {
             for (int length : new int[] {written, 1 << 13}) {
                 Files.write(file, Arrays.copyOf(Arrays.copyOf(whole, written), length));
                 assertThat(lastIndex(-1)).isEqualTo(1);
@@ -82,7 +84,9 @@ class SegmentsTest {
     }
 
     private void assertDamaged(long snapshotIndex, String how) {
-        assertThatThrownBy(() -> lastIndex(snapshotIndex)).isInstanceOf(ConsensusException.class).hasMessageContaining(how);
+        assertThatThrownBy(() -> lastIndex(snapshotIndex))
+                .isInstanceOf(ConsensusException.class)
+                .hasMessageContaining(how);
     }
 
     private static byte[] withoutSector(byte[] whole, int sector) {
@@ -94,9 +98,11 @@ class SegmentsTest {
     /** With Ratis's own writer, and 1,500 bytes in each entry. */
     private Path write(String name, long first, long last) throws IOException {
         Path file = folder.resolve(name);
-        try (var out = new SegmentedRaftLogOutputStream(file.toFile(), false, 1 << 20, 1 << 12, ByteBuffer.allocate(1 << 16))) {
+        try (var out = new SegmentedRaftLogOutputStream(
+                file.toFile(), false, 1 << 20, 1 << 12, ByteBuffer.allocate(1 << 16))) {
             for (long index = first; index <= last; index++) {
-                LogEntryProto.Builder entry = LogEntryProto.newBuilder().setTerm(1).setIndex(index);
+                LogEntryProto.Builder entry =
+                        LogEntryProto.newBuilder().setTerm(1).setIndex(index);
                 entry.getStateMachineLogEntryBuilder().setLogData(ByteString.copyFromUtf8("x".repeat(1500)));
                 out.write(entry.build());
             }

@@ -72,7 +72,10 @@ final class Server {
 
     String awaitWaitingFor(String words) {
         String[] seen = {null};
-        await("it to wait for " + words, () -> (seen[0] = String.valueOf(standing().waitingFor())).contains(words));
+        await("it to wait for " + words, () -> {
+            seen[0] = String.valueOf(standing().waitingFor());
+            return seen[0].contains(words);
+        });
         return seen[0];
     }
 
@@ -103,7 +106,10 @@ final class Server {
         for (long index = standing().snapshotIndex() + 1; index <= standing().commitIndex(); index++) {
             long wanted = index;
             Bytes[] entry = {null};
-            await("entry " + index, () -> (entry[0] = log.committed(wanted)) != null || wanted <= standing().snapshotIndex());
+            await(
+                    "entry " + index,
+                    () -> (entry[0] = log.committed(wanted)) != null
+                            || wanted <= standing().snapshotIndex());
             if (entry[0] != null && !entry[0].isEmpty()) {
                 entries.add(entry[0].toString());
             }
@@ -117,7 +123,10 @@ final class Server {
     }
 
     List<MemberAddress> voters() {
-        return log.members().stream().filter(Progress::votes).map(Progress::member).toList();
+        return log.members().stream()
+                .filter(Progress::votes)
+                .map(Progress::member)
+                .toList();
     }
 
     void keepSnapshot(long index, byte[] content) throws IOException {
@@ -136,7 +145,10 @@ final class Server {
     List<Path> files(String prefix) {
         List<Path> found = new ArrayList<>();
         collect(dir.resolve(Setup.LOG_FOLDER).toFile(), found);
-        return found.stream().filter(file -> file.getFileName().toString().startsWith(prefix)).sorted().toList();
+        return found.stream()
+                .filter(file -> file.getFileName().toString().startsWith(prefix))
+                .sorted()
+                .toList();
     }
 
     /** Unlike a walk, it does not mind files that vanish. */

@@ -2,6 +2,7 @@ package dev.lapse.ratis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.config.MemberAddress;
 import dev.lapse.consensus.ConsensusException;
 import dev.lapse.testing.Patience;
@@ -14,11 +15,29 @@ import java.util.stream.Stream;
 
 /** The logs that one test has started, on loopback. */
 final class Servers implements AutoCloseable {
+    private static boolean warm;
+
     private final Path folder;
     private final List<Server> all = new ArrayList<>();
 
     Servers(Path folder) {
         this.folder = folder;
+    }
+
+    /** In a cold JVM on a busy machine, loading classes can take longer than an election timeout. */
+    static synchronized void warmUp(Path folder) {
+        if (!warm) {
+            try (Servers servers = new Servers(folder)) {
+                List<Server> all = servers.founders(3);
+                all.forEach(Server::open);
+                await(
+                        "a commit",
+                        () -> result(
+                                leaderOf(all).log.append(Bytes.of("warm")).handle((done, failure) -> failure == null)));
+                all.forEach(server -> result(server.log.readIndex().exceptionally(failure -> 0L)));
+            }
+            warm = true;
+        }
     }
 
     static MemberAddress newAddress() {
@@ -43,7 +62,11 @@ final class Servers implements AutoCloseable {
 
     static Server leaderOf(List<Server> group) {
         List<Server> leaders = new ArrayList<>();
-        await("a leader", () -> leaders.addAll(group.stream().filter(server -> server.standing().leads()).toList()));
+        await(
+                "a leader",
+                () -> leaders.addAll(group.stream()
+                        .filter(server -> server.standing().leads())
+                        .toList()));
         return leaders.get(0);
     }
 

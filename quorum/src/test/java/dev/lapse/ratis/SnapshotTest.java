@@ -2,7 +2,6 @@ package dev.lapse.ratis;
 
 import static dev.lapse.ratis.Servers.addressesOf;
 import static dev.lapse.ratis.Servers.await;
-import static dev.lapse.ratis.Servers.failure;
 import static dev.lapse.ratis.Servers.leaderOf;
 import static dev.lapse.ratis.Servers.others;
 import static dev.lapse.ratis.Servers.result;
@@ -53,7 +52,10 @@ class SnapshotTest extends WithServers {
         List<Server> all = servers.found(3);
         Server first = leaderOf(all);
         Isolation.isolate(first.address);
-        IntStream.range(0, 30).mapToObj(i -> first.log.append(Bytes.of("lost"))).toList().forEach(Servers::failure);
+        IntStream.range(0, 30)
+                .mapToObj(i -> first.log.append(Bytes.of("lost")))
+                .toList()
+                .forEach(Servers::failure);
         Server heir = leaderOf(others(all, first));
         heir.keepSnapshot(heir.commitMegabytes(9), new byte[] {1});
         long index = heir.commit("two");
@@ -65,7 +67,9 @@ class SnapshotTest extends WithServers {
         heir.commit("three");
         first.awaitEntries("three");
         for (Path segment : first.files("log_")) {
-            assertThat(Files.readString(segment, ISO_8859_1).contains("lost")).as("%s", segment).isFalse();
+            assertThat(Files.readString(segment, ISO_8859_1).contains("lost"))
+                    .as("%s", segment)
+                    .isFalse();
         }
         result(heir.log.handOver(first.address));
         leaderOf(List.of(first)).commit("four");
@@ -76,9 +80,13 @@ class SnapshotTest extends WithServers {
     void entriesThatHaveLeftTheCacheAreReadFromTheDisk() {
         Server server = servers.found(1).get(0);
         server.commitMegabytes(26);
-        List<String> expected = Stream.concat(Stream.of("first"), IntStream.range(0, 26).mapToObj(Server::megabyte)).toList();
+        List<String> expected = Stream.concat(
+                        Stream.of("first"), IntStream.range(0, 26).mapToObj(Server::megabyte))
+                .toList();
 
-        assertThat(server.log.committed(1)).as("the engine does not wait for the disk").isNull();
+        assertThat(server.log.committed(1))
+                .as("the engine does not wait for the disk")
+                .isNull();
         assertThat(server.entries().equals(expected)).isTrue();
         server.close();
         leaderOf(List.of(server.open()));

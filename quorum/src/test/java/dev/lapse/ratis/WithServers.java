@@ -2,6 +2,7 @@ package dev.lapse.ratis;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -11,6 +12,11 @@ abstract class WithServers {
     Path folder;
 
     Servers servers;
+
+    @BeforeAll
+    static void warmUp(@TempDir Path scratch) {
+        Servers.warmUp(scratch);
+    }
 
     @BeforeEach
     void makeServers() {
