@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.storage.RaftStorageDirectory;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -132,9 +133,18 @@ final class MemberFolder implements Closeable {
         }
     }
 
+    /** The last change of members that Ratis has seen committed, or -1. Each leader's first entry is one. */
+    long lastCommittedChange(Identity identity) throws IOException {
+        try {
+            return LogEntryProto.parseFrom(Files.readAllBytes(membersFile(identity))).getIndex();
+        } catch (NoSuchFileException | InvalidProtocolBufferException unknown) {
+            return -1;
+        }
+    }
+
     /** Ratis starts from these members, and then reads the changes in its log. */
     void writeFirstMembers(Identity identity, @Nullable LogEntryProto members) throws IOException {
-        Path file = current(identity).resolve("raft-meta.conf");
+        Path file = membersFile(identity);
         if (members == null) {
             Files.deleteIfExists(file);
         } else {
@@ -187,6 +197,10 @@ final class MemberFolder implements Closeable {
     @Override
     public void close() throws IOException {
         disk.close();
+    }
+
+    private Path membersFile(Identity identity) {
+        return current(identity).resolve("raft-meta.conf");
     }
 
     private Path voteFile(Identity identity) {

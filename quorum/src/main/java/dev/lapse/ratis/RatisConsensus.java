@@ -96,17 +96,20 @@ final class RatisConsensus implements Consensus, Calls.Host {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure becomes the member's fault.
     void start() throws IOException {
-        CompletableFuture<Void> listening = new CompletableFuture<>();
+        CompletableFuture<Boolean> listening = new CompletableFuture<>();
         // Queued first, so that an invitation cannot overtake it.
         workers.control.execute(orFail(() -> {
-            listening.get();
-            founding.portIsOpen();
-            if (seat.identity().quorumId() != null) {
+            if (listening.join() && seat.identity().quorumId() != null) {
                 steward.resume();
             }
+            founding.portIsOpen();
         }));
-        ratis.listen(setup);
-        listening.complete(null);
+        try {
+            ratis.listen(setup);
+            listening.complete(true);
+        } finally {
+            listening.complete(false);
+        }
         workers.snapshots.execute(orFail(() -> {
             snapshots.verify();
             snapshots.deleteOld();

@@ -58,11 +58,14 @@ final class Steward {
         Identity identity = seat.identity();
         Snapshots.Stored snapshot = snapshots.latest();
         List<LogEntryProto> changes = new ArrayList<>(snapshot == null ? List.of() : List.of(snapshot.members()));
-        Segments.checkAndRepair(folder.current(identity), snapshots.index(), entry -> {
+        long lastIndex = Segments.checkAndRepair(folder.current(identity), snapshots.index(), entry -> {
             if (entry.hasConfigurationEntry()) {
                 changes.add(entry);
             }
         });
+        if (lastIndex < folder.lastCommittedChange(identity)) {
+            throw MemberFolder.damaged(folder.current(identity), "the entries after " + lastIndex + " are missing");
+        }
         folder.writeFirstMembers(identity, snapshot == null ? null : snapshot.members());
         List<MemberId> members =
                 changes.isEmpty() ? identity.founders() : Rosters.membersOf(changes.get(changes.size() - 1));

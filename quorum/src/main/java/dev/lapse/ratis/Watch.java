@@ -31,6 +31,7 @@ final class Watch {
         /** It was unreachable, and nobody has acted on its return yet. */
         boolean returned;
 
+        private @Nullable String logged;
         private boolean asking;
         private long askedAt;
     }
@@ -90,12 +91,15 @@ final class Watch {
     }
 
     private static void note(MemberAddress server, Peer peer, @Nullable Greeting greeting, @Nullable String trouble) {
-        if (trouble != null && !trouble.equals(peer.trouble)) {
+        // Once may be a hiccup, or the moment in which it stopped.
+        if (trouble != null && trouble.equals(peer.trouble) && !trouble.equals(peer.logged)) {
             LOG.warn("{}", trouble);
-        } else if (trouble == null && peer.trouble != null) {
+            peer.logged = trouble;
+        } else if (trouble == null && peer.logged != null) {
             LOG.info("{} is reachable", server.name());
-            peer.returned = true;
+            peer.logged = null;
         }
+        peer.returned |= trouble == null && peer.trouble != null;
         peer.asking = false;
         peer.greeting = trouble == null ? greeting : null;
         peer.trouble = trouble;

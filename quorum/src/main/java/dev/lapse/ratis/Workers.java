@@ -19,7 +19,7 @@ final class Workers implements AutoCloseable {
     final Executor appends;
 
     final Executor readAhead;
-    final Executor snapshots;
+    final ExecutorService snapshots;
 
     /** Founds, watches and changes the quorum. */
     final ScheduledExecutorService control;
@@ -35,7 +35,8 @@ final class Workers implements AutoCloseable {
 
     @Override
     public void close() {
-        all.forEach(ExecutorService::shutdownNow);
+        // Only this one can take long. Ratis would leave its files half closed if the others were interrupted.
+        snapshots.shutdownNow();
         all.forEach(ConcurrentUtils::shutdownAndWait);
     }
 

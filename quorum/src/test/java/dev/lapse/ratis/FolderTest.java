@@ -57,6 +57,22 @@ class FolderTest extends WithServers {
     }
 
     @Test
+    void aLogWhoseFilesAreGoneIsNotTakenForAnEmptyOne() throws IOException {
+        Server server = servers.found(1).get(0);
+        server.close();
+        Files.delete(server.files("log_").get(0));
+        assertThat(faultOf(server)).contains("is damaged", "are missing");
+    }
+
+    @Test
+    void aLogCanBeClosedWhileItStarts() {
+        Server server = servers.found(1).get(0);
+        server.close();
+        server.open().close();
+        server.open().awaitEntries("first");
+    }
+
+    @Test
     void aTornRecordIsNoDamage() throws IOException {
         Server server = servers.found(1).get(0);
         server.commit("torn");
