@@ -29,7 +29,7 @@ final class Reign {
     private final NavigableMap<Long, Long> offsetByIndex = new TreeMap<>();
     private long safePosition;
     private long readPosition;
- private long appliedIndex;
+    private long appliedIndex;
     private boolean tickIsDue;
     private boolean progressed;
 
@@ -42,7 +42,7 @@ final class Reign {
         this.readIndex = readIndex;
         this.safePosition = journal.position();
         this.appliedIndex = claimIndex;
- indexByPosition.put(safePosition, claimIndex);
+        indexByPosition.put(safePosition, claimIndex);
     }
 
     /** As {@link JournalReader#catchUp}. */
@@ -56,9 +56,9 @@ final class Reign {
         } else if (unconfirmed && proposals.isEmpty() && !readIndex.isOpen()) {
             readPosition = journal.position();
             readIndex.ask();
- // Under a lease the answer is there already.
- applied(appliedIndex);
- }
+            // Under a lease the answer is there already.
+            applied(appliedIndex);
+        }
         return safePosition;
     }
 
@@ -92,7 +92,7 @@ final class Reign {
     }
 
     void applied(long index) {
- appliedIndex = index;
+        appliedIndex = index;
         if (readIndex.isMetBy(index)) {
             progressed = true;
             safePosition = Math.max(safePosition, readPosition);

@@ -15,6 +15,7 @@ import net.jqwik.api.ShrinkingMode;
 class DirectoryTest {
     private static final int LENGTH = 50;
 
+    @SuppressWarnings("ArrayRecordComponent") // Members are never compared.
     private record Member(Directory directory, int[] model) {}
 
     @Property(tries = 20, seed = "1", shrinking = ShrinkingMode.OFF)
@@ -38,7 +39,10 @@ class DirectoryTest {
                 }
                 case 2, 3, 4, 5 -> checkSuspects(member, other);
                 case 6, 7, 8, 9 -> checkSuspects(other, member);
-                default -> member.directory.set(at, member.model[at] = random.nextInt());
+                default -> {
+                    member.model[at] = random.nextInt();
+                    member.directory.set(at, member.model[at]);
+                }
             }
             if (random.nextInt(40) == 0) {
                 members.add(new Member(member.directory.copy(), member.model.clone()));

@@ -65,7 +65,7 @@ final class ModelQuorum {
     }
 
     long commitIndex() {
-        return committed.size() - 1;
+        return committed.size() - 1L;
     }
 
     Bytes entry(long index) {
@@ -209,7 +209,7 @@ final class ModelQuorum {
 
     private void commit(Offer offer) {
         committed.add(offer.entry());
-        termHasEntry |= offer == firstOfTerm;
+        termHasEntry |= offer.equals(firstOfTerm);
         votersInTouchWith(leader).forEach(log -> log.store().storedIndex = commitIndex());
         if (offer.voters() != null) {
             votersFrom.put(commitIndex(), offer.voters());
