@@ -3,6 +3,7 @@ package dev.lapse.cli;
 import dev.lapse.cli.audit.AuditCommand;
 import dev.lapse.cli.lab.LabCommand;
 import dev.lapse.cli.migrate.MigrateCommand;
+import dev.lapse.cli.quorum.QuorumCommand;
 import dev.lapse.engine.report.Version;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             "  lapse lab",
             "  lapse audit redis://localhost:6379",
             "  lapse migrate redis://localhost:6379 redis://localhost:6380",
+            "  lapse quorum status localhost:7001",
             "  lapse serve --help"
         },
         subcommands = {
@@ -32,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             LabCommand.class,
             AuditCommand.class,
             MigrateCommand.class,
+            QuorumCommand.class,
             CompletionCommand.class
         })
 public final class Main {

@@ -2,8 +2,10 @@ package dev.lapse.cli;
 
 import dev.lapse.cli.remote.Access;
 import dev.lapse.cli.remote.Address;
+import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
 import dev.lapse.cli.remote.WireException;
+import dev.lapse.cli.text.Text;
 import dev.lapse.config.ConfigException;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
@@ -24,9 +26,9 @@ import picocli.CommandLine.Parameters;
         name = "ping",
         header = "Tells by its exit code whether a server is ready, for a probe.",
         description =
-                "Exits with 0 if the server answers PONG, and with 1 if it is loading, refuses the login or does not"
-                        + " answer. The password may come from REDISCLI_AUTH or, for this machine, from REDIS_PASSWORD or"
-                        + " REDIS_ARGS.",
+                "Exits with 0 if the server answers PONG, and with 1 if it is loading, is out of touch with its quorum,"
+                        + " refuses the login or does not answer. The password may come from REDISCLI_AUTH or, for this machine,"
+                        + " from REDIS_PASSWORD or REDIS_ARGS.",
         sortOptions = false,
         abbreviateSynopsis = true,
         exitCodeOnInvalidInput = PingCommand.NOT_READY,
@@ -106,7 +108,10 @@ final class PingCommand implements Callable<Integer> {
 
     private static String ask(Address address) {
         try (Wire wire = Wire.open(address)) {
-            return Wire.text(wire.call("PING"));
+            String answer = Wire.text(wire.call("PING"));
+            // A member of a quorum answers PING whatever becomes of the others.
+            String trouble = new Info(Wire.text(wire.attempt("INFO", "quorum").orElse(""))).text("quorum_trouble");
+            return trouble.isEmpty() ? answer : Text.printable(trouble);
         } catch (WireException e) {
             return e.getMessage();
         }

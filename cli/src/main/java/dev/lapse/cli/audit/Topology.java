@@ -18,7 +18,7 @@ final class Topology {
     /** Returns the nodes with the topmost first. A given node must answer; any other that does not becomes a gap. */
     static List<Node> discover(List<Address> given, List<String> gaps) {
         Topology topology = new Topology(gaps);
-        given.forEach(address -> topology.admit(Node.reach(address)));
+        given.forEach(address -> topology.admit(requireFigures(Node.reach(address))));
         Node top = topology.findTop();
         topology.nodes.remove(top);
         topology.nodes.add(0, top);
@@ -26,6 +26,15 @@ final class Topology {
             topology.findReplicas(topology.nodes.get(i));
         }
         return topology.nodes;
+    }
+
+    /** Such a member leaves its counts out, which would read as no ghosts. */
+    private static Node requireFigures(Node node) {
+        String trouble = node.earlier.text("quorum_trouble");
+        if (!trouble.isEmpty()) {
+            throw new IllegalArgumentException(node.address + " has no figures: " + trouble);
+        }
+        return node;
     }
 
     private Node admit(Node reached) {
@@ -55,7 +64,8 @@ final class Topology {
     private Node climb(Node start) {
         Node node = start;
         while (node.isReplica() && node.upstream == null) {
-            Address address = announced(node, node.earlier.text("master_host"), node.earlier.number("master_port"));
+            Address address =
+                    node.address.announced(node.earlier.text("master_host"), (int) node.earlier.number("master_port"));
             Node above;
             try {
                 above = Node.reach(address);
@@ -78,7 +88,7 @@ final class Topology {
         for (Info line : parent.earlier.numbered("slave").values()) {
             // A client that is only fetching a snapshot is listed too, with no port.
             if (line.number("port") > 0) {
-                Address address = announced(parent, line.text("ip"), line.number("port"));
+                Address address = parent.address.announced(line.text("ip"), (int) line.number("port"));
                 try {
                     Node replica = Node.reach(address);
                     if (replica.isReplica() && !isStranger(replica, parent)) {
@@ -100,12 +110,5 @@ final class Topology {
 
     private static boolean isStranger(Node replica, Node primary) {
         return replica.earlier.isLinkUp() && !replica.earlier.sharesHistoryWith(primary.earlier);
-    }
-
-    /** When a node says "loopback" it means its own machine, which need not be this one. */
-    private static Address announced(Node by, String host, long port) {
-        boolean itsOwnMachine = host.matches("localhost|127\\.0\\.0\\.1|::1")
-                && !by.address.host().startsWith("127.");
-        return by.address.at(itsOwnMachine ? by.address.host() : host, (int) port);
     }
 }

@@ -1,7 +1,7 @@
 package dev.lapse.cli.migrate;
 
 import dev.lapse.cli.remote.Info;
-import dev.lapse.cli.text.Text;
+import dev.lapse.cli.remote.Room;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -16,13 +16,16 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
 
     private static final long MAX_SKEW_MILLIS = 1000;
 
-    /** A cache lives at its limit, a little over or under. */
-    private static final double CACHE_TOLERANCE = 1.05;
-
     /** What has to hold before the other questions can even be asked. */
     static void kindOf(Object server, Info info, Plan plan) {
         if (info.has("sentinel_masters")) {
             plan.problem("%s is a Sentinel. Give the address of the server itself.", server);
+        } else if (info.isQuorumMember()) {
+            plan.problem(
+                    "%s is a member of a quorum, which elects its own primary. The way in is to migrate to a single Lapse,"
+                            + " start that again with its own address as quorum-members, and grow it with 'lapse quorum add'."
+                            + " docs/quorum.md has the steps, and the way out.",
+                    server);
         } else if (info.isCluster()) {
             plan.problem("%s is a node of a cluster, and only a standalone server can be moved.", server);
         } else if (info.text("redis_version").matches("[0-6]\\..*")) {
@@ -135,7 +138,7 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
 
     /** Servers differ in what a key costs them, so this catches a plain misfit, and the sync shows the real size. */
     private void room() {
-        long bytes = from.info().number("used_memory") - from.info().number("used_memory_overhead");
+        long bytes = from.info().dataBytes();
         boolean synced = to.info().isReplica() && to.info().sharesHistoryWith(from.info());
         fit(to.name(), to.info(), synced ? to.info().heldBytes() : bytes, plan);
         if (to.number("databases") < from.number("databases")) {
@@ -145,23 +148,8 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
         }
     }
 
-    /** A replica ignores maxmemory, and would evict or refuse from the moment of its promotion. */
     static void fit(Object server, Info info, long bytes, Plan plan) {
-        long limit = info.number("maxmemory");
-        long process = info.number("maxmemory_process");
-        long machine = info.number("total_system_memory");
-        double tolerance = info.text("maxmemory_policy").equals("noeviction") ? 1 : CACHE_TOLERANCE;
-        if (limit > 0 && bytes > limit * tolerance) {
-            plan.problem(
-                    "The data takes %s, and the maxmemory of %s is %s.", Text.size(bytes), server, Text.size(limit));
-        } else if (process > 0 && bytes > process) {
-            plan.problem(
-                    "The data takes %s, and the maxmemory-process of %s is %s.",
-                    Text.size(bytes), server, Text.size(process));
-        } else if (machine > 0 && bytes > machine) {
-            plan.problem(
-                    "The data takes %s, and the machine of %s has %s.", Text.size(bytes), server, Text.size(machine));
-        }
+        Room.shortfall(server, info, bytes).ifPresent(shortfall -> plan.problem("%s", shortfall));
     }
 
     private void readinessForWrites() {

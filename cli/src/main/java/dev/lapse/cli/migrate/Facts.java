@@ -32,9 +32,9 @@ record Facts(
         writes.retainAll(info.commandsCalled());
         Set<String> modules = ((List<?>) server.attempt("MODULE", "LIST").orElse(List.of()))
                 .stream()
-                        .map(module -> Server.fields(module).getOrDefault("name", ""))
+                        .map(module -> Wire.fields(module).getOrDefault("name", ""))
                         .collect(Collectors.toSet());
-        Map<String, String> settings = Server.fields(server.call("CONFIG", "GET", "*"));
+        Map<String, String> settings = Wire.fields(server.call("CONFIG", "GET", "*"));
         return new Facts(server.toString(), info, settings, commands, writes, modules, clockMillis(server));
     }
 

@@ -3,6 +3,7 @@ package dev.lapse.cli.migrate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lapse.cli.remote.WireException;
+import dev.lapse.cli.text.Console;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;

@@ -3,6 +3,7 @@ package dev.lapse.cli.migrate;
 import dev.lapse.cli.remote.Access;
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.WireException;
+import dev.lapse.cli.text.Console;
 import dev.lapse.host.Endpoint;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.lapse.cli.migrate;
 
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.WireException;
+import dev.lapse.cli.text.Console;
 import dev.lapse.cli.text.Text;
 import dev.lapse.host.Endpoint;
 

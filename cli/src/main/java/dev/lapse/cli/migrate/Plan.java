@@ -1,5 +1,6 @@
 package dev.lapse.cli.migrate;
 
+import dev.lapse.cli.text.Console;
 import dev.lapse.cli.text.Text;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.lapse.cli.migrate;
 
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Info;
+import dev.lapse.cli.text.Console;
 import dev.lapse.cli.text.Text;
 import dev.lapse.host.Endpoint;
 import java.util.List;

@@ -34,12 +34,12 @@ record Sentinel(Server server, String group) {
 
     static List<Peer> peers(Server server, Object... question) {
         return server.list(question).stream()
-                .map(peer -> new Peer(Server.fields(peer)))
+                .map(peer -> new Peer(Wire.fields(peer)))
                 .toList();
     }
 
     Peer primary() {
-        return new Peer(Server.fields(server.call("SENTINEL", "MASTER", group)));
+        return new Peer(Wire.fields(server.call("SENTINEL", "MASTER", group)));
     }
 
     List<Peer> replicas() {

@@ -7,10 +7,7 @@ import dev.lapse.cli.remote.WireException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -89,16 +86,6 @@ final class Server implements AutoCloseable {
     /** As bytes, since a password may be any. */
     byte[] setting(String name) {
         return (byte[]) list("CONFIG", "GET", name).get(1);
-    }
-
-    /** A reply of names and values in turn. */
-    static Map<String, String> fields(@Nullable Object reply) {
-        List<?> words = (List<?>) Objects.requireNonNull(reply);
-        Map<String, String> fields = new HashMap<>();
-        for (int i = 0; i + 1 < words.size(); i += 2) {
-            fields.put(Wire.text(words.get(i)), Wire.text(words.get(i + 1)));
-        }
-        return fields;
     }
 
     /** None for a name that only other machines know. */

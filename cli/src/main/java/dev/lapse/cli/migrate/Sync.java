@@ -1,6 +1,7 @@
 package dev.lapse.cli.migrate;
 
 import dev.lapse.cli.remote.Info;
+import dev.lapse.cli.text.Console;
 import dev.lapse.cli.text.Text;
 
 /** Watches a replica until it is in step with its primary, for as long as it gets anywhere. */

@@ -73,6 +73,12 @@ public record Address(
         return new Address(otherHost, otherPort, user, password, tls);
     }
 
+    /** A node as this one names it. When it says "loopback" it means its own machine, which need not be the caller's. */
+    public Address announced(String otherHost, int otherPort) {
+        boolean itsOwnMachine = otherHost.matches("localhost|127\\.0\\.0\\.1|::1") && !host.startsWith("127.");
+        return at(itsOwnMachine ? host : otherHost, otherPort);
+    }
+
     /** The same server under another login. */
     public Address as(@Nullable String otherUser, @Nullable String otherPassword) {
         return new Address(host, port, otherUser, otherPassword, tls);

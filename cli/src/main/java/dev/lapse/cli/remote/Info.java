@@ -81,6 +81,11 @@ public final class Info {
         return number("used_memory") - number("mem_replication_backlog") - number("mem_clients_slaves");
     }
 
+    /** What the keys and values take, roughly, without what any server needs around them. */
+    public long dataBytes() {
+        return number("used_memory") - number("used_memory_overhead");
+    }
+
     public boolean isLapse() {
         return has("lapse_version");
     }
@@ -95,6 +100,11 @@ public final class Info {
 
     public boolean isLinkUp() {
         return text("master_link_status").equals("up");
+    }
+
+    /** Or a server that waits to become one. */
+    public boolean isQuorumMember() {
+        return has("quorum_address");
     }
 
     public boolean isCluster() {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -39,10 +41,16 @@ public final class Wire implements AutoCloseable {
     }
 
     public static Wire open(Address address) {
+        return open(address, REPLY_TIMEOUT_MILLIS);
+    }
+
+    /** With this long for each reply, where 0 is for ever. */
+    public static Wire open(Address address, int replyMillis) {
         Wire wire;
         try {
             HostAndPort endpoint = new HostAndPort(address.host(), address.port());
-            wire = new Wire(address, new DefaultJedisSocketFactory(endpoint, settings(address)).createSocket());
+            wire = new Wire(
+                    address, new DefaultJedisSocketFactory(endpoint, settings(address, replyMillis)).createSocket());
         } catch (JedisException e) {
             throw new WireException("cannot connect to " + address + ": " + rootCause(e), false);
         }
@@ -51,12 +59,12 @@ public final class Wire implements AutoCloseable {
     }
 
     @SuppressWarnings("deprecation") // The successor of these setters reads key stores only, and Redis users have PEM.
-    private static JedisClientConfig settings(Address address) {
+    private static JedisClientConfig settings(Address address, int replyMillis) {
         SSLParameters checkHostName = new SSLParameters();
         checkHostName.setEndpointIdentificationAlgorithm("HTTPS");
         return DefaultJedisClientConfig.builder()
                 .connectionTimeoutMillis(CONNECT_TIMEOUT_MILLIS)
-                .socketTimeoutMillis(REPLY_TIMEOUT_MILLIS)
+                .socketTimeoutMillis(replyMillis)
                 .ssl(address.tls() != null)
                 .sslSocketFactory(address.tls())
                 .sslParameters(checkHostName)
@@ -151,6 +159,16 @@ public final class Wire implements AutoCloseable {
 
     public Info info() {
         return new Info(text(call("INFO", "all")));
+    }
+
+    /** A reply of names and values in turn. */
+    public static Map<String, String> fields(@Nullable Object reply) {
+        List<?> words = (List<?>) Objects.requireNonNull(reply);
+        Map<String, String> fields = new HashMap<>();
+        for (int i = 0; i + 1 < words.size(); i += 2) {
+            fields.put(text(words.get(i)), text(words.get(i + 1)));
+        }
+        return fields;
     }
 
     public long timeMicros() {

@@ -24,6 +24,11 @@ public final class Text {
         return format("%.1f %siB", bytes / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
     }
 
+    /** A server's own words may be quoted, and must not drive the terminal. */
+    public static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
+    }
+
     /** Breaks a paragraph into lines. The first starts with the lead, and the others are indented to match. */
     public static String wrap(String lead, String paragraph) {
         StringBuilder lines = new StringBuilder();
