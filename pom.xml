@@ -25,8 +25,10 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
     <jackson.version>2.23.0</jackson.version>
     <jedis.version>8.0.2</jedis.version>
+    <lettuce.version>7.9.0.RELEASE</lettuce.version>
     <netty.version>4.2.21.Final</netty.version>
     <prometheus.version>1.10.0</prometheus.version>
+    <redisson.version>4.8.0</redisson.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 

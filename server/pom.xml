@@ -132,13 +132,13 @@
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
-      <version>7.9.0.RELEASE</version>
+      <version>${lettuce.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>4.8.0</version>
+      <version>${redisson.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
