@@ -36,6 +36,7 @@ final class Member implements Applier.Listener {
     private final Engine engine;
     private final MemberAddress self;
     private final Compaction compaction;
+    private final QuorumClock clock;
     private @Nullable MemberAddress primary;
     private long elections;
     private boolean subscribersHaveMissed;
@@ -45,6 +46,7 @@ final class Member implements Applier.Listener {
         this.engine = context.engine();
         this.consensus = consensus;
         this.self = self;
+        this.clock = clock;
         reads = new FreshReads(engine.host().clock(), new ReadIndex(consensus, engine.timers()));
         leadership = new Leadership(context, consensus, self, clock, users, reads);
         applier = new Applier(context, consensus, clock, users, this);
@@ -209,6 +211,9 @@ final class Member implements Applier.Listener {
         MemberAddress claimant = applier.checkpoint().primary();
         boolean follows =
                 reads.isInTouch() && claimant != null && !claimant.equals(self) && claimant.equals(standing.leader());
+        if (follows) {
+            clock.follow();
+        }
         MemberAddress known = leadership.reign() != null ? self : follows ? claimant : null;
         if (!Objects.equals(known, primary)) {
             primary = known;

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,10 @@ final class MemberFile {
     private final Disk disk;
     private final Executor lane;
     private final Properties fields = new Properties();
+    private final AtomicBoolean failed = new AtomicBoolean();
+
+    /** Only the lane uses it. */
+    private boolean warned;
 
     MemberFile(Disk disk, Executor lane) {
         this.disk = disk;
@@ -61,9 +66,20 @@ final class MemberFile {
     /** Writes the file in the background, if this changes it. */
     void set(Field field, String value) {
         if (!value.equals(fields.setProperty(field.key(), value))) {
-            Properties copy = (Properties) fields.clone();
-            lane.execute(() -> write(copy));
+            save();
         }
+    }
+
+    /** Writes the file again if the last attempt failed. */
+    void retry() {
+        if (failed.getAndSet(false)) {
+            save();
+        }
+    }
+
+    private void save() {
+        Properties copy = (Properties) fields.clone();
+        lane.execute(() -> write(copy));
     }
 
     private void write(Properties content) {
@@ -73,8 +89,13 @@ final class MemberFile {
             content.store(text, null);
             file.write(text.toByteArray(), 0, text.size());
             file.commit();
+            warned = false;
         } catch (IOException e) {
-            LOG.warn("Cannot write {}: {}", disk.describe(PATH), DataException.reason(e));
+            failed.set(true);
+            if (!warned) {
+                LOG.warn("Cannot write {}: {}", disk.describe(PATH), DataException.reason(e));
+            }
+            warned = true;
         }
     }
 

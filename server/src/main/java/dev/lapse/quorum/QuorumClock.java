@@ -19,6 +19,7 @@ final class QuorumClock implements Timeline {
     /** Enough to stay behind a primary that slews back and whose crystal is slow too. */
     private static final int FOLLOWER_LAG_DIVISOR = 1000;
 
+    /** A saved offset may be off by this much, so a guess from it stays as far behind. */
     private static final long NOTABLE_OFFSET_MILLIS = 100;
 
     private final Keyspace keyspace;
@@ -84,9 +85,16 @@ final class QuorumClock implements Timeline {
     long takeOver() {
         long guess = current
                 ? 0
-                : savedOffset().map(offset -> clock.micros() + offset * 1000).orElse(0L);
+                : savedOffset()
+                        .map(offset -> clock.micros() + (offset - NOTABLE_OFFSET_MILLIS) * 1000)
+                        .orElse(0L);
         rebase(heardSequence == 0 ? clock.micros() : Math.max(Math.max(entryMillis * 1000, runningMicros()), guess));
         return baseMicros / 1000;
+    }
+
+    /** For a member that has caught up with a primary that serves. Its last entry is a better guide than any guess. */
+    void follow() {
+        current = true;
     }
 
     void lead(boolean leads) {
@@ -98,6 +106,7 @@ final class QuorumClock implements Timeline {
     /** Once a second: aims the slew anew, since the wall clock may have stepped, and saves the offset. */
     void review() {
         rebase(runningMicros());
+        file.retry();
         long offset = offsetMillis();
         if (current
                 && savedOffset()

@@ -48,6 +48,52 @@ class ClockTest extends ThreeMembers {
     }
 
     @Test
+    void aStepTooSmallToBeSavedFreesNoLockEarly() {
+        world.advance(2000);
+        follower.clock().step(80);
+        client.run("SET lock mine PX 10000");
+        world.advance(2000);
+        quorum.nodes().forEach(quorum::kill);
+
+        quorum.nodes().forEach(TestNode::boot);
+        quorum.elect(follower);
+
+        assertThat((Long) follower.connect().call("PTTL lock")).isBetween(8000L, 8100L);
+    }
+
+    @Test
+    void anOffsetThatCouldNotBeSavedIsSavedLater() {
+        client.run("SET lock mine EX 200");
+        world.advance(2000);
+        follower.disk().failSyncs();
+        follower.clock().step(HOUR_MILLIS);
+        world.advance(2000);
+        follower.disk().repair();
+        world.advance(2000);
+        quorum.nodes().forEach(quorum::kill);
+
+        quorum.nodes().forEach(TestNode::boot);
+        quorum.elect(follower);
+
+        follower.connect().expect("TTL lock", 194);
+    }
+
+    @Test
+    void aMemberThatHasJustCaughtUpDoesNotAskItsWallClock() {
+        world.advance(3000);
+        quorum.kill(follower);
+        client.run("SET lock mine EX 200");
+        follower.clock().step(HOUR_MILLIS);
+        follower.boot();
+        world.advance(100);
+
+        quorum.kill(primary);
+        quorum.elect(follower);
+
+        follower.connect().expect("TTL lock", 200);
+    }
+
+    @Test
     void aClockThatSteppedWhileAMemberWasDownIsCorrectedByTheNextEntry() {
         client.run("SET lock mine EX 200");
         world.advance(3000);
