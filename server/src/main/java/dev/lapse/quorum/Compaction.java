@@ -50,9 +50,11 @@ final class Compaction implements SnapshotListener {
     }
 
     void reached(Checkpoint checkpoint, long bytes) {
-        grownBytes += bytes + BYTES_PER_ENTRY;
         if (checkpoint.id().equals(shown)) {
             shownIndex = checkpoint.index();
+        } else {
+            // A primary's snapshot makes an entry, which must not call for the next snapshot.
+            grownBytes += bytes + BYTES_PER_ENTRY;
         }
     }
 

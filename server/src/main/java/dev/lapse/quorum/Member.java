@@ -36,6 +36,7 @@ final class Member implements Applier.Listener {
     private final Engine engine;
     private final MemberAddress self;
     private final Compaction compaction;
+    private final Latecomers latecomers;
     private final QuorumClock clock;
     private @Nullable MemberAddress primary;
     private long elections;
@@ -47,6 +48,7 @@ final class Member implements Applier.Listener {
         this.consensus = consensus;
         this.self = self;
         this.clock = clock;
+        latecomers = new Latecomers(engine);
         reads = new FreshReads(engine.host().clock(), new ReadIndex(consensus, engine.timers()));
         leadership = new Leadership(context, consensus, self, clock, users, reads);
         applier = new Applier(context, consensus, clock, users, this);
@@ -224,6 +226,7 @@ final class Member implements Applier.Listener {
     }
 
     private void beat() {
+        latecomers.beat(leadership.reign() == null || handover.isHolding());
         if (leadership.beat() && leadership.reign() != null) {
             resign("a majority has not answered for too long");
             // Its own disk may be what stands still.

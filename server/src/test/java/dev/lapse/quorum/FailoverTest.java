@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.config.ConfigException;
+import dev.lapse.testing.Odds;
 import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
 import java.util.Arrays;
@@ -109,6 +110,34 @@ class FailoverTest extends ThreeMembers {
         world.advance(3000);
 
         assertThat(reader.replies()).singleElement().asString().contains("MASTERDOWN");
+    }
+
+    @Test
+    void aRequestThatWaitsOnAFollowerAndThenOnAPrimaryIsClosedWithinThreeSeconds() {
+        quorum.kill(primary);
+        quorum.odds().delay(Odds.Delay.READ_INDEX, 10_000);
+        TestClient reader = follower.connect().send("GET k");
+        world.advance(900);
+        quorum.elect(follower);
+        quorum.holdCommits();
+
+        world.advance(1700);
+        assertThat(reader.isClosed()).isFalse();
+        world.advance(400);
+
+        assertThat(reader.replies()).isEmpty();
+        assertThat(reader.isClosed()).isTrue();
+    }
+
+    @Test
+    void aSnapshotDoesNotCallForTheNext() {
+        client.run("CONFIG SET quorum-snapshot-min-size 1");
+        int entries = quorum.committedEntries().size();
+
+        client.run("SET k v");
+
+        assertThat(quorum.standingOf(primary).snapshotIndex()).isPositive();
+        assertThat(quorum.committedEntries()).hasSizeLessThan(entries + 5);
     }
 
     @Test

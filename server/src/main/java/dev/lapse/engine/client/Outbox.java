@@ -32,6 +32,7 @@ public final class Outbox {
     private final Reply reply = new Reply();
     private final Queue<Held> held = new ArrayDeque<>(0);
     private long heldBytes;
+    private long totalSentBytes;
     /** Where each new reply that acknowledges a write starts and ends. */
     private int[] acknowledgements = NO_BOUNDS;
 
@@ -48,6 +49,11 @@ public final class Outbox {
     /** Whether it has output that the watermark has yet to reach. */
     public boolean isHolding() {
         return !held.isEmpty();
+    }
+
+    /** All that it has ever released. */
+    public long sentBytes() {
+        return totalSentBytes;
     }
 
     /** Says that the reply from this mark on acknowledges a write. */
@@ -112,6 +118,7 @@ public final class Outbox {
         } else {
             hold(position);
         }
+        totalSentBytes += sentBytes;
         return sentBytes;
     }
 
