@@ -3,6 +3,7 @@ package dev.lapse;
 import static java.util.Objects.requireNonNull;
 
 import dev.lapse.acl.Users;
+import dev.lapse.cluster.Cluster;
 import dev.lapse.command.Commands;
 import dev.lapse.command.client.ClientLine;
 import dev.lapse.command.server.AclCommands;
@@ -10,6 +11,8 @@ import dev.lapse.command.server.ConfigCommands;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.Directive;
+import dev.lapse.config.QuorumSettings;
+import dev.lapse.config.ServerSettings;
 import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.ConsensusException;
 import dev.lapse.consensus.ConsensusProvider;
@@ -35,6 +38,7 @@ public final class Node {
     private final Persistence persistence;
     private final @Nullable Replication replication;
     private final @Nullable Quorum quorum;
+    private final @Nullable Cluster cluster;
 
     /** Without a disk it keeps no files. */
     public Node(Config config, Host host, @Nullable Disk disk) {
@@ -47,6 +51,10 @@ public final class Node {
         if (isMember && disk == null) {
             throw new ConfigException("A member of a quorum needs a dir");
         }
+        boolean isShard = config.get(QuorumSettings.CLUSTER_ENABLED);
+        if (isShard) {
+            config.set(ServerSettings.DATABASES, 1);
+        }
         engine = new Engine(config, host);
         Commands.install(engine);
         users = new Users(engine, client -> ClientLine.of(engine, client));
@@ -56,6 +64,7 @@ public final class Node {
         persistence = new Persistence(engine, disk);
         replication = isMember ? null : new Replication(engine, persistence);
         quorum = isMember ? new Quorum(engine, persistence, users, consensus) : null;
+        cluster = isShard ? new Cluster(engine, persistence, requireNonNull(quorum)) : null;
     }
 
     private static Consensus openInstalledLog(Setup setup) throws IOException {
@@ -97,6 +106,11 @@ public final class Node {
     /** Null unless it is a member of one. */
     public @Nullable Quorum quorum() {
         return quorum;
+    }
+
+    /** Null unless it is in cluster mode. */
+    public @Nullable Cluster cluster() {
+        return cluster;
     }
 
     public ReplicationStatus replicationStatus() {

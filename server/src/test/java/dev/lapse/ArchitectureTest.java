@@ -30,6 +30,7 @@ class ArchitectureTest {
             "embed",
             "console",
             "net",
+            "cluster",
             "quorum",
             "replication",
             "persistence",
@@ -136,18 +137,18 @@ class ArchitectureTest {
                         .anyMatch(field -> field.getRawType().isEquivalentTo(Engine.class)))
                 .toList();
 
-        // That one builds it.
+        // The one builds it, and the other hands it to the classes of a shard.
         assertThat(keepers)
                 .filteredOn(type -> partsUsedBy(type) <= 2)
                 .extracting(JavaClass::getSimpleName)
-                .containsExactly("Node");
+                .containsExactlyInAnyOrder("Node", "Parts");
     }
 
     @Test
     void theEngineKnowsNoSocketsThreadsOrSystemClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages(TOP_DOWN.indexOf("quorum"), TOP_DOWN.indexOf("host")))
+                .resideInAnyPackage(packages(TOP_DOWN.indexOf("cluster"), TOP_DOWN.indexOf("host")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.netty..")

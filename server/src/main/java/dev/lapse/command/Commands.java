@@ -31,6 +31,7 @@ import dev.lapse.command.string.LcsCommand;
 import dev.lapse.command.string.SetStringCommands;
 import dev.lapse.command.string.StringCommands;
 import dev.lapse.command.zset.SortedSetCommands;
+import dev.lapse.config.QuorumSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.table.CommandTable;
 
@@ -73,6 +74,9 @@ public final class Commands {
         CommandLogs.install(engine);
         LatencyMonitor.install(engine);
         DebugCommands.declare(table);
-        AbsentFeatures.declare(table);
+        AbsentFeatures.declareModules(table);
+        if (!engine.config().get(QuorumSettings.CLUSTER_ENABLED)) {
+            AbsentFeatures.declareCluster(table);
+        }
     }
 }

@@ -58,7 +58,7 @@ public final class AccessSettings {
     public static final Setting<Boolean> TLS_REPLICATION =
             SECTION.add("tls-replication", YES_NO, false, "A replica reaches its primary over TLS.");
     public static final Setting<Boolean> TLS_CLUSTER =
-            SECTION.add("tls-cluster", YES_NO, false, "`MIGRATE` reaches its target over TLS.");
+            SECTION.add("tls-cluster", YES_NO, false, "`MIGRATE` reaches its target over TLS, and a shard the others.");
     public static final Setting<String> TLS_PROTOCOLS =
             SECTION.add("tls-protocols", TEXT, "", "The versions on offer, such as `\"TLSv1.2 TLSv1.3\"`.");
     public static final Setting<String> TLS_CIPHERS =

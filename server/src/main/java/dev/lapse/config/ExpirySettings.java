@@ -66,5 +66,8 @@ public final class ExpirySettings {
             true,
             "A replica leaves eviction to its primary.");
 
+    /** The stream that {@link #EXPIRY_FEED_PREFIXES} fills. Further shards of a cluster add a hash tag to the name. */
+    public static final Bytes FEED_KEY = Bytes.of("__expired__");
+
     private ExpirySettings() {}
 }

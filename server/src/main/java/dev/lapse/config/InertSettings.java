@@ -171,7 +171,7 @@ final class InertSettings {
     }
 
     private static void absentFeatures() {
-        unsupported("cluster-enabled", YES_NO, false, "Lapse has no cluster mode");
+
         unsupported("gopher-enabled", YES_NO, false, "Lapse does not serve Gopher");
         unsupported("socket-mark-id", COUNT, 0L, "Lapse cannot mark its sockets for a firewall");
         unsupported("import-mode", YES_NO, false, "Lapse cannot suspend expiry and eviction for an import");

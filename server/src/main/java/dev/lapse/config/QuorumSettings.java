@@ -40,6 +40,13 @@ public final class QuorumSettings {
             64L << 20,
             "A member takes a snapshot once its log has grown by this much, and by the size of its last snapshot.");
 
+    public static final Setting<Boolean> CLUSTER_ENABLED = SECTION.add(
+            "cluster-enabled",
+            Syntaxes.YES_NO,
+            false,
+            "The quorum is a shard, and speaks Redis Cluster to clients.",
+            FIXED);
+
     private QuorumSettings() {}
 
     private static final class Members implements Syntax<List<MemberAddress>> {

@@ -19,6 +19,7 @@ import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.string.StringValue;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,9 @@ public final class Database {
     public static final long KEEP_DEADLINE = -1;
 
     public DatabaseContents contents;
+
+    /** Only while slots move. */
+    public @Nullable Annex annex;
 
     private final Keyspace keyspace;
     private final Gate gate;
@@ -54,7 +58,7 @@ public final class Database {
     }
 
     public ReportedCounts counts() {
-        return new ReportedCounts(keyspace, counters());
+        return new ReportedCounts(keyspace, this);
     }
 
     public Listing listing() {
@@ -112,7 +116,7 @@ public final class Database {
 
     /** The type of a live key. It removes nothing and counts as nothing, so observers may ask. */
     public @Nullable ValueType<?> peekType(Bytes key) {
-        int ref = contents.store.find(key);
+        int ref = locate(key);
         return ref == NONE || isDead(ref) ? null : contents.type(ref);
     }
 
@@ -286,6 +290,17 @@ public final class Database {
         if (ref != NONE && contents.store.isLarge(ref)) {
             contents.store.largeValue(ref).prefetch(elementHashes, count);
         }
+    }
+
+    /** The record of a stored key, dead or alive, or {@code NONE}. */
+    public int locate(Bytes key) {
+        int ref = contents.store.find(key);
+        return ref == NONE && annex != null ? annex.takeOver(key) : ref;
+    }
+
+    /** Its contents, and those of its annex. */
+    public List<DatabaseContents> allContents() {
+        return annex == null ? List.of(contents) : List.of(contents, annex.contents);
     }
 
     public KeyCounters counters() {

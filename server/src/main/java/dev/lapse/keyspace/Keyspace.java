@@ -4,13 +4,13 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ExpirySettings;
+import dev.lapse.config.QuorumSettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.host.Clock;
 import dev.lapse.journal.Journal;
 import dev.lapse.keyspace.contents.DatabaseContents;
 import dev.lapse.keyspace.contents.Dataset;
 import dev.lapse.keyspace.contents.Entry;
-import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.keyspace.contents.Savepoint;
 import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.keyspace.expiry.ExactExpiry;
@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A server's databases, with the circumstances that the rules of expiry depend on. It belongs to the engine's thread. */
 public final class Keyspace {
+
     /** The wall clock can step, so no wait for a deadline is trusted for longer than this. */
     private static final long MAX_WAIT_MILLIS = 100;
 
@@ -54,6 +55,7 @@ public final class Keyspace {
     private Timeline timeline;
     private Actor actor = Actor.READER;
     private @Nullable Snapshot snapshot;
+    private Bytes feedKey = ExpirySettings.FEED_KEY;
     private long now;
     private long changes;
     private int removalHolds;
@@ -71,7 +73,7 @@ public final class Keyspace {
         this.recency = new Recency(config, random);
         this.timeline = Timeline.of(clock);
         for (int index = 0; index < config.get(ServerSettings.DATABASES); index++) {
-            databases.add(new Database(this, index, new DatabaseContents(memory, savepoint)));
+            databases.add(new Database(this, index, newContents()));
         }
         config.watch(ExpirySettings.EXPIRY_MODE, mode -> policy = ExpiryPolicy.of(mode, this));
         config.watch(ExpirySettings.COUNTED_PREFIXES, this::countPrefixes);
@@ -226,6 +228,16 @@ public final class Keyspace {
                 savepoint.whenKept(old::discard);
                 savepoint.onRollBack(() -> database.replaceContents(old).discard());
             }
+            Annex annex = database.annex;
+            if (annex != null) {
+                DatabaseContents old = annex.contents;
+                annex.contents = newContents();
+                savepoint.whenKept(old::discard);
+                savepoint.onRollBack(() -> {
+                    annex.contents.discard();
+                    annex.contents = old;
+                });
+            }
         }
         observer.replaced(emptied);
     }
@@ -249,8 +261,9 @@ public final class Keyspace {
     /** Replaces all data at once. */
     public void install(Dataset dataset) {
         for (Database database : databases) {
-            database.replaceContents(dataset.allContents().get(database.index()))
-                    .discard();
+            database.allContents().forEach(DatabaseContents::discard);
+            database.annex = null;
+            database.replaceContents(dataset.allContents().get(database.index()));
         }
         if (!dataset.prefixes().equals(config.get(ExpirySettings.COUNTED_PREFIXES))) {
             countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
@@ -263,24 +276,34 @@ public final class Keyspace {
     public long earliestDeadlineUpTo(long millis) {
         long earliest = millis;
         for (Database database : databases) {
-            KeyCounters counters = database.counters();
-            if (counters.earliestBound(false) < earliest) {
-                counters.first(false);
-                earliest = Math.min(earliest, counters.earliestBound(false));
-            }
-            PerishableKeys.Item first = database.contents.perishables.first(false);
-            earliest = first == null ? earliest : Math.min(earliest, first.firstFieldDeadline());
+            earliest = database.contents.earliestDeadlineUpTo(earliest);
+            earliest = database.annex == null ? earliest : database.annex.earliestDeadlineUpTo(earliest);
         }
         return earliest;
     }
 
     public boolean hasFieldDeadlines() {
-        return databases.stream().anyMatch(database -> !database.contents.perishables.isEmpty());
+        return allContents().anyMatch(contents -> !contents.perishables.isEmpty());
     }
 
     /** Whether a snapshot is running, or a cancelled one is being wound up. There is one at a time. */
     public boolean isSnapshotting() {
         return snapshot != null && !snapshot.isComplete();
+    }
+
+    /** Whether keys that have arrived are still being merged. A snapshot would show them with another clock's deadlines. */
+    public boolean isMerging() {
+        Annex annex = databases.get(0).annex;
+        return annex != null && !annex.isGathering();
+    }
+
+    /** The stream that expiries are recorded in, which is never evicted. */
+    public Bytes feedKey() {
+        return feedKey;
+    }
+
+    public void useFeedKey(Bytes key) {
+        feedKey = key;
     }
 
     /** Starts a snapshot of this instant. Call it between commands, and not while {@link #isSnapshotting()}. */
@@ -298,7 +321,11 @@ public final class Keyspace {
             return TimeSlice.IDLE;
         }
         actor = Actor.READER;
-        return Math.min(reaper.sweepFields(slice), policy.sweep(slice));
+        Annex annex = isReplica() ? null : databases.get(0).annex;
+        long waitNanos = annex == null
+                ? TimeSlice.IDLE
+                : annex.takeOverDue(now) ? 0 : nanosUntilPast(annex.earliestDeadlineUpTo(now + MAX_WAIT_MILLIS));
+        return Math.min(waitNanos, Math.min(reaper.sweepFields(slice), policy.sweep(slice)));
     }
 
     /** Counts new prefixes, compacts sparse pages and winds up a cancelled snapshot. Returns whether work is left. */
@@ -307,9 +334,11 @@ public final class Keyspace {
         while (more && !slice.isOver()) {
             more = snapshot != null && snapshot.isCancelled() && !snapshot.advance(256);
             for (Database database : databases) {
-                if (database.counters().isRecounting()) {
-                    database.counters().recount(128);
-                    more = true;
+                for (DatabaseContents contents : database.allContents()) {
+                    if (contents.store.counters().isRecounting()) {
+                        contents.store.counters().recount(128);
+                        more = true;
+                    }
                 }
                 more |= database.contents.compact(RECORDS_PER_MOVE, false);
             }
@@ -346,8 +375,12 @@ public final class Keyspace {
         if (snapshot != null) {
             snapshot.abandon();
         }
-        databases.forEach(database -> database.contents.discard());
+        allContents().forEach(DatabaseContents::discard);
         memory.chunks().close();
+    }
+
+    private Stream<DatabaseContents> allContents() {
+        return databases.stream().flatMap(database -> database.allContents().stream());
     }
 
     KeyObserver observer() {
@@ -377,9 +410,12 @@ public final class Keyspace {
         return Math.max(0, TimeUnit.MICROSECONDS.toNanos((deadline + 1) * 1000 - timeline.micros()));
     }
 
-    private DatabaseContents newContents() {
+    DatabaseContents newContents() {
         DatabaseContents contents = new DatabaseContents(memory, savepoint);
         contents.store.counters().countPrefixes(config.get(ExpirySettings.COUNTED_PREFIXES));
+        if (config.get(QuorumSettings.CLUSTER_ENABLED)) {
+            contents.store.counters().countSlots();
+        }
         return contents;
     }
 
@@ -387,6 +423,6 @@ public final class Keyspace {
         if (prefixes.size() > KeyCounters.MAX_PREFIXES) {
             throw new ConfigException("counted-prefixes takes at most " + KeyCounters.MAX_PREFIXES + " prefixes");
         }
-        databases.forEach(database -> database.counters().countPrefixes(prefixes));
+        allContents().forEach(contents -> contents.store.counters().countPrefixes(prefixes));
     }
 }

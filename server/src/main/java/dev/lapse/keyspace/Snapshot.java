@@ -24,11 +24,12 @@ public final class Snapshot {
     Snapshot(List<Database> databases, Consumer<Entry> sink) {
         this.sink = sink;
         for (Database database : databases) {
-            DatabaseContents contents = database.contents;
-            if (contents.store.counters().stored() > 0) {
-                DatabaseContents.Cursor cursor = contents.new Cursor(database.index());
-                contents.beginCapture(ref -> capture(cursor.at(ref)));
-                unwalked.add(contents);
+            for (DatabaseContents contents : database.allContents()) {
+                if (contents.store.counters().stored() > 0) {
+                    DatabaseContents.Cursor cursor = contents.new Cursor(database.index());
+                    contents.beginCapture(ref -> capture(cursor.at(ref)));
+                    unwalked.add(contents);
+                }
             }
         }
     }

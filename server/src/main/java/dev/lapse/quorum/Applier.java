@@ -17,6 +17,7 @@ import dev.lapse.replication.stream.Context;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +51,7 @@ final class Applier implements AutoCloseable {
     private final Consensus consensus;
     private final QuorumClock clock;
     private final SharedUsers users;
+    private final SharedState shared;
     private final Listener listener;
     private final Replayer replayer;
     private final List<Bytes> parts = new ArrayList<>();
@@ -59,7 +61,14 @@ final class Applier implements AutoCloseable {
     private boolean hasData;
     private @Nullable SnapshotLoader loader;
 
-    Applier(Context context, Consensus consensus, QuorumClock clock, SharedUsers users, Listener listener) {
+    Applier(
+            Context context,
+            Consensus consensus,
+            QuorumClock clock,
+            SharedUsers users,
+            SharedState shared,
+            Listener listener) {
+        this.shared = shared;
         this.context = context;
         this.consensus = consensus;
         this.clock = clock;
@@ -99,8 +108,7 @@ final class Applier implements AutoCloseable {
                 return true;
             }
             for (Bytes next = next(); next != null; next = next()) {
-                take(next);
-                if (slice.isOver()) {
+                if (!take(next, slice) || slice.isOver()) {
                     return true;
                 }
             }
@@ -127,12 +135,31 @@ final class Applier implements AutoCloseable {
         return hasData ? consensus.committed(index + 1) : null;
     }
 
-    private void take(Bytes encoded) throws ConsensusException {
-        index++;
+    /** Returns false if the entry has to wait for a later slice. */
+    private boolean take(Bytes encoded, TimeSlice slice) throws IOException {
         LogEntry entry = encoded.isEmpty() ? null : LogEntry.decode(encoded);
-        if (entry == null || !entry.follows(last)) {
-            return;
+        boolean counts = entry != null && entry.follows(last);
+        if (entry != null
+                && counts
+                && entry.kind() == Kind.STATE
+                && !entry.continues()
+                && !shared.prepare(joinedWith(entry.body()), slice)) {
+            return false;
         }
+        index++;
+        if (entry != null && counts) {
+            accept(entry);
+        }
+        return true;
+    }
+
+    private Bytes joinedWith(Bytes end) {
+        Buffer whole = new Buffer();
+        parts.forEach(whole::put);
+        return parts.isEmpty() ? end : whole.put(end).view();
+    }
+
+    private void accept(LogEntry entry) throws IOException {
         boolean own = listener.isOwn(entry, index);
         if (!own && listener.isOvertaken()) {
             LOG.warn(
@@ -151,7 +178,7 @@ final class Applier implements AutoCloseable {
     }
 
     /** In one go, so that no read and no snapshot falls between the entry's time and its effects. */
-    private void takeWhole(LogEntry entry, boolean own) throws ConsensusException {
+    private void takeWhole(LogEntry entry, boolean own) throws IOException {
         boolean claims = entry.kind() == Kind.CLAIM;
         boolean recent = listener.isCaughtUp();
         MemberAddress primary = claims ? MemberAddress.parse(entry.body().toString()) : checkpoint.primary();
@@ -161,9 +188,9 @@ final class Applier implements AutoCloseable {
         }
         clock.reach(checkpoint);
         if (entry.kind() == Kind.USERS) {
-            Buffer text = new Buffer();
-            parts.forEach(text::put);
-            users.committed(last.sequence() - parts.size() + 1, text.view());
+            users.committed(last.sequence() - parts.size() + 1, joinedWith(Bytes.EMPTY));
+        } else if (entry.kind() == Kind.STATE) {
+            shared.apply(joinedWith(Bytes.EMPTY), entry.millis());
         } else if (entry.kind() == Kind.EFFECTS) {
             if (!own) {
                 replayer.apply(parts, recent);
@@ -177,6 +204,7 @@ final class Applier implements AutoCloseable {
 
     private void dropData() {
         listener.beforeReload();
+        shared.drop();
         hasData = false;
         parts.clear();
         context.persistence().dropData();
@@ -197,6 +225,7 @@ final class Applier implements AutoCloseable {
             if (snapshot == null) {
                 SnapshotLoader.replaceFunctions(engine, List.of());
                 resume(Checkpoint.START, new ReplicationPosition(quorumId, 0, 0));
+                shared.restore(quorumId, Map.of());
             } else {
                 index = snapshot.index();
                 loader = new SnapshotLoader(engine, snapshot.content(), () -> {});
@@ -213,6 +242,7 @@ final class Applier implements AutoCloseable {
                 reached,
                 new ReplicationPosition(
                         quorumId, noted == null ? 0 : noted.offset(), noted == null ? 0 : noted.database()));
+        shared.restore(quorumId, loaded.aux());
         listener.loaded(loaded.loadedBytes());
         LOG.info("Loaded the quorum's snapshot: {} keys in {} bytes", loaded.keys(), loaded.loadedBytes());
         close();

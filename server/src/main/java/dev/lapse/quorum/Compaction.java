@@ -32,6 +32,7 @@ final class Compaction implements SnapshotListener {
     private final Leadership leadership;
     private final Applier applier;
     private final SharedUsers users;
+    private final SharedState shared;
     private long grownBytes;
     private long snapshotBytes;
     private boolean busy;
@@ -41,7 +42,14 @@ final class Compaction implements SnapshotListener {
 
     private long shownIndex;
 
-    Compaction(Context context, Consensus consensus, Leadership leadership, Applier applier, SharedUsers users) {
+    Compaction(
+            Context context,
+            Consensus consensus,
+            Leadership leadership,
+            Applier applier,
+            SharedUsers users,
+            SharedState shared) {
+        this.shared = shared;
         this.context = context;
         this.consensus = consensus;
         this.leadership = leadership;
@@ -66,7 +74,9 @@ final class Compaction implements SnapshotListener {
 
     /** Only while the data is the log's, with or without this primary's latest writes. */
     void startIfDue() {
-        if (!busy && grownBytes >= Math.max(snapshotBytes, context.setting(QuorumSettings.QUORUM_SNAPSHOT_MIN_SIZE))) {
+        if (!busy
+                && fitsSnapshot()
+                && grownBytes >= Math.max(snapshotBytes, context.setting(QuorumSettings.QUORUM_SNAPSHOT_MIN_SIZE))) {
             busy = true;
             context.persistence()
                     .snapshots()
@@ -78,7 +88,10 @@ final class Compaction implements SnapshotListener {
     }
 
     @Override
-    public void starting(BiConsumer<String, String> aux) {
+    public void starting(BiConsumer<String, String> aux) throws IOException {
+        if (!fitsSnapshot()) {
+            throw new InterruptedIOException();
+        }
         Reign reign = leadership.reign();
         Checkpoint checkpoint = applier.checkpoint();
         if (reign != null) {
@@ -91,6 +104,7 @@ final class Compaction implements SnapshotListener {
         shownIndex = checkpoint.index();
         checkpoint.toAux(aux);
         users.toAux(aux);
+        shared.toAux(aux);
         requireNonNull(context.history().position()).toAux(aux);
         grownBytes = 0;
     }
@@ -121,5 +135,9 @@ final class Compaction implements SnapshotListener {
         }
         grownBytes += Math.max(snapshotBytes, context.setting(QuorumSettings.QUORUM_SNAPSHOT_MIN_SIZE));
         context.engine().timers().after(RETRY_MILLIS, () -> busy = false);
+    }
+
+    private boolean fitsSnapshot() {
+        return shared.fitsSnapshot() && !leadership.proposals().haveState();
     }
 }

@@ -47,8 +47,12 @@ final class Founding {
         this.context = context;
         this.config = context.engine().config();
         this.disk = disk;
-        this.founders = config.get(QuorumSettings.QUORUM_MEMBERS);
-        this.self = ownEntry(file.get(MemberFile.Field.ADDRESS, MemberAddress::parse));
+        List<MemberAddress> listed = config.get(QuorumSettings.QUORUM_MEMBERS);
+        this.self = ownEntry(listed, file.get(MemberFile.Field.ADDRESS, MemberAddress::parse));
+        boolean alone = config.get(QuorumSettings.CLUSTER_ENABLED)
+                && listed.isEmpty()
+                && config.get(QuorumSettings.QUORUM_ADDRESS).isEmpty();
+        this.founders = alone ? List.of(self) : listed;
     }
 
     static boolean hasLog(Disk disk) throws IOException {
@@ -125,7 +129,7 @@ final class Founding {
         });
     }
 
-    private MemberAddress ownEntry(Optional<MemberAddress> saved) {
+    private MemberAddress ownEntry(List<MemberAddress> listed, Optional<MemberAddress> saved) {
         String given = config.get(QuorumSettings.QUORUM_ADDRESS);
         if (given.contains("@")) {
             return MemberAddress.parse(given);
@@ -139,7 +143,7 @@ final class Founding {
                     + " this member cannot tell its own address. Set quorum-address to its entry."));
         }
         String name = given.isEmpty() ? new Endpoint(host, port).toString() : given;
-        Optional<MemberAddress> known = Stream.concat(saved.stream(), founders.stream())
+        Optional<MemberAddress> known = Stream.concat(saved.stream(), listed.stream())
                 .filter(member -> member.name().equalsIgnoreCase(name))
                 .findFirst();
         return known.or(() -> given.isEmpty() ? saved.filter(member -> member.port() == port) : Optional.empty())

@@ -25,7 +25,9 @@ record LogEntry(Kind kind, EntryId id, long predecessorReign, long millis, boole
         /** Whole units of the replication stream. With none, it only tells the time. */
         EFFECTS('E'),
         /** All users, as the lines of an ACL file. */
-        USERS('U');
+        USERS('U'),
+        /** A change of the {@link SharedState}. */
+        STATE('S');
 
         private final byte code;
 

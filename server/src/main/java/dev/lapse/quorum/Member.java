@@ -42,7 +42,13 @@ final class Member implements Applier.Listener {
     private long elections;
     private boolean subscribersHaveMissed;
 
-    Member(Context context, Consensus consensus, MemberAddress self, QuorumClock clock, SharedUsers users) {
+    Member(
+            Context context,
+            Consensus consensus,
+            MemberAddress self,
+            QuorumClock clock,
+            SharedUsers users,
+            SharedState shared) {
         this.context = context;
         this.engine = context.engine();
         this.consensus = consensus;
@@ -51,9 +57,9 @@ final class Member implements Applier.Listener {
         latecomers = new Latecomers(engine);
         reads = new FreshReads(engine.host().clock(), new ReadIndex(consensus, engine.timers()));
         leadership = new Leadership(context, consensus, self, clock, users, reads);
-        applier = new Applier(context, consensus, clock, users, this);
+        applier = new Applier(context, consensus, clock, users, shared, this);
         handover = new Handover(engine, consensus, users, reads);
-        compaction = new Compaction(context, consensus, leadership, applier, users);
+        compaction = new Compaction(context, consensus, leadership, applier, users, shared);
 
         engine.commitPoint().addReader(leadership);
         engine.budget().countBuffers(leadership.proposals()::bytes);
@@ -109,7 +115,8 @@ final class Member implements Applier.Listener {
         }
         FreshReads.Verdict verdict = reads.judge(client, !needsData);
         if (verdict == FreshReads.Verdict.UNKNOWN && needsData) {
-            throw Quorum.down(requireNonNullElse(trouble(), "this member cannot keep up with its quorum"));
+            throw Quorum.down(
+                    engine.config(), requireNonNullElse(trouble(), "this member cannot keep up with its quorum"));
         }
         client.session().dataIsUnknown = verdict == FreshReads.Verdict.UNKNOWN;
         return verdict != FreshReads.Verdict.WAITING;

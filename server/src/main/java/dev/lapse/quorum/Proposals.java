@@ -71,6 +71,10 @@ final class Proposals {
                         && !proposal.entry.body().isEmpty());
     }
 
+    boolean haveState() {
+        return queue.stream().anyMatch(proposal -> proposal.entry.kind() == Kind.STATE);
+    }
+
     /** Whether effects of this size should go now, and not wait for others to join them. */
     boolean areReadyFor(int effectBytes) {
         return queue.isEmpty() || (effectBytes >= LARGE_BYTES && queue.size() < MAX_OFFERED);

@@ -3,6 +3,7 @@ package dev.lapse.quorum;
 import static java.util.Objects.requireNonNull;
 
 import dev.lapse.acl.Users;
+import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.MemberAddress;
@@ -26,6 +27,7 @@ import dev.lapse.replication.primary.Replicas;
 import dev.lapse.replication.primary.SyncCommands;
 import dev.lapse.replication.primary.WaitCommands;
 import dev.lapse.replication.stream.Context;
+import dev.lapse.replication.stream.History;
 import dev.lapse.resp.ErrorReply;
 import java.io.IOException;
 import java.util.Optional;
@@ -46,6 +48,7 @@ public final class Quorum {
     private final SharedUsers users;
     private final Replicas replicas;
     private final QuorumReport report;
+    private SharedState shared = new NoSharedState();
     private @Nullable Founding founding;
     private @Nullable Member member;
 
@@ -79,7 +82,8 @@ public final class Quorum {
     /** Whether these settings, or an earlier start in this folder, make the server a member. */
     public static boolean isWanted(Config config, @Nullable Disk disk) {
         try {
-            return !config.get(QuorumSettings.QUORUM_MEMBERS).isEmpty()
+            return config.get(QuorumSettings.CLUSTER_ENABLED)
+                    || !config.get(QuorumSettings.QUORUM_MEMBERS).isEmpty()
                     || !config.get(QuorumSettings.QUORUM_ADDRESS).isEmpty()
                     || (disk != null && Founding.hasLog(disk));
         } catch (IOException e) {
@@ -145,8 +149,24 @@ public final class Quorum {
         engine.commitPoint().whenSafe(outcome);
     }
 
-    static ErrorReply down(String trouble) {
-        return new ErrorReply("MASTERDOWN Cannot tell what is current: " + trouble);
+    /** Before the start. */
+    public void share(SharedState state) {
+        shared = state;
+    }
+
+    /** On the primary: puts a change of the shared state into the log. */
+    public void propose(Bytes change) {
+        requireNonNull(requireNonNull(member).leadership.reign()).proposeState(change);
+    }
+
+    public History history() {
+        return context.history();
+    }
+
+    /** The error of a member that cannot tell of the data, for this reason. */
+    public static ErrorReply down(Config config, String trouble) {
+        return new ErrorReply((config.get(QuorumSettings.CLUSTER_ENABLED) ? "CLUSTERDOWN" : "MASTERDOWN")
+                + " Cannot tell what is current: " + trouble);
     }
 
     /** Null until the log is open. */
@@ -155,7 +175,7 @@ public final class Quorum {
         return member;
     }
 
-    MemberAddress self() {
+    public MemberAddress self() {
         return requireNonNull(founding).self();
     }
 
@@ -169,7 +189,7 @@ public final class Quorum {
             return member.admit(client, command);
         }
         if (Flag.tellOfData(command.flags())) {
-            throw down(requireNonNull(trouble()));
+            throw down(engine.config(), requireNonNull(trouble()));
         }
         client.session().dataIsUnknown = true;
         return true;
@@ -177,7 +197,8 @@ public final class Quorum {
 
     private void open(@Nullable String seed) {
         try {
-            member = new Member(context, provider.open(requireNonNull(founding).setup(seed)), self(), clock, users);
+            member = new Member(
+                    context, provider.open(requireNonNull(founding).setup(seed)), self(), clock, users, shared);
             file.set(MemberFile.Field.ADDRESS, self().toString());
         } catch (IOException e) {
             throw unusable(disk, e);

@@ -1,5 +1,6 @@
 package dev.lapse.quorum;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.journal.EffectStream;
 import dev.lapse.journal.Journal;
 import dev.lapse.journal.JournalReader;
@@ -73,6 +74,14 @@ final class Reign {
         EffectStream effects = journal.replicas();
         proposals.add(Kind.EFFECTS, effects.pending().view(), millis, journal.position());
         effects.drained();
+    }
+
+    /** After the effects so far. */
+    void proposeState(Bytes change) {
+        if (users.haveChanged() || !journal.replicas().pending().isEmpty()) {
+            propose();
+        }
+        proposals.add(Kind.STATE, change, keyspace.now(), 0);
     }
 
     /** An entry now and then keeps the followers' time fresh, and shows who is up. */

@@ -100,7 +100,7 @@ final class Sentinel {
         requireName(call, quorum);
         MemberAddress primary = quorum.primary();
         if (primary == null) {
-            throw Quorum.down(requireNonNullElse(quorum.trouble(), "an election is under way"));
+            throw Quorum.down(call.engine().config(), requireNonNullElse(quorum.trouble(), "an election is under way"));
         }
         write(call.reply(), describePrimary(primary, quorum));
     }

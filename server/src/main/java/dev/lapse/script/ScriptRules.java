@@ -2,6 +2,7 @@ package dev.lapse.script;
 
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.Router;
 import dev.lapse.engine.memory.Reclaimer;
 import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.Flag;
@@ -22,11 +23,15 @@ final class ScriptRules {
     private final Obstacles obstacles;
     private final Program program;
     private final boolean calledReadOnly;
+    private final @Nullable Router router;
+    private final @Nullable Call confinedTo;
     private final boolean replay;
     private final boolean outOfMemory;
 
     ScriptRules(Call call, Program program) {
         this.program = program;
+        router = isReplay(call.client()) ? null : call.engine().dispatcher().router();
+        confinedTo = program.flags() == null || program.declares(ScriptFlag.ALLOW_CROSS_SLOT_KEYS) ? null : call;
         reclaimer = call.engine().reclaimer();
         obstacles = call.engine().obstacles();
         calledReadOnly = call.command().has(Flag.READONLY);
@@ -57,6 +62,9 @@ final class ScriptRules {
 
     /** Admission has seen the flags already, unless the script was loaded in the transaction that runs it. */
     void checkStart() {
+        if (router != null && program.declares(ScriptFlag.NO_CLUSTER)) {
+            throw new ErrorReply("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+        }
         if (!program.declares(ScriptFlag.ALLOW_STALE)) {
             refuseIf(Obstacle.STALE);
         }
@@ -84,6 +92,9 @@ final class ScriptRules {
             throw new ErrorReply("ERR Can not execute the command on a stale replica");
         }
         authorize(standIn, command, request);
+        if (router != null) {
+            router.checkInScript(confinedTo, command, request);
+        }
         boolean readOnly = calledReadOnly || program.declares(ScriptFlag.NO_WRITES);
         if (readOnly && (command.has(Flag.WRITE) || command.has(Flag.MAY_REPLICATE))) {
             throw new ErrorReply("ERR Write commands are not allowed from read-only scripts.");

@@ -3,11 +3,13 @@ package dev.lapse.store;
 import static dev.lapse.store.Arena.NONE;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Slot;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers how many of a store's keys there are, how many are due at an instant, and which is due first.
@@ -30,6 +32,7 @@ public final class KeyCounters {
     private Bytes[] prefixes = {};
     private long[] storedByPrefix = {};
     private long countedBelow = RecordStore.END;
+    private int @Nullable [] storedBySlot;
 
     KeyCounters(
             Memory memory,
@@ -157,6 +160,16 @@ public final class KeyCounters {
         return untimed.at(rank);
     }
 
+    /** For an empty store. */
+    public void countSlots() {
+        storedBySlot = new int[Slot.COUNT];
+    }
+
+    /** Due or not. It is 0 unless {@link #countSlots} was called. */
+    public int storedInSlot(int slot) {
+        return storedBySlot == null ? 0 : storedBySlot[slot];
+    }
+
     public void countPrefixes(List<Bytes> wanted) {
         replicated.settled().forgetGroups(FIRST_PREFIX_GROUP);
         local.settled().forgetGroups(FIRST_PREFIX_GROUP);
@@ -203,6 +216,9 @@ public final class KeyCounters {
 
     void countKey(int ref, int sign) {
         addStored(countedGroups(ref), sign);
+        if (storedBySlot != null) {
+            storedBySlot[Slot.of(keyScratch.key(records, ref))] += sign;
+        }
     }
 
     void release() {

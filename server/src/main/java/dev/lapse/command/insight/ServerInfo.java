@@ -61,7 +61,9 @@ final class ServerInfo {
                         .errorsByCode()
                         .forEach((code, count) -> fields.add("errorstat_" + code, "count=" + count)));
         info.add(Section.LATENCYSTATS, server::describeLatencies);
-        info.add(Section.CLUSTER, fields -> fields.add("cluster_enabled", false));
+        info.add(
+                Section.CLUSTER,
+                fields -> fields.add("cluster_enabled", engine.dispatcher().router() != null));
     }
 
     private void sample() {
@@ -80,7 +82,7 @@ final class ServerInfo {
         fields.add("redis_version", Version.REDIS)
                 .add("lapse_version", Version.LAPSE)
                 .add("redis_build_id", "lapse-" + Version.LAPSE)
-                .add("redis_mode", "standalone")
+                .add("redis_mode", engine.dispatcher().router() == null ? "standalone" : "cluster")
                 .add(
                         "os",
                         System.getProperty("os.name") + " " + System.getProperty("os.version") + " "

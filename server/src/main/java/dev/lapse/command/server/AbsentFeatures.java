@@ -11,17 +11,17 @@ import dev.lapse.resp.ErrorReply;
  * what kind of server they have reached, and ACL files name them.
  */
 public final class AbsentFeatures {
-    private static final String NO_CLUSTER = "Refused: there is no cluster mode.";
+    private static final String NO_CLUSTER = "Refused outside cluster mode.";
     private static final String NO_MODULES = "Refused: there are no modules.";
     private static final String CLUSTER_QUESTIONS =
             "countkeysinslot getkeysinslot info keyslot links myid myshardid nodes shards slots";
-    private static final String CLUSTER_ADMINISTRATION = "addslots addslotsrange bumpepoch count-failure-reports"
+    public static final String CLUSTER_ADMINISTRATION = "addslots addslotsrange bumpepoch count-failure-reports"
             + " delslots delslotsrange failover flushslots forget meet replicas replicate reset saveconfig"
             + " set-config-epoch slaves";
 
     private AbsentFeatures() {}
 
-    public static void declare(CommandTable table) {
+    public static void declareCluster(CommandTable table) {
         Family connection = table.family(Group.CONNECTION);
         connection.add("asking", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
         connection
@@ -47,7 +47,9 @@ public final class AbsentFeatures {
         }
 
         SlotCommands.declare(table.family(Group.SERVER), cluster);
+    }
 
+    public static void declareModules(CommandTable table) {
         Family module = table.family(Group.SERVER).container("module", "Tells that there are no modules.");
         module.administers(
                 "list", 2, "Returns an empty list.", call -> call.reply().array(0));

@@ -132,7 +132,10 @@ public final class ConnectionCommands {
         Reply reply = call.reply().map(7);
         reply.bulk("server").bulk("redis").bulk("version").bulk(Version.REDIS);
         reply.bulk("proto").integer(reply.isResp3() ? 3 : 2);
-        reply.bulk("id").integer(call.client().id()).bulk("mode").bulk("standalone");
+        reply.bulk("id")
+                .integer(call.client().id())
+                .bulk("mode")
+                .bulk(call.engine().dispatcher().router() == null ? "standalone" : "cluster");
         reply.bulk("role").bulk(call.keyspace().isReplica() ? "replica" : "master");
         reply.bulk("modules").array(0);
     }

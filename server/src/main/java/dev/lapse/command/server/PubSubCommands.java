@@ -11,6 +11,7 @@ import dev.lapse.bytes.Glob;
 import dev.lapse.command.Options;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.dispatch.Router;
 import dev.lapse.engine.pubsub.PubSub;
 import dev.lapse.engine.pubsub.Topics;
 import dev.lapse.engine.table.Command;
@@ -131,9 +132,26 @@ public final class PubSubCommands {
     /** A message reaches the replicas' subscribers too, but it is no data, so it stays out of the log. */
     private static void publish(Call call, ToIntBiFunction<Bytes, Bytes> delivery) {
         Role role = call.keyspace().role();
+        boolean replayed = call.keyspace().actor() == Actor.REPLAY;
+        Router cluster = replayed || !call.command().name().equals("publish")
+                ? null
+                : call.engine().dispatcher().router();
         // The members of a quorum all hear the same messages, which are the primary's.
-        if (role.isInQuorum() && role.isReplica() && call.keyspace().actor() != Actor.REPLAY) {
-            throw ErrorReply.readOnly();
+        if (role.isInQuorum() && role.isReplica() && !replayed) {
+            if (cluster == null) {
+                throw ErrorReply.readOnly();
+            }
+            cluster.passOn(call.arg(1), call.arg(2));
+            call.reply()
+                    .integer(call.engine()
+                            .pubSub()
+                            .channels()
+                            .subscribersOf(call.arg(1))
+                            .size());
+            return;
+        }
+        if (cluster != null) {
+            cluster.published(call.arg(1), call.arg(2));
         }
         int deliveries = delivery.applyAsInt(call.arg(1), call.arg(2));
         call.keyspace().journal().in(call.db().index(), Journal.REPLICAS).addAll(call.args(0));

@@ -1,6 +1,7 @@
 package dev.lapse.command.server;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Slot;
 import dev.lapse.command.Options;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Category;
@@ -14,11 +15,10 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * What a node of a Redis or Valkey cluster sends its replicas around a slot's move. Lapse owns no slots, so it obeys the
+ * What a node of a Redis or Valkey cluster sends its replicas around a slot's move. Outside cluster mode Lapse owns no slots, so it obeys the
  * deletes and steps over the bookkeeping. Clients are told that there is no cluster mode.
  */
-final class SlotCommands {
-    private static final int SLOTS = 16_384;
+public final class SlotCommands {
     private static final int KEYS_PER_DELETE = 1024;
     private static final String SKIPPED = "Stepped over in a primary's stream, and refused to clients.";
     private static final String OBEYED =
@@ -58,11 +58,16 @@ final class SlotCommands {
     }
 
     private static void trimSlots(Call call) {
-        if (!call.arg(1).is("RANGES") || 2 * call.integer(2, 1, SLOTS) != call.count() - 3) {
+        if (!call.arg(1).is("RANGES") || 2 * call.integer(2, 1, Slot.COUNT) != call.count() - 3) {
             throw ErrorReply.syntax();
         }
+        deleteKeysIn(call, ranges(call, 3));
+    }
+
+    /** Reads pairs of a first and a last slot, from this word to the end. */
+    public static BitSet ranges(Call call, int from) {
         BitSet slots = new BitSet();
-        for (int at = 3; at < call.count(); at += 2) {
+        for (int at = from; at < call.count(); at += 2) {
             int first = slot(call, at);
             int last = slot(call, at + 1);
             if (first > last) {
@@ -70,18 +75,18 @@ final class SlotCommands {
             }
             slots.set(first, last + 1);
         }
-        deleteKeysIn(call, slots);
+        return slots;
     }
 
-    private static int slot(Call call, int index) {
-        return (int) call.integer(index, 0, SLOTS - 1, "ERR Invalid or out of range slot");
+    public static int slot(Call call, int index) {
+        return (int) call.integer(index, 0, Slot.COUNT - 1, "ERR Invalid or out of range slot");
     }
 
     /** The log gets plain deletes, which any server can replay. */
     private static void deleteKeysIn(Call call, BitSet slots) {
         call.noEffect();
         for (Database database : call.keyspace().databases().toList()) {
-            List<Bytes> keys = database.listing().storedKeys(key -> slots.get(slotOf(key)));
+            List<Bytes> keys = database.listing().storedKeys(key -> slots.get(Slot.of(key)));
             keys.forEach(database::delete);
             for (int from = 0; from < keys.size(); from += KEYS_PER_DELETE) {
                 call.keyspace()
@@ -91,20 +96,5 @@ final class SlotCommands {
                         .addAll(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_DELETE)));
             }
         }
-    }
-
-    /** By the CRC-16 (XMODEM) of the key, or of its hash tag: what stands in its first braces, if anything does. */
-    private static int slotOf(Bytes key) {
-        int open = key.find('{', 0);
-        int close = key.find('}', open);
-        Bytes hashed = close < key.length() && close > open + 1 ? key.slice(open + 1, close) : key;
-        int crc = 0;
-        for (int i = 0; i < hashed.length(); i++) {
-            // Eight steps of the division by x^16 + x^12 + x^5 + 1 at once.
-            int top = ((crc >> 8) ^ hashed.at(i)) & 0xff;
-            top ^= top >> 4;
-            crc = (crc << 8) ^ (top << 12) ^ (top << 5) ^ top;
-        }
-        return crc & (SLOTS - 1);
     }
 }

@@ -1,10 +1,12 @@
 package dev.lapse.command.sort;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Slot;
 import dev.lapse.command.Options;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.KeySpec;
 import dev.lapse.engine.table.KeyUse;
+import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
 import java.util.ArrayList;
@@ -39,14 +41,14 @@ final class SortOptions {
                 offset = call.integer(options.value());
                 count = call.integer(options.value());
             } else if (options.take("BY", 1)) {
-                weights = new KeyPattern(call.arg(options.value()));
+                weights = pattern(call, "BY", options.value());
                 unsorted |= !weights.hasStar();
                 if (weights.hasStar()) {
                     requireEveryKey(call, "BY");
                 }
             } else if (options.take("GET", 1)) {
                 requireEveryKey(call, "GET");
-                outputs.add(new KeyPattern(call.arg(options.value())));
+                outputs.add(pattern(call, "GET", options.value()));
             } else if (mayStore && options.take("STORE", 1)) {
                 destination = call.arg(options.value());
             } else {
@@ -69,6 +71,23 @@ final class SortOptions {
         if (found > 0) {
             visitor.key(found, KeyUse.OVERWRITE);
         }
+    }
+
+    /** In a cluster the keys that it names have to be in the slot of the sorted key, by a hash tag ahead of the star. */
+    private static KeyPattern pattern(Call call, String option, int at) {
+        Bytes text = call.arg(at);
+        KeyPattern pattern = new KeyPattern(text);
+        if (call.engine().dispatcher().router() != null
+                && pattern.hasStar()
+                && call.keyspace().actor() != Actor.REPLAY) {
+            int open = text.find('{', 0);
+            int close = text.find('}', open);
+            if (close == open + 1 || close >= text.find('*', 0) || Slot.of(text) != Slot.of(call.key())) {
+                throw new ErrorReply("ERR " + option + " option of SORT denied in Cluster mode when keys formed by the"
+                        + " pattern may be in different slots.");
+            }
+        }
+        return pattern;
     }
 
     /** The keys that a pattern names are not known until the command runs, so no narrower permission will do. */

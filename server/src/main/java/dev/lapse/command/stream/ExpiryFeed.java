@@ -1,7 +1,5 @@
 package dev.lapse.command.stream;
 
-import static dev.lapse.keyspace.eviction.Eviction.FEED_KEY;
-
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
@@ -114,33 +112,37 @@ public final class ExpiryFeed {
             append(database, fieldsAndValues);
         }
         if (fault != null && !faultLogged[database.index()]) {
-            LOG.warn("Expiries are not being recorded in {} of database {}: {}", FEED_KEY, database.index(), fault);
+            LOG.warn(
+                    "Expiries are not being recorded in {} of database {}: {}",
+                    keyspace.feedKey(),
+                    database.index(),
+                    fault);
         }
         faultLogged[database.index()] = fault != null;
         lostEntries += fault == null ? 0 : 1;
     }
 
     private void append(Database database, List<Bytes> fieldsAndValues) {
-        StreamValue stream = database.editOrCreate(FEED_KEY, ValueType.STREAM);
+        StreamValue stream = database.editOrCreate(keyspace.feedKey(), ValueType.STREAM);
         StreamId id = stream.nextId(keyspace.now());
         long blockBytes = Math.min(BlockLimits.DEFAULT.bytes(), 1 + maxBytes / MIN_BLOCKS);
         stream.append(id, fieldsAndValues, new BlockLimits(BlockLimits.DEFAULT.entries(), blockBytes));
         long trimmed = trimmer.trim(stream);
-        database.save(FEED_KEY, stream, EventClass.STREAM, "xadd");
+        database.save(keyspace.feedKey(), stream, EventClass.STREAM, "xadd");
         Effect effect =
-                keyspace.journal().removalIn(database.index()).add("XADD").add(FEED_KEY);
+                keyspace.journal().removalIn(database.index()).add("XADD").add(keyspace.feedKey());
         if (trimmed > 0) {
             effect.add("MAXLEN").add("=").add(stream.length());
         }
         effect.add(id.toBytes()).addAll(fieldsAndValues);
         if (trimmed > 0) {
-            database.announce(EventClass.STREAM, "xtrim", FEED_KEY);
+            database.announce(EventClass.STREAM, "xtrim", keyspace.feedKey());
         }
         addedEntries++;
     }
 
-    private static @Nullable String faultIn(Database database) {
-        Value value = database.peek(FEED_KEY);
+    private @Nullable String faultIn(Database database) {
+        Value value = database.peek(keyspace.feedKey());
         if (value instanceof StreamValue stream) {
             return stream.lastId().equals(StreamId.MAX) ? "out-of-ids" : null;
         }
@@ -149,6 +151,7 @@ public final class ExpiryFeed {
 
     private void describe(Info.Fields fields) {
         fields.add("expiry_feed_status", status())
+                .add("expiry_feed_key", keyspace.feedKey().toString())
                 .add("expiry_feed_entries_added", addedEntries)
                 .add("expiry_feed_entries_lost", lostEntries);
     }
@@ -161,7 +164,7 @@ public final class ExpiryFeed {
             return "inactive";
         }
         return keyspace.databases()
-                .map(ExpiryFeed::faultIn)
+                .map(this::faultIn)
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse("active");

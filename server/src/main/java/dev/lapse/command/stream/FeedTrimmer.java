@@ -9,7 +9,6 @@ import dev.lapse.engine.report.Info;
 import dev.lapse.journal.Effect;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.eviction.Eviction;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.stream.ConsumerGroup;
@@ -57,7 +56,7 @@ public final class FeedTrimmer {
         List<Holder> holders = new ArrayList<>();
         long maxBytes = config.get(ExpirySettings.EXPIRY_FEED_MAX_BYTES);
         for (int index = 0; isOn(config) && index < keyspace.databaseCount(); index++) {
-            if (keyspace.database(index).peek(Eviction.FEED_KEY) instanceof StreamValue feed
+            if (keyspace.database(index).peek(keyspace.feedKey()) instanceof StreamValue feed
                     && feed.canTrimToBytes(maxBytes, StreamId.MAX)
                     && !feed.canTrimToBytes(maxBytes, firstUnacknowledgedId(feed))) {
                 holders.add(new Holder(index, slowestGroup(feed).orElseThrow().name(), feed.memoryBytes()));
@@ -93,16 +92,16 @@ public final class FeedTrimmer {
     }
 
     private boolean trimSome(Database database) {
-        if (!(database.peek(Eviction.FEED_KEY) instanceof StreamValue found)
+        if (!(database.peek(keyspace.feedKey()) instanceof StreamValue found)
                 || !found.canTrimToBytes(maxBytes(), firstUnacknowledgedId(found))) {
             return false;
         }
         keyspace.journal().beginUnit();
-        StreamValue feed = database.editOrCreate(Eviction.FEED_KEY, ValueType.STREAM);
+        StreamValue feed = database.editOrCreate(keyspace.feedKey(), ValueType.STREAM);
         trim(feed);
-        database.save(Eviction.FEED_KEY, feed, EventClass.STREAM, "xtrim");
+        database.save(keyspace.feedKey(), feed, EventClass.STREAM, "xtrim");
         Effect effect = keyspace.journal().removalIn(database.index());
-        effect.add("XTRIM").add(Eviction.FEED_KEY).add("MAXLEN").add("=").add(feed.length());
+        effect.add("XTRIM").add(keyspace.feedKey()).add("MAXLEN").add("=").add(feed.length());
         keyspace.journal().endUnit();
         return true;
     }
@@ -113,7 +112,7 @@ public final class FeedTrimmer {
             if (!heldDatabases.contains(holder.database)) {
                 LOG.warn(
                         "{} of database {} is past expiry-feed-max-bytes: the group {} has yet to acknowledge its oldest entries",
-                        Eviction.FEED_KEY,
+                        keyspace.feedKey(),
                         holder.database,
                         holder.group.quoted());
             }

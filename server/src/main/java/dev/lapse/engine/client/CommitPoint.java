@@ -58,7 +58,7 @@ public final class CommitPoint {
      * safe, or {@link #giveUp} tells it false.
      */
     public void whenSafe(Consumer<Boolean> outcome) {
-        dependants.add(new Dependant(journal.position(), outcome));
+        dependants.add(new Dependant(journal.runningPosition(), outcome));
     }
 
     /** The units beyond the watermark may be undone, so no client will hear of them. */

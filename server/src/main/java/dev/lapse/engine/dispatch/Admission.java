@@ -27,6 +27,9 @@ public final class Admission {
 
     private @Nullable Screen screen;
 
+    @Nullable
+    Router router;
+
     public Admission(
             Config config, Role role, Obstacles obstacles, Pause pause, MemoryBudget budget, Reclaimer reclaimer) {
         this.config = config;
@@ -64,7 +67,10 @@ public final class Admission {
             throw new ErrorReply("ERR Command not allowed inside a transaction");
         }
         client.principal().authorize(client, command, request);
-        if (client.session().followsRedirects) {
+        if (router != null && !router.route(client, command, flags, request)) {
+            return false;
+        }
+        if (router == null && client.session().followsRedirects) {
             Redirection.check(role, pause, client, flags);
         }
         if (!reclaimer.makeRoom() && (queueing || Flag.DENYOOM.isIn(flags))) {

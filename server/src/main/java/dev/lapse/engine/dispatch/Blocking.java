@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +62,8 @@ public final class Blocking {
     private final Lifecycle lifecycle;
     private final Map<DatabaseKey, Set<Waiter>> waiters = new HashMap<>();
     private final Set<DatabaseKey> changed = new LinkedHashSet<>();
+    private final Set<DatabaseKey> putOff = new LinkedHashSet<>();
+    private Predicate<Bytes> held = key -> false;
     private int waitersForLoss;
 
     public Blocking(CommandRunner runner, Timers timers, Pause pause, Obstacles obstacles, Lifecycle lifecycle) {
@@ -160,6 +164,25 @@ public final class Blocking {
         }
     }
 
+    /** Serves no one who waits for such a key, until this is called again. */
+    public void holdKeys(Predicate<Bytes> which) {
+        held = which;
+        changed.addAll(putOff);
+        putOff.clear();
+    }
+
+    /** Ends the wait of each client for one of whose keys this gives an error. */
+    public void fail(Function<Bytes, @Nullable String> errorFor) {
+        for (DatabaseKey place : List.copyOf(waiters.keySet())) {
+            String error = errorFor.apply(place.key());
+            if (error != null) {
+                for (Waiter waiter : List.copyOf(waiters.getOrDefault(place, Set.of()))) {
+                    Objects.requireNonNull(waiter.client.suspension()).fail(error);
+                }
+            }
+        }
+    }
+
     /** Has the clients that wait for the key try again. A write to it does so by itself. */
     public void changed(Database database, Bytes key) {
         if (!waiters.isEmpty()) {
@@ -181,7 +204,11 @@ public final class Blocking {
             Iterator<DatabaseKey> first = changed.iterator();
             DatabaseKey place = first.next();
             first.remove();
-            serve(place);
+            if (held.test(place.key())) {
+                putOff.add(place);
+            } else {
+                serve(place);
+            }
         }
     }
 

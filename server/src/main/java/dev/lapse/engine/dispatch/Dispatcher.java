@@ -29,6 +29,15 @@ public final class Dispatcher implements Requests.Handler {
         this.watches = watches;
     }
 
+    public void routeWith(Router router) {
+        admission.router = router;
+    }
+
+    /** Null outside cluster mode. */
+    public @Nullable Router router() {
+        return admission.router;
+    }
+
     public void screenWith(Screen screen) {
         admission.screenWith(screen);
     }

@@ -6,6 +6,7 @@ import dev.lapse.engine.client.Pause;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.keyspace.Role;
 import dev.lapse.resp.ErrorReply;
+import java.util.stream.Stream;
 
 /** Sends the clients that have said {@code CLIENT CAPA redirect} from a replica to its primary. */
 final class Redirection {
@@ -29,6 +30,7 @@ final class Redirection {
     }
 
     static boolean isRedirect(ErrorReply error) {
-        return error.text().startsWith(PREFIX);
+        return Stream.of(PREFIX, "MOVED ", "CROSSSLOT ", "TRYAGAIN ", "CLUSTERDOWN ")
+                .anyMatch(error.text()::startsWith);
     }
 }

@@ -72,6 +72,11 @@ public final class Info {
             return add(name, bytes).add(name + "_human", forPeople(bytes));
         }
 
+        @Override
+        public String toString() {
+            return text.toString();
+        }
+
         private static String oneLine(String value) {
             return value.replace('\r', ' ').replace('\n', ' ');
         }

@@ -6,6 +6,7 @@ import static dev.lapse.store.RecordStore.NONE;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.keyspace.Database;
 import dev.lapse.store.ChunkPool;
+import dev.lapse.store.KeyCounters;
 import dev.lapse.store.Memory;
 import dev.lapse.store.RecordStore;
 import dev.lapse.store.Scratch;
@@ -15,6 +16,7 @@ import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.string.StringValue;
 import java.util.function.IntConsumer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +115,37 @@ public final class DatabaseContents {
         beforeWrite(ref, key);
         perishables.remove(key);
         store.remove(ref, key);
+    }
+
+    /** Moves a record to other contents, in place of any that they have for its key, and returns its ref there. */
+    public int moveTo(DatabaseContents other, int ref, Bytes key, LongUnaryOperator newDeadline) {
+        int old = other.store.find(key);
+        long deadline = newDeadline.applyAsLong(ownDeadline(ref, key));
+        int recency = store.recency(ref);
+        if (!store.isLarge(ref)) {
+            other.beforeWrite(old, key);
+            int moved = other.store.put(old, key, store.type(ref), recency, deadline, store.payload(ref));
+            remove(ref, key);
+            return moved;
+        }
+        // A large value has one owner at a time.
+        Value value = store.largeValue(ref);
+        remove(ref, key);
+        if (value instanceof HashValue hash && hash.firstDeadline() != NEVER) {
+            hash.changeDeadlines(newDeadline);
+        }
+        return other.put(old, key, value, deadline, 0, recency);
+    }
+
+    /** No deadline of a key or field is earlier, and this is exact if it is before {@code limit}. */
+    public long earliestDeadlineUpTo(long limit) {
+        KeyCounters counters = store.counters();
+        if (counters.earliestBound(false) < limit) {
+            counters.first(false);
+        }
+        PerishableKeys.Item hash = perishables.first(false);
+        return Math.min(
+                Math.min(limit, counters.earliestBound(false)), hash == null ? NEVER : hash.firstFieldDeadline());
     }
 
     /** Call it also before a large value is changed in place. */

@@ -1,6 +1,5 @@
 package dev.lapse.keyspace.eviction;
 
-import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EvictionPolicy;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.keyspace.Database;
@@ -18,8 +17,6 @@ import java.util.TreeSet;
  * record was. Whatever is there when its turn comes is judged again, so a key that was used meanwhile stays.
  */
 public final class Eviction {
-    /** The expiry feed, which is never evicted. */
-    public static final Bytes FEED_KEY = Bytes.of("__expired__");
 
     private static final int POOL_SIZE = 16;
     private static final int ROUNDS_BEFORE_SEARCHING = 8;
@@ -168,7 +165,7 @@ public final class Eviction {
         long eligible = isVolatile()
                 ? database.counters().expiringFrom(0)
                 : database.counters().stored();
-        int feed = store.find(FEED_KEY);
+        int feed = store.find(keyspace.feedKey());
         if (eligible == (feed != RecordStore.NONE && suitsPolicy(database.entry(feed)) ? 1 : 0)) {
             return false;
         }
@@ -182,7 +179,7 @@ public final class Eviction {
 
     private boolean evictIfAllowed(Database database, int ref) {
         Entry entry = database.entry(ref);
-        boolean allowed = suitsPolicy(entry) && !entry.key().equals(FEED_KEY);
+        boolean allowed = suitsPolicy(entry) && !entry.key().equals(keyspace.feedKey());
         if (allowed) {
             keyspace.reaper.evict(database, ref);
         }

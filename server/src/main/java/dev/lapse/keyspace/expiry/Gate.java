@@ -28,7 +28,7 @@ public final class Gate {
 
     /** The key's record, or {@code NONE} if the command must treat it as absent. */
     public int find(Database database, Bytes key, boolean toWrite) {
-        int ref = database.contents.store.find(key);
+        int ref = database.locate(key);
         if (ref == NONE) {
             return NONE;
         }

@@ -1,8 +1,10 @@
 package dev.lapse.keyspace.query;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.keyspace.Annex;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
+import dev.lapse.keyspace.contents.DatabaseContents;
 import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.store.RecordStore;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a database's keys without being told their names. */
@@ -41,7 +44,7 @@ public final class Listing {
 
     /** A live key, for an observer, until the database is next used. It removes nothing and counts as nothing. */
     public @Nullable Entry peek(Bytes key) {
-        int ref = store.find(key);
+        int ref = database.locate(key);
         return ref == RecordStore.NONE || database.isDead(ref) ? null : database.entry(ref);
     }
 
@@ -51,6 +54,35 @@ public final class Listing {
     }
 
     private long scan(long cursor, int count, boolean removesGhosts, Consumer<Entry> visitor) {
+        // Some clients keep a cursor in an int. The store's are even, so half of one says as much.
+        long from = (cursor << 1) & (RecordStore.END - 1);
+        Annex annex = database.annex;
+        long next =
+                annex == null ? scanStore(from, count, removesGhosts, visitor) : scanWith(annex, from, count, visitor);
+        return (next & (RecordStore.END - 1)) >>> 1;
+    }
+
+    /** The two stores have the same order, so a step ends where the first of theirs does. */
+    private long scanWith(Annex annex, long from, int count, Consumer<Entry> visitor) {
+        IntStream.Builder annexed = IntStream.builder();
+        long annexEnd = annex.contents.store.scan(from, count, annexed);
+        long end = Math.min(annexEnd, scanStore(from, count, false, before(annexEnd, visitor)));
+        DatabaseContents.Cursor entry = annex.contents.new Cursor(database.index());
+        annexed.build()
+                .filter(ref -> !annex.isDead(ref, keyspace.now()))
+                .forEach(ref -> before(end, visitor).accept(entry.at(ref)));
+        return end;
+    }
+
+    private static Consumer<Entry> before(long end, Consumer<Entry> visitor) {
+        return entry -> {
+            if (Integer.toUnsignedLong(entry.key().hashCode()) < end) {
+                visitor.accept(entry);
+            }
+        };
+    }
+
+    private long scanStore(long from, int count, boolean removesGhosts, Consumer<Entry> visitor) {
         List<Bytes> ghosts = new ArrayList<>();
         int[] seen = {0};
         IntConsumer look = ref -> {
@@ -61,8 +93,7 @@ public final class Listing {
                 ghosts.add(store.key(ref).copy());
             }
         };
-        // Some clients keep a cursor in an int. The store's are even, so half of one says as much.
-        long next = (cursor << 1) & (RecordStore.END - 1);
+        long next = from;
         do {
             next = store.scan(next, count - seen[0], look);
         } while (next < RecordStore.END && seen[0] < count);
@@ -70,11 +101,12 @@ public final class Listing {
             keyspace.gate.find(database, ghost, false);
             endRemoval();
         }
-        return (next & (RecordStore.END - 1)) >>> 1;
+        return next;
     }
 
     /** Visits every live key. The visitor must not use the database. */
     public void forEach(Consumer<Entry> visitor) {
+        takeOverAnnex();
         for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
             if (!database.isDead(ref)) {
                 visitor.accept(database.entry(ref));
@@ -84,6 +116,7 @@ public final class Listing {
 
     /** Visits every stored key, ghosts included. The visitor must not use the database. */
     public void forEachStored(Consumer<Entry> visitor) {
+        takeOverAnnex();
         for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
             visitor.accept(database.entry(ref));
         }
@@ -91,7 +124,7 @@ public final class Listing {
 
     /** As {@link #peek(Bytes)}, for a key that is stored, dead or alive. */
     public @Nullable Entry stored(Bytes key) {
-        int ref = store.find(key);
+        int ref = database.locate(key);
         return ref == RecordStore.NONE ? null : database.entry(ref);
     }
 
@@ -107,6 +140,11 @@ public final class Listing {
     }
 
     public @Nullable Bytes randomKey() {
+        Annex annex = database.annex;
+        int annexed = annex == null ? RecordStore.NONE : randomIn(annex);
+        if (annex != null && annexed != RecordStore.NONE) {
+            return annex.contents.store.key(annexed);
+        }
         boolean showsGhosts = keyspace.isReplica() && keyspace.policy().countsGhosts();
         int ref = RecordStore.NONE;
         for (int tries = 0; tries < RANDOM_TRIES; tries++) {
@@ -124,6 +162,23 @@ public final class Listing {
         }
         ref = showsGhosts ? ref : store.counters().randomLive(keyspace.now(), keyspace.random);
         return ref == RecordStore.NONE ? null : store.key(ref);
+    }
+
+    /** A live key as often as the annex's share of them says, and otherwise {@code NONE}. */
+    private int randomIn(Annex annex) {
+        long live = database.counts().live();
+        long inStore = store.counters().stored() - store.counters().dueBefore(keyspace.now());
+        return live == 0 || keyspace.random.nextLong(live) < inStore
+                ? RecordStore.NONE
+                : annex.contents.store.counters().randomLive(keyspace.now() - annex.shiftMillis(), keyspace.random);
+    }
+
+    /** For a walk over every key, which takes as long anyway. */
+    private void takeOverAnnex() {
+        Annex annex = database.annex;
+        if (annex != null) {
+            annex.takeOverAll();
+        }
     }
 
     /** Keys that a listing happens on have nothing to do with each other, so their deletes are no transaction. */

@@ -1,87 +1,106 @@
 package dev.lapse.keyspace.query;
 
+import dev.lapse.keyspace.Annex;
+import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.store.KeyCounters;
 import dev.lapse.store.RecordStore;
+import org.jspecify.annotations.Nullable;
 
 /** One database's figures at the keyspace's present instant. None of them walks the keys. */
 public final class ReportedCounts {
     private static final int RECOUNT_STEP = 4096;
 
-    private final Keyspace keyspace;
-    private final KeyCounters counters;
+    /** A figure of one store, at an instant of the clock that its deadlines are by. */
+    private interface Figure {
+        long of(KeyCounters counters, long now);
+    }
 
-    public ReportedCounts(Keyspace keyspace, KeyCounters counters) {
+    private final Keyspace keyspace;
+    private final KeyCounters main;
+    private final @Nullable Annex annex;
+
+    public ReportedCounts(Keyspace keyspace, Database database) {
         this.keyspace = keyspace;
-        this.counters = counters;
+        this.main = database.counters();
+        this.annex = database.annex;
     }
 
     public long live() {
-        return counters.stored() - ghosts();
+        return sum((counters, now) -> counters.stored() - counters.dueBefore(now));
     }
 
     public long ghosts() {
-        return counters.dueBefore(keyspace.now());
+        return sum(KeyCounters::dueBefore);
     }
 
     /** The keys that a writable replica has to expire by itself. */
     public long expiringLocally() {
-        return counters.timedLocally();
+        return main.timedLocally();
     }
 
     public long ghostBytes() {
-        return counters.bytesDueBefore(keyspace.now());
+        return sum(KeyCounters::bytesDueBefore);
     }
 
     public long oldestGhostAgeMillis() {
-        return counters.first(false) == RecordStore.NONE
-                ? 0
-                : Math.max(0, keyspace.now() - counters.earliestBound(false));
+        return main.first(false) == RecordStore.NONE ? 0 : Math.max(0, keyspace.now() - main.earliestBound(false));
     }
 
     /** The live keys that will be dead this many milliseconds from now. */
     public long dyingWithin(long millis) {
-        return counters.dueBefore(keyspace.now() + millis) - ghosts();
+        return sum((counters, now) -> counters.dueBefore(now + millis)) - ghosts();
     }
 
     /** What {@code DBSIZE} says, which depends on the expiry mode. */
     public long reported() {
-        return keyspace.policy().countsGhosts() ? counters.stored() : live();
+        return keyspace.policy().countsGhosts() ? main.stored() : live();
     }
 
     /** How many of the {@link #reported()} keys have a deadline. */
     public long reportedWithDeadline() {
-        return counters.expiringFrom(keyspace.policy().countsGhosts() ? 0 : keyspace.now());
+        return keyspace.policy().countsGhosts() ? main.expiringFrom(0) : sum(KeyCounters::expiringFrom);
     }
 
     /** The keys that can die or have, ghosts included. */
     public long mortal() {
-        return counters.timed();
+        return sum((counters, now) -> counters.timed());
+    }
+
+    /** In cluster mode. It includes a key whose removal is yet to come. */
+    public long storedInSlot(int slot) {
+        return sum((counters, now) -> counters.storedInSlot(slot));
     }
 
     public long averageTimeLeftMillis() {
-        return counters.averageTimeLeftMillis(keyspace.now());
+        return main.averageTimeLeftMillis(keyspace.now());
     }
 
     /** Whether {@link #liveUnderPrefix} would have to finish counting new prefixes first. */
     public boolean isRecounting() {
-        return counters.isRecounting();
+        return sum((counters, now) -> counters.isRecounting() ? 1 : 0) > 0;
     }
 
     /** The live keys under the prefix at this position in {@code counted-prefixes}. */
     public long liveUnderPrefix(int position) {
-        return recounted().liveUnderPrefix(position, keyspace.now());
+        return sum((counters, now) -> recounted(counters).liveUnderPrefix(position, now));
     }
 
     public long ghostsUnderPrefix(int position) {
-        return recounted().storedUnderPrefix(position) - liveUnderPrefix(position);
+        return sum((counters, now) -> recounted(counters).storedUnderPrefix(position)) - liveUnderPrefix(position);
     }
 
     public long dyingUnderPrefixWithin(int position, long millis) {
-        return liveUnderPrefix(position) - counters.liveUnderPrefix(position, keyspace.now() + millis);
+        return liveUnderPrefix(position) - sum((counters, now) -> counters.liveUnderPrefix(position, now + millis));
     }
 
-    private KeyCounters recounted() {
+    private long sum(Figure figure) {
+        long now = keyspace.now();
+        return figure.of(main, now)
+                + (annex == null ? 0 : figure.of(annex.contents.store.counters(), now - annex.shiftMillis()));
+    }
+
+    private static KeyCounters recounted(KeyCounters counters) {
         while (counters.isRecounting()) {
             counters.recount(RECOUNT_STEP);
         }

@@ -79,7 +79,7 @@ public final class SoonestKeys {
     /** Returns whether that was the last. */
     public boolean step() {
         frontier = Math.max(frontier, keyspace.now());
-        inTable |= database.counters().isRecounting();
+        inTable |= database.counters().isRecounting() || database.annex != null;
         return inTable ? stepInTable() : stepInIndex();
     }
 

@@ -197,6 +197,12 @@ public final class SnapshotLoader implements AutoCloseable {
         spent = true;
     }
 
+    /** In place of {@link #install()}: the keys, which the caller takes over. */
+    public Dataset takeKeys() {
+        spent = true;
+        return dataset;
+    }
+
     public static void replaceFunctions(Engine engine, List<Bytes> sources) throws IOException {
         FunctionLibraries libraries = engine.functionLibraries();
         if (libraries == null && !sources.isEmpty()) {

@@ -111,6 +111,9 @@ public final class Snapshots implements SnapshotLoad {
             if (engine.keyspace().isSnapshotting()) {
                 return engine.keyspace().tidy(slice) ? 0 : WINDING_UP_NANOS;
             }
+            if (engine.keyspace().isMerging()) {
+                return WINDING_UP_NANOS;
+            }
             start(job);
         }
 

@@ -19,7 +19,7 @@ public final class Backlog {
     private long end;
 
     /** How much of the stream lies before the first byte that is kept. */
-    long start() {
+    public long start() {
         return start;
     }
 

@@ -29,6 +29,7 @@ public final class History {
     private String id;
     private String formerId = NO_ID;
     private long forkOffset = -1;
+    private long brokenAt = -1;
     private int database;
 
     /** False while changes are not being recorded, and so no one can resume from here. */
@@ -70,7 +71,7 @@ public final class History {
     /** Whether a replica that has this much of that stream can be sent just the rest. */
     public boolean canResume(String streamId, long offset) {
         boolean shared = streamId.equalsIgnoreCase(id) || (streamId.equalsIgnoreCase(formerId) && offset <= forkOffset);
-        return kept && shared && offset >= backlog.start() && offset <= offset();
+        return kept && shared && offset > brokenAt && offset >= backlog.start() && offset <= offset();
     }
 
     /** Records this node's own effects from here on. The next one names its database, for a reader that starts here. */
@@ -121,6 +122,12 @@ public final class History {
         formerId = id;
         forkOffset = offset();
         rename(newId);
+    }
+
+    /** The data has changed at this offset in a way that the stream does not tell, so no one who is short of it can go on. */
+    public void breakAt(long offset) {
+        brokenAt = offset;
+        onNewId.run();
     }
 
     /** The data is, or is about to be, no stream's result. */

@@ -8,9 +8,11 @@ import dev.lapse.value.Sample;
 import dev.lapse.value.Walk;
 import dev.lapse.value.layout.Element;
 import dev.lapse.value.layout.PackedList;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +105,18 @@ public final class HashValue implements Perishable {
         Bytes value = get(field);
         if (value != null && (table != null || deadline != NEVER)) {
             asTable().put(field, value, deadline);
+        }
+    }
+
+    /** Replaces each deadline that a field has, hidden or not. If the function leaves the first alone, it has to leave them all. */
+    public void changeDeadlines(LongUnaryOperator change) {
+        hideBefore(SHOW_ALL);
+        if (change.applyAsLong(firstDeadline()) != firstDeadline()) {
+            List<Bytes> fields = new ArrayList<>();
+            forEach((field, value) -> fields.add(field.copy()));
+            fields.stream()
+                    .filter(field -> deadline(field) != NEVER)
+                    .forEach(field -> setDeadline(field, change.applyAsLong(deadline(field))));
         }
     }
 

@@ -6,7 +6,6 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EvictionPolicy;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.PrimaryAddress;
-import dev.lapse.keyspace.eviction.Eviction;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
@@ -139,7 +138,7 @@ class ExpiryFeedTest extends NodeTest {
         node.engine().config().set(ExpirySettings.MAXMEMORY, 1L);
         world.advance(1);
 
-        client.expect("KEYS *", List.of(Eviction.FEED_KEY.toString())).expect("XLEN __expired__", 1);
+        client.expect("KEYS *", List.of("__expired__")).expect("XLEN __expired__", 1);
     }
 
     @Test

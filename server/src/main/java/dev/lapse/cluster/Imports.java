@@ -1,0 +1,110 @@
+package dev.lapse.cluster;
+
+import dev.lapse.bytes.Bytes;
+import dev.lapse.engine.client.Suspension;
+import dev.lapse.engine.dispatch.Call;
+import dev.lapse.engine.memory.Reclaimer;
+import dev.lapse.resp.ErrorReply;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving primary's side of a move. It keeps an import until the giver has replaced it, completed it, or been seen to give
+ * it up: the giver may have released the slots, and then this is the only copy of their keys.
+ */
+record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer reclaimer) {
+    static final String READY = "ready";
+
+    /** {@code CLUSTER IMPORT giver attempt kind body [shift]}. */
+    void take(Call call) {
+        String giver = call.arg(2).toString();
+        long attempt = call.integer(3);
+        Change.Kind kind = Stream.of(Change.Kind.BEGIN, Change.Kind.SNAPSHOT, Change.Kind.EFFECTS, Change.Kind.ADOPT)
+                .filter(each -> call.arg(4).is(each.name()) && call.count() == (each == Change.Kind.ADOPT ? 7 : 6))
+                .findFirst()
+                .orElseThrow(ErrorReply::syntax);
+        Bytes body = call.arg(5).copy();
+        long shiftMillis = kind == Change.Kind.ADOPT ? call.integer(6) : 0;
+        Suspension waiting = call.suspend();
+        changes.make(
+                () -> switch (kind) {
+                    case BEGIN -> begin(giver, attempt, ClusterCommands.parsed(body, SlotSet::parse));
+                    case ADOPT -> adopt(giver, attempt, ClusterCommands.parsed(body, SlotMap::parse), shiftMillis);
+                    default -> add(giver, attempt, kind, body);
+                },
+                error -> {
+                    Import arriving = shard.arriving();
+                    boolean ready = arriving != null
+                            && arriving.isWithin(Export.LAST_BYTES)
+                            && shard.transfer().isIdle();
+                    if (error == null) {
+                        waiting.resume(reply -> reply.array(1).bulk(ready ? READY : "busy"));
+                    } else {
+                        waiting.fail(error);
+                    }
+                });
+    }
+
+    /** Null unless the giver's own log shows that the present import will never be completed. */
+    @Nullable
+    Change dropIfGivenUp() {
+        Import arriving = shard.arriving();
+        Report giver = arriving == null ? null : neighbours.reportOf(arriving.giver);
+        boolean givenUp = arriving != null
+                && giver != null
+                && giver.attempts() >= arriving.attempt
+                && (giver.attempts() > arriving.attempt || !giver.moving());
+        return givenUp ? new Change(Change.Kind.DROP, List.of(), Bytes.EMPTY) : null;
+    }
+
+    private Change begin(String giver, long attempt, SlotSet slots) {
+        ShardState state = shard.requireState();
+        Import arriving = shard.arriving();
+        if (state.move() != null
+                || (arriving != null && !(arriving.giver.equals(giver) && arriving.attempt < attempt))) {
+            throw new ErrorReply("TRYAGAIN This shard takes part in another move");
+        }
+        if (state.own().left()
+                || state.map().shard(giver) == null
+                || slots.stream().anyMatch(shard.slots()::has)) {
+            throw new ErrorReply("ERR This shard does not expect those slots from that one");
+        }
+        return new Change(Change.Kind.BEGIN, List.of(giver, String.valueOf(attempt), slots.toString()), Bytes.EMPTY);
+    }
+
+    private @Nullable Change add(String giver, long attempt, Change.Kind kind, Bytes body) {
+        Import arriving = require(giver, attempt);
+        if (arriving.failure() != null || reclaimer.isExhausted()) {
+            throw new ErrorReply("OOM The receiver cannot take the keys: "
+                    + Objects.requireNonNullElse(arriving.failure(), "its memory is full"));
+        }
+        return body.isEmpty() && arriving.hasWholeSnapshot() ? null : new Change(kind, List.of(), body);
+    }
+
+    /** A giver that did not hear the answer asks again, and by then the slots may even have moved on. */
+    private @Nullable Change adopt(String giver, long attempt, SlotMap map, long shiftMillis) {
+        Import arriving = shard.arriving();
+        ShardState state = shard.requireState();
+        if (arriving == null || !arriving.giver.equals(giver) || arriving.attempt != attempt) {
+            if (!state.map().hasCaughtUpWith(map, state.id())) {
+                throw new ErrorReply("ERR This shard does not have the keys of those slots");
+            }
+            return null;
+        }
+        ShardState next = state.with(state.map().merging(map, state.id(), arriving.slots));
+        return new Change(
+                Change.Kind.ADOPT,
+                List.of(String.valueOf(shiftMillis)),
+                Change.of(next).body());
+    }
+
+    private Import require(String giver, long attempt) {
+        Import arriving = shard.arriving();
+        if (arriving == null || !arriving.giver.equals(giver) || arriving.attempt != attempt) {
+            throw new ErrorReply("ERR That attempt at a move is over");
+        }
+        return arriving;
+    }
+}
