@@ -38,6 +38,9 @@ public final class Catalog {
         rows.put("quorum-set", new QuorumWrites());
         rows.put("quorum-get", new QuorumReads());
         rows.put("quorum-failover", new QuorumFailover());
+        rows.put("cluster-move", new ClusterMove());
+        rows.put("cluster-two", new ClusterSpeed(2));
+        rows.put("cluster-three", new ClusterSpeed(3));
         return rows;
     }
 }
