@@ -1,7 +1,7 @@
 package dev.lapse.cli.lab;
 
-import dev.lapse.embed.Link;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /** How far the counts of primary and replica part when many keys expire at once. */
 final class Drift {
@@ -41,9 +41,9 @@ final class Drift {
                 "Drift on a delayed link",
                 "5,000 keys expire at once, and a relay delays replication by 1 s.",
                 trial -> {
-                    Link link = trial.relay();
+                    Consumer<Duration> delay = trial.replication.prepareDelay();
                     long deadline = expireTogether(trial);
-                    link.delay(Duration.ofMillis(DELAY_MILLIS));
+                    delay.accept(Duration.ofMillis(DELAY_MILLIS));
                     return watch(trial, deadline);
                 });
     }

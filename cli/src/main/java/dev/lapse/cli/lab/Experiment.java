@@ -3,7 +3,7 @@ package dev.lapse.cli.lab;
 import java.util.List;
 
 /**
- * One question put to a pair of servers.
+ * One question put to a primary and its replica.
  *
  * @param id the experiment's number, with a letter where it has several parts
  * @param name what its timeline's file is called
@@ -29,7 +29,8 @@ record Experiment(String id, String name, String title, String setUp, Procedure 
                 JobGuard.releasedLocks(),
                 Events.experiment(),
                 WritableReplica.experiment(),
-                Failover.experiment());
+                Failover.experiment(),
+                LockFailover.experiment());
     }
 
     /** A number alone names all its parts. */

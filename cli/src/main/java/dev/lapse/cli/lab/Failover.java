@@ -26,7 +26,7 @@ final class Failover {
         Info before = trial.replica.info();
         long promotion = Pace.nowMillis();
         timeline.add(0, before.storedKeys(), before.keyspaceTotal("keys"));
-        trial.promoteReplica();
+        trial.replication.promoteReplica();
         Info after = before;
         long clearedMillis = -1;
         for (long elapsed = 0; elapsed < (clearedMillis < 0 ? PATIENCE_MILLIS : SHORTEST_WATCH_MILLIS); ) {

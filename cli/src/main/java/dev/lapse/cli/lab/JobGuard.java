@@ -1,6 +1,7 @@
 package dev.lapse.cli.lab;
 
-import dev.lapse.embed.Link;
+import dev.lapse.cli.remote.WireException;
+import java.util.stream.IntStream;
 
 /** Whether a worker that asks the replica before it takes a lock skips jobs that nobody holds. */
 final class JobGuard {
@@ -23,7 +24,7 @@ final class JobGuard {
                 "4b",
                 "job-guard-released",
                 "The job guard, on a stalled link",
-                "The locks of 100 jobs are released on the primary while a relay holds replication back.",
+                "The locks of 100 jobs are released on the primary while nothing reaches the replica. A worker that gets an error from the replica asks the primary.",
                 JobGuard::afterRelease);
     }
 
@@ -39,22 +40,42 @@ final class JobGuard {
     }
 
     private static String afterRelease(Trial trial) {
-        Link link = trial.relay();
+        Runnable stall = trial.replication.prepareStall();
         Keys locks = trial.keys(trial.primary, "job", JOBS);
         locks.each(trial.primary, "SET", "first-worker", "EX", 60);
         trial.settle();
-        link.hold();
+        stall.run();
         locks.each(trial.primary, "DEL");
-        return skipsFreeJobs(trial, locks)
-                ? "The worker skips jobs that nobody holds, because the replica has not heard of their release."
+        if (skipsFreeJobs(trial, locks)) {
+            return "The worker skips jobs that nobody holds, because the replica has not heard of their release.";
+        }
+        return trial.replica.attempt("EXISTS", locks.name(0)).isEmpty()
+                ? "The worker skips no free job, because the replica says that it cannot know."
                 : "The worker skips no free job.";
     }
 
     private static boolean skipsFreeJobs(Trial trial, Keys locks) {
-        long byGet = trial.record("Skipped after replica GET", locks.countAnswering(trial.replica, "GET"));
-        long byExists = trial.record("Skipped after replica EXISTS", locks.countAnswering(trial.replica, "EXISTS"));
+        long byGet = trial.record("Skipped after replica GET", shownLocked(trial, locks, "GET"));
+        long byExists = trial.record("Skipped after replica EXISTS", shownLocked(trial, locks, "EXISTS"));
         long free = locks.countAnswering(trial.primary, "SET", "next-worker", "NX", "EX", 60);
         trial.record("Free, by SET NX on the primary", free);
         return Math.max(byGet, byExists) > JOBS - free;
+    }
+
+    private static long shownLocked(Trial trial, Keys locks, String command) {
+        return IntStream.range(0, JOBS)
+                .filter(job -> showsLocked(trial, locks.slice(job, job + 1), command))
+                .count();
+    }
+
+    private static boolean showsLocked(Trial trial, Keys lock, String command) {
+        try {
+            return lock.countAnswering(trial.replica, command) > 0;
+        } catch (WireException e) {
+            if (e.isRefusal() && e.getMessage().contains("MASTERDOWN")) {
+                return false;
+            }
+            throw e;
+        }
     }
 }

@@ -4,6 +4,7 @@ import dev.lapse.cli.remote.Wire;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +27,14 @@ record Keys(String group, int from, int to) {
 
     /** Runs a command on each key, with the options after the key's name, and returns the replies. */
     List<@Nullable Object> each(Wire node, String command, Object... options) {
+        return each(node, number -> words(command, name(number), options));
+    }
+
+    List<@Nullable Object> each(Wire node, IntFunction<List<Object>> commandOfNumber) {
         List<@Nullable Object> replies = new ArrayList<>(size());
         for (int start = from; start < to; start += BATCH) {
             replies.addAll(node.pipeline(IntStream.range(start, Math.min(to, start + BATCH))
-                    .mapToObj(number -> words(command, name(number), options))
+                    .mapToObj(commandOfNumber)
                     .toList()));
         }
         return replies;

@@ -3,21 +3,24 @@ package dev.lapse.cli.lab;
 import dev.lapse.cli.remote.Wire;
 import dev.lapse.cli.remote.WireException;
 import java.io.PrintWriter;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** Owns the pairs, and runs each experiment on all of them at once. */
+/** Owns the columns, and runs each experiment on all of them at once. */
 final class Lab implements AutoCloseable {
     private static final long SWEEP_PATIENCE_MILLIS = 3000;
+    private static final int ATTEMPTS = 3;
 
     private final Pace pace;
     private final PrintWriter progress;
-    private final List<Server> servers = new ArrayList<>();
-    private final List<Pair> pairs = new ArrayList<>();
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private final List<Column> columns = new ArrayList<>();
     private final List<String> leftBehind = new CopyOnWriteArrayList<>();
 
     Lab(Pace pace, PrintWriter progress) {
@@ -27,10 +30,16 @@ final class Lab implements AutoCloseable {
 
     void addThrowawayPair(String about, Supplier<Server> launcher) {
         Server primary = launcher.get();
-        servers.add(primary);
+        stops.push(primary.stop());
         Server replica = launcher.get();
-        servers.add(replica);
+        stops.push(replica.stop());
         add(Pair.join(about, primary.address(), replica.address()));
+    }
+
+    void addQuorum() {
+        QuorumColumn column = QuorumColumn.start();
+        stops.push(column.quorum()::close);
+        columns.add(column);
     }
 
     /** No command tells whether the sweeper is on. The lab leaves it on, so it must first see that it found it so. */
@@ -50,11 +59,11 @@ final class Lab implements AutoCloseable {
     }
 
     private void add(Pair pair) {
-        long namesakes = pairs.stream()
+        long namesakes = columns.stream()
                 .filter(other ->
                         other.label().equals(pair.label()) || other.label().startsWith(pair.label() + " ("))
                 .count();
-        pairs.add(namesakes == 0 ? pair : pair.labelled(pair.label() + " (" + (namesakes + 1) + ")"));
+        columns.add(namesakes == 0 ? pair : pair.labelled(pair.label() + " (" + (namesakes + 1) + ")"));
     }
 
     Results run(List<Experiment> experiments) {
@@ -67,8 +76,8 @@ final class Lab implements AutoCloseable {
         }
         pace.check();
         return new Results(
-                pairs.stream().map(Pair::label).toList(),
-                pairs.stream().map(Pair::about).toList(),
+                columns.stream().map(Column::label).toList(),
+                columns.stream().map(Column::about).toList(),
                 sections);
     }
 
@@ -78,21 +87,40 @@ final class Lab implements AutoCloseable {
     }
 
     private List<Outcome> runEverywhere(Experiment experiment) {
-        List<CompletableFuture<Outcome>> trials = pairs.stream()
-                .map(pair -> CompletableFuture.supplyAsync(
-                        () -> runOn(pair, experiment.procedure()),
-                        task -> new Thread(task, "lab " + pair.label()).start()))
+        List<CompletableFuture<Outcome>> trials = columns.stream()
+                .map(column -> CompletableFuture.supplyAsync(
+                        () -> runUndisturbed(column, experiment),
+                        task -> new Thread(task, "lab " + column.label()).start()))
                 .toList();
         // Every trial must have cleaned up before the failure of one is let out.
         CompletableFuture.allOf(trials.toArray(CompletableFuture<?>[]::new)).join();
         return trials.stream().map(CompletableFuture::join).toList();
     }
 
-    private Outcome runOn(Pair pair, Experiment.Procedure procedure) {
+    /** On a crowded machine a quorum can elect another primary in the middle of an experiment, which ends it. */
+    private Outcome runUndisturbed(Column column, Experiment experiment) {
+        try {
+            for (int attempt = 1; ; attempt++) {
+                long term = column.term();
+                Outcome outcome = runOn(column, experiment.procedure());
+                if (outcome.ran() || attempt == ATTEMPTS || column.term() == term) {
+                    return outcome;
+                }
+                pace.check();
+                progress.printf("      Again on %s, which had an election. %s%n", column.label(), outcome.sentence());
+                progress.flush();
+            }
+        } catch (LabException | WireException | CancellationException e) {
+            return Outcome.failed(e.getMessage() + ".");
+        }
+    }
+
+    private Outcome runOn(Column column, Experiment.Procedure procedure) {
         Undo undo = new Undo();
-        try (Wire primary = Wire.open(pair.primary());
-                Wire replica = Wire.open(pair.replica())) {
-            return new Trial(primary, replica, pace, undo).run(procedure);
+        try (Wire primary = Wire.open(column.primary());
+                Wire replica = Wire.open(column.replica())) {
+            return new Trial(primary, replica, column.replication(primary, replica, pace, undo), pace, undo)
+                    .run(procedure);
         } catch (LabException.NotPossible e) {
             return Outcome.notRun(String.valueOf(e.getMessage()));
         } catch (WireException e) {
@@ -103,17 +131,17 @@ final class Lab implements AutoCloseable {
             return Outcome.failed(e.getMessage() + ".");
         } finally {
             List<String> failures = undo.run();
-            if (pair.borrowed()) {
+            if (column.borrowed()) {
                 leftBehind.addAll(failures);
-                awaitReplica(pair);
+                awaitReplica(column);
             }
         }
     }
 
     /** The replica has dropped the lab's keys only once it has caught up. This wait is not for Ctrl-C to cut short. */
-    private void awaitReplica(Pair pair) {
-        try (Wire primary = Wire.open(pair.primary());
-                Wire replica = Wire.open(pair.replica())) {
+    private void awaitReplica(Column column) {
+        try (Wire primary = Wire.open(column.primary());
+                Wire replica = Wire.open(column.replica())) {
             Pair.settle(primary, replica, new Pace());
         } catch (WireException | LabException e) {
             leftBehind.add("could not confirm that the replica is in step again (" + e.getMessage() + ")");
@@ -123,8 +151,6 @@ final class Lab implements AutoCloseable {
     @Override
     public void close() {
         // Replicas go first, or they would report the loss of their primaries.
-        for (int i = servers.size() - 1; i >= 0; i--) {
-            servers.get(i).stop().run();
-        }
+        stops.forEach(Runnable::run);
     }
 }

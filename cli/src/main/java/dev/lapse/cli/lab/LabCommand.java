@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
         name = "lab",
         header = "Shows by experiment what a replica does with expired keys.",
         description = "Runs each experiment on a throwaway primary and replica in each of Lapse's three expiry modes,"
-                + " and on any servers that you add, and prints one comparison.",
+                + " on a quorum of three, and on any servers that you add, and prints one comparison.",
         sortOptions = false,
         abbreviateSynopsis = true,
         footer = {
@@ -31,7 +31,8 @@ import picocli.CommandLine.Spec;
             "Experiments:",
             "  1 ghost count; 2 one expired lock; drift 3a on a healthy link, 3b on a",
             "  delayed link, 3c among long-lived keys; the job guard 4a after a worker",
-            "  dies, 4b on a stalled link; 5 events; 6 a writable replica; 7 failover",
+            "  dies, 4b on a stalled link; 5 events; 6 a writable replica; 7 failover;",
+            "  8 a lock across a failover",
             "",
             "Examples:",
             "  lapse lab",
@@ -140,6 +141,7 @@ public final class LabCommand implements Callable<Integer> {
             Files.createDirectories(outFolder);
         }
         Results.MODES.forEach(mode -> lab.addThrowawayPair(Results.about(mode), () -> Server.embedded(mode)));
+        lab.addQuorum();
         binaries.forEach(binary -> lab.addThrowawayPair(
                 "The real server, started for this run from the program that was given.", () -> binary.start(pace)));
         borrowed.forEach(lab::addRunningPair);

@@ -4,13 +4,8 @@ import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
 
-/**
- * A primary and its replica: one column of the comparison.
- *
- * @param about a sentence that explains the label
- * @param borrowed whether the servers are somebody else's and outlive the lab
- */
-record Pair(String label, String about, Address primary, Address replica, boolean borrowed) {
+/** A primary and its asynchronous replica. */
+record Pair(String label, String about, Address primary, Address replica, boolean borrowed) implements Column {
     private static final long SYNC_PATIENCE_MILLIS = 20_000;
 
     /** Makes one fresh server the replica of another. */
@@ -50,6 +45,11 @@ record Pair(String label, String about, Address primary, Address replica, boolea
             throw new LabException(node + " holds keys (" + info.storedKeys() + "). The lab runs only on an empty pair;"
                     + " lapse audit examines one that is in use");
         }
+    }
+
+    @Override
+    public Replication replication(Wire primaryWire, Wire replicaWire, Pace pace, Undo undo) {
+        return new PairReplication(primaryWire, replicaWire, pace, undo);
     }
 
     Pair labelled(String newLabel) {

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * The outcome of every experiment on every pair. The first columns are Lapse's modes, in the order of MODES.
+ * The outcome of every experiment in every column. The first are Lapse's modes, in the order of MODES, and then its quorum.
  *
  * @param explanations a sentence on each column
  */
 record Results(List<String> columns, List<String> explanations, List<Section> sections) {
     static final List<Lapse.Mode> MODES = List.of(Lapse.Mode.values());
     static final String QUESTION = "What does a replica do with expired keys?";
-    static final String COLUMNS = "Each column is a primary with one replica";
+    static final String COLUMNS = "Each column is a primary and a replica";
 
     static String about(Lapse.Mode mode) {
         return switch (mode) {
@@ -92,7 +92,7 @@ record Results(List<String> columns, List<String> explanations, List<Section> se
                     missing.add(section.experiment().id());
                 }
             }
-            if (column >= MODES.size() && !ran.isEmpty()) {
+            if (column > MODES.size() && !ran.isEmpty()) {
                 sentences.add(likeness(column, ran));
             }
             if (!missing.isEmpty()) {

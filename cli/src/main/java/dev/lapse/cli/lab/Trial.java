@@ -1,17 +1,13 @@
 package dev.lapse.cli.lab;
 
-import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
-import dev.lapse.cli.remote.WireException;
-import dev.lapse.embed.Link;
-import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * One experiment under way on one pair. Every change to a server goes through a method that first notes how to undo it,
- * so the pair can be put back wherever the experiment stops.
+ * One experiment under way in one column. Every change to a server goes through a method that first notes how to undo it,
+ * so the servers can be put back wherever the experiment stops.
  */
 final class Trial {
     /** Covers the rounding of clocks to milliseconds when the lab waits for a deadline to pass. */
@@ -19,14 +15,16 @@ final class Trial {
 
     final Wire primary;
     final Wire replica;
+    final Replication replication;
     final Pace pace;
     private final Undo undo;
     private final Map<String, Object> figures = new LinkedHashMap<>();
     private Timeline timeline = new Timeline("", List.of());
 
-    Trial(Wire primary, Wire replica, Pace pace, Undo undo) {
+    Trial(Wire primary, Wire replica, Replication replication, Pace pace, Undo undo) {
         this.primary = primary;
         this.replica = replica;
+        this.replication = replication;
         this.pace = pace;
         this.undo = undo;
     }
@@ -53,7 +51,7 @@ final class Trial {
     }
 
     void settle() {
-        Pair.settle(primary, replica, pace);
+        replication.settle();
     }
 
     /** Names keys that are about to be written to the node. */
@@ -70,6 +68,8 @@ final class Trial {
         keys.each(primary, "SET", value, "PX", ttlMillis);
         settle();
         pace.sleep(ttlMillis + GRACE_MILLIS);
+        // A follower in a quorum learns from the log that the deadline has passed.
+        settle();
         return keys;
     }
 
@@ -84,13 +84,7 @@ final class Trial {
         long leadMillis = 1000 + 2 * (Pace.nowMillis() - start);
         long deadline = Pace.nowMillis() + leadMillis;
         long unixMillis = primary.timeMicros() / 1000 + leadMillis;
-        if (spacingMillis == 0) {
-            keys.each(primary, "PEXPIREAT", unixMillis);
-        } else {
-            for (int n = 0; n < keys.size(); n++) {
-                primary.call("PEXPIREAT", keys.name(n), unixMillis + n * spacingMillis);
-            }
-        }
+        keys.each(primary, n -> List.of("PEXPIREAT", keys.name(n), unixMillis + n * spacingMillis));
         settle();
         if (Pace.nowMillis() >= deadline) {
             throw new LabException("the machine is too busy: the keys were due before they were all in place");
@@ -108,58 +102,6 @@ final class Trial {
     }
 
     void configure(Wire node, String setting, String value) {
-        String old = Wire.text(node.list("CONFIG", "GET", setting).get(1));
-        change(node, List.of("CONFIG", "SET", setting, value), "CONFIG", "SET", setting, old);
-    }
-
-    void promoteReplica() {
-        redirectReplica("NO", "ONE");
-    }
-
-    /** Routes replication through a relay that the experiment controls. */
-    Link relay() {
-        InetSocketAddress target = loopbackAddress(primary);
-        loopbackAddress(replica);
-        Link link = Link.to(target);
-        undo.close(link);
-        redirectReplica("127.0.0.1", link.port());
-        try {
-            settle();
-        } catch (LabException e) {
-            throw new LabException.NotPossible("the replica cannot reach the lab's relay on loopback.");
-        }
-        return link;
-    }
-
-    private static InetSocketAddress loopbackAddress(Wire node) {
-        InetSocketAddress address =
-                new InetSocketAddress(node.address().host(), node.address().port());
-        if (address.isUnresolved() || !address.getAddress().isLoopbackAddress()) {
-            throw new LabException.NotPossible("the lab can slow a link only between servers on loopback.");
-        }
-        return address;
-    }
-
-    private void redirectReplica(Object host, Object port) {
-        Info before = replica.info();
-        change(
-                replica,
-                List.of("SLAVEOF", host, port),
-                "SLAVEOF",
-                before.text("master_host"),
-                before.text("master_port"));
-    }
-
-    /** A change whose reply is lost may have been made, so only a refusal leaves nothing to undo. */
-    private void change(Wire node, List<Object> command, Object... inverse) {
-        undo.command(node, inverse);
-        try {
-            node.call(command.toArray());
-        } catch (WireException e) {
-            if (e.isRefusal()) {
-                undo.forgetLatest();
-            }
-            throw e;
-        }
+        undo.configure(node, setting, value);
     }
 }

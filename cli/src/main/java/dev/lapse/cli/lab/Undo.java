@@ -3,7 +3,6 @@ package dev.lapse.cli.lab;
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Wire;
 import dev.lapse.cli.remote.WireException;
-import dev.lapse.embed.Link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,15 +19,19 @@ final class Undo {
 
     private final Deque<Step> steps = new ArrayDeque<>();
 
+    void note(String description, Runnable action) {
+        steps.push(new Step(description, action));
+    }
+
     void note(Wire node, String description, Consumer<Wire> action) {
         Address address = node.address();
-        steps.push(new Step(description + " on " + address, () -> {
+        note(description + " on " + address, () -> {
             try (Wire wire = Wire.open(address)) {
                 if (!new Pace().within(LOADING_PATIENCE_MILLIS, () -> doneUnlessLoading(wire, action))) {
                     action.accept(wire);
                 }
             }
-        }));
+        });
     }
 
     /** A replica refuses most commands while it takes in a full sync, which an earlier step may have started. */
@@ -51,12 +54,22 @@ final class Undo {
         note(node, description, wire -> wire.call(words));
     }
 
-    void close(Link link) {
-        steps.push(new Step("close the relay", link::close));
+    /** Runs a command. One whose reply is lost may have run, so only a refusal leaves nothing to undo. */
+    void change(Wire node, List<Object> command, Object... inverse) {
+        command(node, inverse);
+        try {
+            node.call(command.toArray());
+        } catch (WireException e) {
+            if (e.isRefusal()) {
+                steps.pop();
+            }
+            throw e;
+        }
     }
 
-    void forgetLatest() {
-        steps.pop();
+    void configure(Wire node, String setting, String value) {
+        String old = Wire.text(node.list("CONFIG", "GET", setting).get(1));
+        change(node, List.of("CONFIG", "SET", setting, value), "CONFIG", "SET", setting, old);
     }
 
     /** Tries every step, and returns a sentence for each that failed. */

@@ -20,7 +20,7 @@ final class WritableReplica {
     }
 
     private static String run(Trial trial) {
-        trial.configure(trial.replica, "slave-read-only", "no");
+        trial.replication.makeReplicaWritable();
         // Lapse saves a safety copy before a resync that drops most of its keys. These keep it from leaving that file.
         Keys shared = trial.keys(trial.primary, "shared", 2 * COUNT);
         shared.each(trial.primary, "SET", "value");
@@ -48,7 +48,7 @@ final class WritableReplica {
     private static void resyncInFull(Trial trial) {
         Info before = trial.replica.info();
         long fullSyncs = trial.primary.info().number("sync_full");
-        trial.promoteReplica();
+        trial.replication.promoteReplica();
         trial.replica.call("SLAVEOF", before.text("master_host"), before.text("master_port"));
         trial.settle();
         if (trial.primary.info().number("sync_full") == fullSyncs) {

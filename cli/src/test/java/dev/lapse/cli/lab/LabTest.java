@@ -43,19 +43,28 @@ class LabTest {
 
         assertThat(run.exitCode()).as(run.out() + run.err()).isZero();
         assertThat(run.prose())
-                .containsPattern("\\. Redis [\\d.]+ agrees with Lapse redis-7.4 on 10 of 10 findings")
-                .containsPattern("Your Redis [\\d.]+ agrees with Lapse redis-7.4 on 10 of 10 findings")
-                .contains("Lapse exact: Both counts follow the number of live locks.");
+                .containsPattern("\\. Redis [\\d.]+ agrees with Lapse redis-7.4 on 11 of 11 findings")
+                .containsPattern("Your Redis [\\d.]+ agrees with Lapse redis-7.4 on 11 of 11 findings")
+                .contains("Lapse exact, Lapse quorum: Both counts follow the number of live locks.")
+                .contains("Lapse quorum: The worker skips no free job, because the replica says that it cannot know.")
+                .contains("Lapse quorum: No lock is granted twice", "Lapse quorum has no result for 3b, 6.")
+                .doesNotContain("Lapse quorum agrees");
         assertThat(Files.readAllLines(out.resolve("figures.csv")))
                 .contains(
-                        "1. Ghost count,Replica DBSIZE,0,1000,1000,1000,1000",
-                        "1. Ghost count,Keys that GET returns,0,0,1000,0,0",
-                        "2. One expired lock,Replica TTL,-2,-2,0,-2,-2",
-                        "2. One expired lock,Primary DBSIZE,0,1,1,1,1",
-                        "\"4a. The job guard, after a worker dies\",Skipped after replica GET,0,0,100,0,0",
-                        "5. Events,Event on the replica,expired,del,del,del,del",
-                        "6. A writable replica's own keys,Left after a full resync,0,0,0,0,0",
-                        "7. Failover,Keys expired after promotion,20000,20000,20000,20000,20000");
+                        "1. Ghost count,Replica DBSIZE,0,1000,1000,0,1000,1000",
+                        "1. Ghost count,Keys that GET returns,0,0,1000,0,0,0",
+                        "2. One expired lock,Replica TTL,-2,-2,0,-2,-2,-2",
+                        "2. One expired lock,Primary DBSIZE,0,1,1,0,1,1",
+                        "\"4a. The job guard, after a worker dies\",Skipped after replica GET,0,0,100,0,0,0",
+                        "\"4b. The job guard, on a stalled link\",Skipped after replica GET,100,100,100,0,100,100",
+                        "\"4b. The job guard, on a stalled link\",\"Free, by SET NX on the primary\",100,100,100,100,100,100",
+                        "5. Events,Event on the replica,expired,del,del,expired,del,del",
+                        "6. A writable replica's own keys,Left after a full resync,0,0,0,,0,0",
+                        "7. Failover,Keys expired after promotion,20000,20000,20000,20000,20000,20000",
+                        "8. A lock across a failover,Granted by the cut-off primary,100,100,100,0,100,100",
+                        "8. A lock across a failover,Granted by its heir,100,100,100,100,100,100",
+                        "8. A lock across a failover,Locks granted twice,100,100,100,0,100,100",
+                        "8. A lock across a failover,Tokens given twice,100,100,100,0,100,100");
         assertThat(run.prose())
                 .startsWith("What does a replica do with expired keys? It keeps them until its primary deletes them.")
                 .contains("Lapse redis-3.0: Lapse set to imitate", "running already, at " + primary.name());
@@ -115,7 +124,7 @@ class LabTest {
 
     @Test
     void refusesBadArguments() {
-        assertRefused(lab("--only", "8"), "there is no experiment 8");
+        assertRefused(lab("--only", "9"), "there is no experiment 9");
         assertRefused(lab("--only", "3,3d"), "there is no experiment 3d");
         assertRefused(lab("--replica", "redis://unused.invalid"), "go together");
         assertRefused(lab("--server-binary", folder.resolve("missing").toString()), "missing");
