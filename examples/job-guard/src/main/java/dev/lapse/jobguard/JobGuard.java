@@ -1,8 +1,5 @@
 package dev.lapse.jobguard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.lapse.Lapse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,18 +8,24 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The story: workers share jobs, one of them dies, and its job is done all the same. */
+/** The story: workers share jobs, one dies, one is paused, the primary dies, and every step is done once all the same. */
 public final class JobGuard {
-    private static final List<String> JOBS = List.of("1", "2", "3", "4", "5");
-    private static final int DEATH_SECOND = 7;
+    static final List<String> JOBS = List.of("1", "2", "3", "4", "5");
 
-    private final Pair servers;
-    private final Pair oldRedis;
+    private static final int DEATH_SECOND = 7;
+    private static final int FAILOVER_SECOND = 9;
+    private static final int PAUSE_SECOND = 12;
+    private static final int WAKING_SECOND = 45;
+
+    final Ledger ledger = new Ledger();
+
+    private final Servers servers;
+    private final OldRedis oldRedis;
     private final Runnable passOneSecond;
     private final Consumer<String> output;
     private int second;
 
-    JobGuard(Pair servers, Pair oldRedis, Runnable passOneSecond, Consumer<String> output) {
+    JobGuard(Servers servers, OldRedis oldRedis, Runnable passOneSecond, Consumer<String> output) {
         this.servers = servers;
         this.oldRedis = oldRedis;
         this.passOneSecond = passOneSecond;
@@ -31,9 +34,9 @@ public final class JobGuard {
 
     public static void main(String[] arguments) throws IOException {
         String port = arguments.length == 0 ? "8379" : arguments[0];
-        try (Pair servers = new Pair(Lapse.Mode.EXACT, Integer.parseInt(port));
-                Pair oldRedis = new Pair(Lapse.Mode.REDIS_3_0, 0)) {
-            System.out.println("The replica's dashboard: http://127.0.0.1:" + port + "/#prefix=job:");
+        try (Servers servers = new Servers(Integer.parseInt(port));
+                OldRedis oldRedis = new OldRedis()) {
+            System.out.println("A follower's dashboard: http://127.0.0.1:" + port + "/#prefix=job:");
             new JobGuard(
                             servers,
                             oldRedis,
@@ -50,19 +53,19 @@ public final class JobGuard {
     }
 
     void run() {
+        servers.moveThePrimaryOffTheDashboard();
         StampedLocks stamped = takeLocksOnOldRedis();
-        Locks locks = new Locks(servers.primary, servers.replica);
-        Supervisor supervisor = new Supervisor(servers.primary, this::report);
-        List<Worker> workers = new ArrayList<>();
-        IntStream.rangeClosed(1, 3).forEach(number -> workers.add(new Worker("worker-" + number, locks, this::report)));
-        JOBS.forEach(job -> servers.primary.zadd(Worker.WAITING, 0, job));
-        for (; workers.stream().mapToInt(Worker::jobsDone).sum() < JOBS.size(); second++) {
-            if (second == DEATH_SECOND) {
-                workers.remove(1);
-                report("worker-2 dies, holding its lock");
-            }
+        Locks locks = new Locks(servers.client);
+        Supervisor supervisor = new Supervisor(servers.client, this::report);
+        List<Worker> workers = IntStream.rangeClosed(1, 4)
+                .mapToObj(number -> new Worker("worker-" + number, locks, ledger, this::report))
+                .toList();
+        List<Worker> running = new ArrayList<>(workers);
+        JOBS.forEach(locks::submit);
+        for (; second <= WAKING_SECOND || !isAllDone(running); second++) {
+            makeTrouble(workers, running);
             supervisor.requeueExpired();
-            workers.forEach(Worker::workOneSecond);
+            running.forEach(Worker::workOneSecond);
             stamped.renew("1", "worker-1");
             passOneSecond.run();
         }
@@ -70,16 +73,43 @@ public final class JobGuard {
         countOnOldRedis(stamped);
     }
 
+    private void makeTrouble(List<Worker> workers, List<Worker> running) {
+        switch (second) {
+            case DEATH_SECOND -> {
+                report("worker-2 dies, holding its lock");
+                running.remove(workers.get(1));
+            }
+            case FAILOVER_SECOND -> {
+                report("the primary dies");
+                servers.quorum.kill(servers.quorum.primary());
+            }
+            case PAUSE_SECOND -> {
+                report("worker-3 is paused, holding its lock");
+                running.remove(workers.get(2));
+            }
+            case WAKING_SECOND -> {
+                report("worker-3 wakes, and goes on with its job");
+                running.add(workers.get(2));
+            }
+            default -> {}
+        }
+    }
+
+    private boolean isAllDone(List<Worker> running) {
+        return running.stream().allMatch(Worker::isIdle)
+                && JOBS.stream().allMatch(job -> ledger.entries(job).size() >= Worker.JOB_STEPS);
+    }
+
     /** Five locks, of which only one will be renewed. The sweeper is off, as if it had a million other keys to sample. */
     private StampedLocks takeLocksOnOldRedis() {
-        oldRedis.primary.sendCommand(() -> "DEBUG".getBytes(UTF_8), "SET-ACTIVE-EXPIRE", "0");
+        oldRedis.group.primary().pauseExpiry();
         StampedLocks stamped = new StampedLocks(oldRedis.primary, oldRedis.replica);
         JOBS.forEach(job -> stamped.take(job, "worker-" + job));
         return stamped;
     }
 
     private void countOnOldRedis(StampedLocks stamped) {
-        oldRedis.awaitReplica();
+        oldRedis.group.awaitReplicas();
         long served = JOBS.stream()
                 .filter(job -> oldRedis.replica.get(Locks.PREFIX + job) != null)
                 .count();

@@ -1,14 +1,29 @@
 package dev.lapse.jobguard;
 
 import java.util.List;
-import redis.clients.jedis.Jedis;
-import redis.clients.jedis.exceptions.JedisException;
-import redis.clients.jedis.params.SetParams;
+import java.util.OptionalLong;
+import redis.clients.jedis.UnifiedJedis;
 
-/** One lock for each job, whose value is its owner. Every decision is the primary's. */
-record Locks(Jedis primary, Jedis replica) {
+/**
+ * The jobs that wait, and one lock for each that runs, whose value is its owner. A failover can swallow a reply, so each
+ * script is safe to send again.
+ */
+record Locks(UnifiedJedis quorum) {
     static final String PREFIX = "job:";
     static final int LEASE_SECONDS = 30;
+
+    /** A sorted set, so requeuing a job that is still there does no harm. */
+    static final String WAITING = "waiting";
+
+    private static final String TOKENS = "fencing-token";
+
+    /** One step, so that a job is at all times either waiting or has a lock whose expiry requeues it. */
+    private static final String TAKE = """
+            local holder = redis.call('GET', KEYS[1])
+            if holder ~= ARGV[1] and (holder or redis.call('ZREM', KEYS[2], ARGV[3]) == 0) then return false end
+            redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
+            return redis.call('INCR', KEYS[3])
+            """;
 
     /** Between a separate GET and a change, the lock could expire and go to another worker. */
     private static final String IF_OWNER = """
@@ -18,25 +33,27 @@ record Locks(Jedis primary, Jedis replica) {
     private static final String RENEW = IF_OWNER + "return redis.call('EXPIRE', KEYS[1], ARGV[2])";
     private static final String RELEASE = IF_OWNER + "return redis.call('DEL', KEYS[1])";
 
-    /** Spares the primary a try that would fail. The replica may be behind, so a "no" proves nothing. */
-    boolean looksTaken(String job) {
-        try {
-            return replica.exists(PREFIX + job);
-        } catch (JedisException replicaIsAway) {
-            return false;
-        }
+    void submit(String job) {
+        quorum.zadd(WAITING, 0, job);
     }
 
-    boolean take(String job, String owner) {
-        return primary.set(PREFIX + job, owner, SetParams.setParams().nx().ex(LEASE_SECONDS)) != null;
+    List<String> waiting() {
+        return quorum.zrange(WAITING, 0, 9);
+    }
+
+    /** Returns a fencing token, which is greater than any before it, unless another worker was quicker. */
+    OptionalLong take(String job, String owner) {
+        Object token = quorum.eval(
+                TAKE, List.of(PREFIX + job, WAITING, TOKENS), List.of(owner, String.valueOf(LEASE_SECONDS), job));
+        return token == null ? OptionalLong.empty() : OptionalLong.of((Long) token);
     }
 
     boolean renew(String job, String owner) {
-        return primary.eval(RENEW, List.of(PREFIX + job), List.of(owner, String.valueOf(LEASE_SECONDS)))
+        return quorum.eval(RENEW, List.of(PREFIX + job), List.of(owner, String.valueOf(LEASE_SECONDS)))
                 .equals(1L);
     }
 
-    boolean release(String job, String owner) {
-        return primary.eval(RELEASE, List.of(PREFIX + job), List.of(owner)).equals(1L);
+    void release(String job, String owner) {
+        quorum.eval(RELEASE, List.of(PREFIX + job), List.of(owner));
     }
 }

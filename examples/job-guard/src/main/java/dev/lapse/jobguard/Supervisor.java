@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import redis.clients.jedis.Jedis;
 import redis.clients.jedis.StreamEntryID;
+import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.params.XReadGroupParams;
 import redis.clients.jedis.resps.StreamEntry;
@@ -23,14 +23,14 @@ final class Supervisor {
             return 1
             """;
 
-    private final Jedis primary;
+    private final UnifiedJedis quorum;
     private final Consumer<String> report;
 
-    Supervisor(Jedis primary, Consumer<String> report) {
-        this.primary = primary;
+    Supervisor(UnifiedJedis quorum, Consumer<String> report) {
+        this.quorum = quorum;
         this.report = report;
         try {
-            primary.xgroupCreate(FEED, GROUP, START, true);
+            quorum.xgroupCreate(FEED, GROUP, START, true);
         } catch (JedisDataException refusal) {
             if (!String.valueOf(refusal.getMessage()).startsWith("BUSYGROUP")) {
                 throw refusal;
@@ -38,14 +38,14 @@ final class Supervisor {
         }
     }
 
-    /** First what it was given before a crash and never acknowledged, and then what is new. */
+    /** First what it was given before a crash or a failover and never acknowledged, and then what is new. */
     void requeueExpired() {
         requeueFrom(START);
         requeueFrom(StreamEntryID.XREADGROUP_UNDELIVERED_ENTRY);
     }
 
     private void requeueFrom(StreamEntryID position) {
-        Map<String, List<StreamEntry>> streams = primary.xreadGroupAsMap(
+        Map<String, List<StreamEntry>> streams = quorum.xreadGroupAsMap(
                 GROUP, "supervisor", XReadGroupParams.xReadGroupParams().count(100), Map.of(FEED, position));
         if (streams != null) {
             streams.values().stream().flatMap(List::stream).forEach(this::requeue);
@@ -55,7 +55,7 @@ final class Supervisor {
     private void requeue(StreamEntry expiry) {
         String job = Objects.requireNonNull(expiry.getFields().get("key")).substring(Locks.PREFIX.length());
         List<String> arguments = List.of(GROUP, expiry.getID().toString(), job);
-        if (primary.eval(REQUEUE, List.of(FEED, Worker.WAITING), arguments).equals(1L)) {
+        if (quorum.eval(REQUEUE, List.of(FEED, Locks.WAITING), arguments).equals(1L)) {
             report.accept(
                     "the lock of " + expiry.getFields().get("value") + " expired, so job " + job + " is requeued");
         }

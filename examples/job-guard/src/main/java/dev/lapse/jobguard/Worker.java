@@ -1,64 +1,62 @@
 package dev.lapse.jobguard;
 
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one job at a time, under its lock. */
+/** Runs one job at a time, under its lock. Each second's step is a write to the ledger. */
 final class Worker {
-    /** The jobs that nobody has begun. It is a sorted set, so requeuing one that is still there does no harm. */
-    static final String WAITING = "waiting";
+    static final int JOB_STEPS = 15;
 
-    static final int JOB_SECONDS = 15;
-
-    private static final int RENEWAL_SECONDS = 5;
+    private static final int STEPS_PER_RENEWAL = 5;
 
     private final String name;
     private final Locks locks;
+    private final Ledger ledger;
     private final Consumer<String> report;
     private @Nullable String job;
-    private int secondsWorked;
-    private int jobsDone;
+    private long token;
+    private int stepsDone;
 
-    Worker(String name, Locks locks, Consumer<String> report) {
+    Worker(String name, Locks locks, Ledger ledger, Consumer<String> report) {
         this.name = name;
         this.locks = locks;
+        this.ledger = ledger;
         this.report = report;
     }
 
     void workOneSecond() {
         if (job == null) {
             lookForJob();
-        } else if (++secondsWorked == JOB_SECONDS) {
-            end(locks.release(job, name));
-        } else if (secondsWorked % RENEWAL_SECONDS == 0 && !locks.renew(job, name)) {
-            end(false);
+        } else if (stepsDone == JOB_STEPS) {
+            locks.release(job, name);
+            leave("finishes job " + job);
+        } else if (!ledger.write(job, token, new Ledger.Entry(++stepsDone, name))) {
+            leave("has lost job " + job + ": the ledger refuses token " + token);
+        } else if (stepsDone % STEPS_PER_RENEWAL == 0 && !locks.renew(job, name)) {
+            leave("has lost job " + job + ": its lock has expired");
         }
     }
 
-    int jobsDone() {
-        return jobsDone;
+    boolean isIdle() {
+        return job == null;
     }
 
-    /** The lock comes first, so that a job is at all times either waiting or has a lock whose expiry requeues it. */
     private void lookForJob() {
-        for (String candidate : locks.primary().zrange(WAITING, 0, 9)) {
-            if (locks.looksTaken(candidate) || !locks.take(candidate, name)) {
-                continue;
-            }
-            if (locks.primary().zrem(WAITING, candidate) == 1) {
+        for (String candidate : locks.waiting()) {
+            OptionalLong granted = locks.take(candidate, name);
+            if (granted.isPresent()) {
                 job = candidate;
-                secondsWorked = 0;
-                report.accept(name + " takes job " + job);
+                token = granted.getAsLong();
+                stepsDone = ledger.open(job, token);
+                report.accept(name + " takes job " + job + " with token " + token + ", at step " + stepsDone);
                 return;
             }
-            // Another worker has run it since the list was read.
-            locks.release(candidate, name);
         }
     }
 
-    private void end(boolean done) {
-        report.accept(name + (done ? " finishes job " : " has lost job ") + job);
-        jobsDone += done ? 1 : 0;
+    private void leave(String reason) {
+        report.accept(name + " " + reason);
         job = null;
     }
 }
