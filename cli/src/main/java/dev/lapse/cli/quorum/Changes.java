@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the primary change its quorum, and asks the next one if the primary changes meanwhile. */
 record Changes(Members members, Console console) {
-    private static final int MAX_ATTEMPTS = 5;
+    private static final int MAX_ATTEMPTS = 8;
+
+    /** A refusal may pass: a server that has just started is slow to answer its first peer, and another change ends. */
+    private static final int MAX_REFUSALS = 3;
+
+    private static final long REFUSAL_PAUSE_MILLIS = 500;
 
     /** Returns the primary after that. The heir may be left to the quorum. */
     Reading handOver(Reading from, @Nullable MemberAddress heir) throws InterruptedException {
@@ -36,6 +41,7 @@ record Changes(Members members, Console console) {
      * @param meanwhile is run a few times a second while the answer is awaited
      */
     Reading make(List<String> words, Predicate<Reading> isMade, Runnable meanwhile) throws InterruptedException {
+        int refusals = 0;
         for (int attempt = 0; ; attempt++) {
             Reading primary = members.primary();
             if (isMade.test(primary)) {
@@ -45,7 +51,10 @@ record Changes(Members members, Console console) {
             }
             WireException failure = send(primary, words, meanwhile);
             if (failure != null && failure.isRefusal() && leadsStill(primary)) {
-                throw QuorumException.failed("%s", failure.getMessage());
+                if (++refusals == MAX_REFUSALS) {
+                    throw QuorumException.failed("%s", failure.getMessage());
+                }
+                Thread.sleep(REFUSAL_PAUSE_MILLIS);
             }
         }
     }

@@ -63,8 +63,8 @@ final class RecoverCommand extends Subcommand {
                 .toList();
         console.say((others.isEmpty()
                         ? ""
-                        : "Do not start " + String.join(" or ", others)
-                                + " on the old folders: a majority of them would serve as a second quorum. ")
+                        : "Start no former member (" + String.join(", ", others)
+                                + ") on its old folder: a majority of those would serve as a second quorum. ")
                 + "Start servers on empty folders, and join them with 'lapse quorum add'.");
         return 0;
     }
