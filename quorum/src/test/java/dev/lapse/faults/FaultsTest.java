@@ -61,7 +61,7 @@ class FaultsTest {
             inflict(quorum, fault, true);
         }
         while (System.nanoTime() - endNanos < 0) {
-            inflict(quorum, Fault.values()[random.nextInt(Fault.values().length)], random.nextBoolean());
+            inflict(quorum, List.of(Fault.values()).get(random.nextInt(Fault.values().length)), random.nextBoolean());
         }
         awaitProgress();
     }

@@ -1,11 +1,14 @@
 package dev.lapse.journal;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.bytes.Numbers;
 import dev.lapse.resp.Reply;
 
 /** The command that is being written to the log and the replicas. Add its words in one go, with no lookup between. */
 public final class Effect {
     private final Reply encoder;
+    private final Bytes digits = Bytes.movable().point(new byte[Numbers.digitCount(Long.MAX_VALUE)], 0, 0);
+    private long spelled = -1;
     private boolean wanted;
 
     int database;
@@ -50,13 +53,17 @@ public final class Effect {
         return this;
     }
 
+    /** Writes within a millisecond often have the same deadline, so its digits are kept. */
     public Effect add(long number) {
-        if (wanted) {
-
-            encoder.bulk(number);
-            words++;
+        if (!wanted || number < 0) {
+            return wanted ? add(Bytes.of(number)) : this;
         }
-        return this;
+        if (number != spelled) {
+            spelled = number;
+            digits.point(digits.array(), 0, Numbers.digitCount(number));
+            Numbers.writeDigits(number, digits.array(), 0, digits.length());
+        }
+        return add(digits);
     }
 
     public Effect addAll(Iterable<Bytes> more) {
