@@ -73,7 +73,8 @@ public final class DatabaseCommands {
         if (number < 0 || number >= call.keyspace().databaseCount()) {
             throw new ErrorReply("ERR DB index is out of range");
         }
-        return call.keyspace().database((int) number);
+        // The effects on slots that arrive run in a database that stands in for the keyspace's.
+        return number == call.db().index() ? call.db() : call.keyspace().database((int) number);
     }
 
     private static void select(Call call) {

@@ -1,0 +1,28 @@
+package dev.lapse.cluster;
+
+import org.junit.jupiter.api.Test;
+/** Moves that meet an unusual command, client or receiver. */
+class AwkwardMoveTest extends Shards {
+    private static final String UPPER = "8192 12300";
+
+    @Test
+    void aCopyThatNamesItsDatabaseMovesLikeAnyWrite() {
+        at(first).run("SET {foo}a v");
+        beginSlowMove(first, second, UPPER);
+        awaitSnapshot();
+        at(first).send("COPY {foo}a {foo}b DB 0").send("APPEND {foo}b w");
+        finishMove();
+
+        at(second).expect("GET {foo}b", "vw").expect("DBSIZE", 2);
+    }
+
+    private void awaitSnapshot() {
+        stepUntil(() -> fieldOf(first.primary(), "cluster_move_percent").equals("100"));
+    }
+
+    private void finishMove() {
+        first.odds().reset();
+        awaitEndOfMove(first);
+        world.advance(100);
+    }
+}
