@@ -55,6 +55,7 @@ final class Routing implements Router {
         this.shard = shard;
         this.changes = changes;
         this.neighbours = neighbours;
+        engine.blocking().holdKeys(this::isHeld);
     }
 
     @Override
@@ -136,14 +137,13 @@ final class Routing implements Router {
     void pause(SlotSet slots) {
         paused = slots;
         engine.keyspace().holdRemovals();
-        engine.blocking().holdKeys(slots::hasKey);
     }
 
     void resume() {
         if (!paused.isEmpty()) {
             paused = SlotSet.NONE;
             engine.keyspace().releaseRemovals();
-            engine.blocking().holdKeys(key -> false);
+            engine.blocking().holdKeys(this::isHeld);
             reconsider();
         }
     }
@@ -228,6 +228,13 @@ final class Routing implements Router {
     /** A flush must fall on the same side of a change of slots on every member, and the primary runs it before it is logged. */
     private boolean areSlotsChanging(boolean toFlush) {
         return !paused.isEmpty() || (toFlush && changes.isAwaitingCommit());
+    }
+
+    /** Also after the release, or a blocked reader would take the key for deleted. */
+    private boolean isHeld(Bytes key) {
+        ShardState state = shard.state();
+        return (!paused.isEmpty() && paused.hasKey(key))
+                || (state != null && state.move() != null && isChangingHands(state, Slot.of(key)));
     }
 
     private static boolean isChangingHands(ShardState state, int slot) {

@@ -1,5 +1,8 @@
 package dev.lapse.cluster;
 
+import dev.lapse.testing.Resp;
+import dev.lapse.testing.TestClient;
+import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 /** Moves that meet an unusual command, client or receiver. */
 class AwkwardMoveTest extends Shards {
@@ -14,6 +17,19 @@ class AwkwardMoveTest extends Shards {
         finishMove();
 
         at(second).expect("GET {foo}b", "vw").expect("DBSIZE", 2);
+    }
+
+    @Test
+    void aBlockedConsumerIsSentOnAndNotToldThatItsStreamIsGone() {
+        TestClient consumer = at(first)
+                .run("XGROUP CREATE {foo}x g $ MKSTREAM")
+                .send("XREADGROUP GROUP g c BLOCK 0 STREAMS {foo}x >");
+        beginSlowMove(first, second, UPPER);
+        awaitEndOfMove(first);
+
+        assertThat(consumer.replies())
+                .containsExactly(
+                        new Resp.Failure("MOVED 12182 " + second.primary().address()));
     }
 
     private void awaitSnapshot() {
