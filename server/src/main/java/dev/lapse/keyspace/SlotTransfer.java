@@ -66,6 +66,7 @@ public final class SlotTransfer {
         }
         database.annex = new Annex(database, outOfSight.contents, shiftMillis, millis);
         keyspace.countChange();
+        keyspace.observer().replaced(List.of(database));
     }
 
     /** Gathers or merges some keys, and returns whether there are more. */

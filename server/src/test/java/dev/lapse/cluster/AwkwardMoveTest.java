@@ -32,6 +32,16 @@ class AwkwardMoveTest extends Shards {
                         new Resp.Failure("MOVED 12182 " + second.primary().address()));
     }
 
+    @Test
+    void aWatchNoticesAKeyThatWasMadeWhileItsSlotWasAway() {
+        TestClient watcher = at(first).run("WATCH {foo}lock");
+        move(first, second, "12182 12182");
+        at(second).run("SET {foo}lock theirs");
+        move(second, first, "12182 12182");
+
+        watcher.run("MULTI", "SET {foo}lock mine").expect("EXEC", null);
+    }
+
     private void awaitSnapshot() {
         stepUntil(() -> fieldOf(first.primary(), "cluster_move_percent").equals("100"));
     }
