@@ -120,6 +120,9 @@ final class ClusterCommands {
         if (!known && state.map().shards().size() > 1 && !state.own().left()) {
             throw new ErrorReply("ERR This shard belongs to another cluster");
         }
+        if (state.move() != null || shard.arriving() != null) {
+            throw new ErrorReply("TRYAGAIN This shard takes part in a move");
+        }
         long keys = engine.keyspace().database(0).counts().live()
                 + engine.keyspace().database(0).counts().ghosts();
         if (keys > 0 || !theirs.slotsOf(state.id()).isEmpty()) {

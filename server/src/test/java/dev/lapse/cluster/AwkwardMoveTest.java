@@ -1,5 +1,8 @@
 package dev.lapse.cluster;
 
+import dev.lapse.testing.FakeDisk;
+import dev.lapse.testing.ManualClock;
+import dev.lapse.testing.TestNode;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,6 +43,18 @@ class AwkwardMoveTest extends Shards {
         move(second, first, "12182 12182");
 
         watcher.run("MULTI", "SET {foo}lock mine").expect("EXEC", null);
+    }
+
+    @Test
+    void aShardJoinsNoOtherClusterWhileItTriesToMoveSlots() {
+        TestNode stranger = world.startOn(new FakeDisk(new ManualClock()), "--cluster-enabled", "yes");
+        String receiver = idOf(second);
+        at(second).run("CLUSTER LEAVE");
+        at(first).run("CLUSTER MOVESLOTS " + receiver + " " + UPPER);
+        world.advance(2000);
+
+        at(first).expectError("CLUSTER MEET 127.0.0.1 " + stranger.port(), "TRYAGAIN");
+        awaitEndOfMove(first);
     }
 
     private void awaitSnapshot() {
