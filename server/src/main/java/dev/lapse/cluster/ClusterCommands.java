@@ -55,8 +55,8 @@ final class ClusterCommands {
         cluster.administers(
                 "exchange [map]", -2, "Between shards: takes a map, and reports on this shard.", this::exchange);
         cluster.administers(
-                        "import giver attempt kind body [shift]",
-                        -6,
+                        "import giver receiver attempt step body [shift]",
+                        -7,
                         "Between shards: the next step of a move.",
                         imports::take)
                 .with(Flag.NO_MULTI);

@@ -219,6 +219,7 @@ final class Export implements SnapshotListener {
                 "CLUSTER",
                 "IMPORT",
                 state.id(),
+                requireNonNull(state.move()).receiver(),
                 state.attempts(),
                 kind,
                 body);

@@ -17,16 +17,19 @@ import org.jspecify.annotations.Nullable;
 record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer reclaimer) {
     static final String READY = "ready";
 
-    /** {@code CLUSTER IMPORT giver attempt kind body [shift]}. */
+    /** {@code CLUSTER IMPORT giver receiver attempt step body [shift]}. */
     void take(Call call) {
         String giver = call.arg(2).toString();
-        long attempt = call.integer(3);
+        long attempt = call.integer(4);
         Change.Kind kind = Stream.of(Change.Kind.BEGIN, Change.Kind.SNAPSHOT, Change.Kind.EFFECTS, Change.Kind.ADOPT)
-                .filter(each -> call.arg(4).is(each.name()) && call.count() == (each == Change.Kind.ADOPT ? 7 : 6))
+                .filter(each -> call.arg(5).is(each.name()) && call.count() == (each == Change.Kind.ADOPT ? 8 : 7))
                 .findFirst()
                 .orElseThrow(ErrorReply::syntax);
-        Bytes body = call.arg(5).copy();
-        long shiftMillis = kind == Change.Kind.ADOPT ? call.integer(6) : 0;
+        if (!call.arg(3).toString().equals(shard.requireState().id())) {
+            throw new ErrorReply("ERR Another shard has the receiver's address");
+        }
+        Bytes body = call.arg(6).copy();
+        long shiftMillis = kind == Change.Kind.ADOPT ? call.integer(7) : 0;
         Suspension waiting = call.suspend();
         changes.make(
                 () -> switch (kind) {

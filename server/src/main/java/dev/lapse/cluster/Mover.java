@@ -145,6 +145,7 @@ final class Mover {
                             "CLUSTER",
                             "IMPORT",
                             state.id(),
+                            move.receiver(),
                             state.attempts(),
                             Change.Kind.ADOPT,
                             state.map(),
