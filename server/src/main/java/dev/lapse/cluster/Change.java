@@ -15,6 +15,8 @@ record Change(Kind kind, List<String> words, Bytes body) {
         SNAPSHOT,
         /** The next piece of the effects on them since. The first ends the snapshot. */
         EFFECTS,
+        /** The primary has applied them all, and no more come. The giver may release the slots from now on. */
+        SEAL,
         /** The giver has given up. */
         DROP,
         /** The keys are this shard's. The word is how far the giver's clock is behind, and the body as for the first. */

@@ -71,7 +71,7 @@ final class Export implements SnapshotListener {
 
     void begin() {
         send(
-                Change.Kind.BEGIN,
+                Imports.Step.BEGIN,
                 Bytes.of(slots.toString()),
                 ready -> job = persistence.snapshots().request(spool, this));
     }
@@ -150,7 +150,7 @@ final class Export implements SnapshotListener {
             byte[] piece = requireNonNull(snapshot).readNBytes(PIECE_BYTES);
             sentBytes += piece.length;
             if (piece.length > 0) {
-                send(Change.Kind.SNAPSHOT, Bytes.wrap(piece), ready -> sendSnapshot());
+                send(Imports.Step.SNAPSHOT, Bytes.wrap(piece), ready -> sendSnapshot());
             } else {
                 closeSnapshot();
                 sendEffects();
@@ -162,7 +162,7 @@ final class Export implements SnapshotListener {
 
     private void sendEffects() {
         Tail effects = requireNonNull(tail);
-        send(Change.Kind.EFFECTS, effects.take(), ready -> {
+        send(Imports.Step.EFFECTS, effects.take(), ready -> {
             if (effects.bytes() > LAST_BYTES) {
                 sendEffects();
             } else if (ready && shard.transfer().hasGathered()) {
@@ -188,7 +188,15 @@ final class Export implements SnapshotListener {
             return;
         }
         if (requireNonNull(tail).bytes() > 0) {
-            send(Change.Kind.EFFECTS, tail.take(), ready -> sendLastEffects());
+            send(Imports.Step.EFFECTS, tail.take(), ready -> sendLastEffects());
+            } else {
+            send(Imports.Step.SEAL, Bytes.EMPTY, this::releaseIfSealed);
+        }
+    }
+
+    private void releaseIfSealed(boolean sealed) {
+        if (!sealed) {
+            sendLastEffects();
             return;
         }
         // From here on only the log can tell whether the slots are still this shard's.
@@ -207,7 +215,7 @@ final class Export implements SnapshotListener {
                 .with(new ShardState.Move(slots, move.receiver(), true), ""));
     }
 
-    private void send(Change.Kind kind, Bytes body, Consumer<Boolean> next) {
+    private void send(Imports.Step step, Bytes body, Consumer<Boolean> next) {
         link.ask(
                 answer -> {
                     if (answer.error() != null) {
@@ -221,7 +229,7 @@ final class Export implements SnapshotListener {
                 state.id(),
                 requireNonNull(state.move()).receiver(),
                 state.attempts(),
-                kind,
+                step,
                 body);
     }
 

@@ -48,6 +48,7 @@ final class Import {
     private @Nullable Database keys;
     private @Nullable String failure;
     private boolean spooled;
+    private boolean sealed;
     private boolean behind = true;
 
     Import(Engine engine, Spools.Spool spool, SlotTransfer transfer, String giver, long attempt, SlotSet slots) {
@@ -73,6 +74,14 @@ final class Import {
 
     boolean hasWholeSnapshot() {
         return spooled;
+    }
+
+    boolean isSealed() {
+        return sealed;
+    }
+
+    void seal() {
+        sealed = true;
     }
 
     void addToSnapshot(Bytes piece) {

@@ -17,31 +17,46 @@ import org.jspecify.annotations.Nullable;
 record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer reclaimer) {
     static final String READY = "ready";
 
+    /** More than any two clocks differ by, and little enough that no deadline overflows. */
+    private static final long MAX_SHIFT_MILLIS = 1L << 42;
+
+    enum Step {
+        BEGIN,
+        SNAPSHOT,
+        EFFECTS,
+        SEAL,
+        ADOPT
+    }
+
     /** {@code CLUSTER IMPORT giver receiver attempt step body [shift]}. */
     void take(Call call) {
         String giver = call.arg(2).toString();
         long attempt = call.integer(4);
-        Change.Kind kind = Stream.of(Change.Kind.BEGIN, Change.Kind.SNAPSHOT, Change.Kind.EFFECTS, Change.Kind.ADOPT)
-                .filter(each -> call.arg(5).is(each.name()) && call.count() == (each == Change.Kind.ADOPT ? 8 : 7))
+        Step step = Stream.of(Step.values())
+                .filter(each -> call.arg(5).is(each.name()) && call.count() == (each == Step.ADOPT ? 8 : 7))
                 .findFirst()
                 .orElseThrow(ErrorReply::syntax);
         if (!call.arg(3).toString().equals(shard.requireState().id())) {
             throw new ErrorReply("ERR Another shard has the receiver's address");
         }
         Bytes body = call.arg(6).copy();
-        long shiftMillis = kind == Change.Kind.ADOPT ? call.integer(7) : 0;
+        long shiftMillis = step == Step.ADOPT ? call.integer(7, -MAX_SHIFT_MILLIS, MAX_SHIFT_MILLIS) : 0;
         Suspension waiting = call.suspend();
         changes.make(
-                () -> switch (kind) {
+                () -> switch (step) {
                     case BEGIN -> begin(giver, attempt, ClusterCommands.parsed(body, SlotSet::parse));
                     case ADOPT -> adopt(giver, attempt, ClusterCommands.parsed(body, SlotMap::parse), shiftMillis);
-                    default -> add(giver, attempt, kind, body);
+                    case SNAPSHOT -> add(requireSound(giver, attempt), Change.Kind.SNAPSHOT, body);
+                    case EFFECTS -> add(requireSound(giver, attempt), Change.Kind.EFFECTS, body);
+                    case SEAL -> seal(requireSound(giver, attempt));
                 },
                 error -> {
                     Import arriving = shard.arriving();
                     boolean ready = arriving != null
-                            && arriving.isWithin(Export.LAST_BYTES)
-                            && shard.transfer().isIdle();
+                            && (step == Step.SEAL
+                                    ? arriving.isSealed()
+                                    : arriving.isWithin(Export.LAST_BYTES)
+                                            && shard.transfer().isIdle());
                     if (error == null) {
                         waiting.resume(reply -> reply.array(1).bulk(ready ? READY : "busy"));
                     } else {
@@ -70,6 +85,7 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
             throw new ErrorReply("TRYAGAIN This shard takes part in another move");
         }
         if (state.own().left()
+                || giver.equals(state.id())
                 || state.map().shard(giver) == null
                 || slots.stream().anyMatch(shard.slots()::has)) {
             throw new ErrorReply("ERR This shard does not expect those slots from that one");
@@ -77,13 +93,16 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
         return new Change(Change.Kind.BEGIN, List.of(giver, String.valueOf(attempt), slots.toString()), Bytes.EMPTY);
     }
 
-    private @Nullable Change add(String giver, long attempt, Change.Kind kind, Bytes body) {
-        Import arriving = require(giver, attempt);
-        if (arriving.failure() != null || reclaimer.isExhausted()) {
-            throw new ErrorReply("OOM The receiver cannot take the keys: "
-                    + Objects.requireNonNullElse(arriving.failure(), "its memory is full"));
+    private static @Nullable Change add(Import arriving, Change.Kind kind, Bytes body) {
+        if (arriving.isSealed() || (kind == Change.Kind.SNAPSHOT && arriving.hasWholeSnapshot())) {
+            throw new ErrorReply("ERR That step of the move is over");
         }
         return body.isEmpty() && arriving.hasWholeSnapshot() ? null : new Change(kind, List.of(), body);
+    }
+
+    /** An adoption stops each member that cannot have the keys, so it must first be known that one can. */
+    private static @Nullable Change seal(Import arriving) {
+        return arriving.isWithin(0) ? new Change(Change.Kind.SEAL, List.of(), Bytes.EMPTY) : null;
     }
 
     /** A giver that did not hear the answer asks again, and by then the slots may even have moved on. */
@@ -97,16 +116,23 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
             return null;
         }
         ShardState next = state.with(state.map().merging(map, state.id(), arriving.slots));
+        if (!arriving.isSealed() || !arriving.slots.stream().allMatch(next.map().slotsOf(state.id())::has)) {
+            throw new ErrorReply("ERR Those slots have not been released to this shard");
+        }
         return new Change(
                 Change.Kind.ADOPT,
                 List.of(String.valueOf(shiftMillis)),
                 Change.of(next).body());
     }
 
-    private Import require(String giver, long attempt) {
+    private Import requireSound(String giver, long attempt) {
         Import arriving = shard.arriving();
         if (arriving == null || !arriving.giver.equals(giver) || arriving.attempt != attempt) {
             throw new ErrorReply("ERR That attempt at a move is over");
+        }
+        if (arriving.failure() != null || reclaimer.isExhausted()) {
+            throw new ErrorReply("OOM The receiver cannot take the keys: "
+                    + Objects.requireNonNullElse(arriving.failure(), "its memory is full"));
         }
         return arriving;
     }

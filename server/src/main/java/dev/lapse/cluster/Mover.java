@@ -147,7 +147,7 @@ final class Mover {
                             state.id(),
                             move.receiver(),
                             state.attempts(),
-                            Change.Kind.ADOPT,
+                            Imports.Step.ADOPT,
                             state.map(),
                             shiftMillis);
                 },

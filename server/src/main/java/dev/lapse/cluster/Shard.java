@@ -114,6 +114,7 @@ final class Shard implements SharedState {
             }
             case SNAPSHOT -> requireNonNull(arriving).addToSnapshot(change.body());
             case EFFECTS -> requireNonNull(arriving).addEffects(change.body());
+            case SEAL -> requireNonNull(arriving).seal();
             case DROP -> dropImport();
             case ADOPT -> {
                 requireNonNull(arriving).adopt(Long.parseLong(change.words().get(0)), millis);

@@ -34,7 +34,7 @@ public final class SlotSet {
         for (String range : text.split(",", -1)) {
             String[] ends = range.split("-", -1);
             int last = Objects.checkIndex(Integer.parseInt(ends[ends.length - 1]), Slot.COUNT);
-            slots.set(Integer.parseInt(ends[0]), last + 1);
+            slots.set(Objects.checkIndex(Integer.parseInt(ends[0]), last + 1), last + 1);
         }
         return new SlotSet(slots);
     }

@@ -57,6 +57,20 @@ class AwkwardMoveTest extends Shards {
         awaitEndOfMove(first);
     }
 
+    @Test
+    void aLastWriteThatDoesNotFitAtTheReceiverKeepsTheSlotsWhereTheyAre() {
+        second.nodes().forEach(node -> node.limitMemory(24 << 20));
+        world.advance(3000);
+        beginSlowMove(first, second, UPPER);
+        awaitSnapshot();
+        at(first).send("SETRANGE {foo}large " + (32 << 20) + " x");
+        finishMove();
+
+        assertThat(fieldOf(first.primary(), "cluster_move_failure")).startsWith("OOM");
+        at(first).expect("STRLEN {foo}large", (32 << 20) + 1);
+        at(second).expect("DBSIZE", 0);
+    }
+
     private void awaitSnapshot() {
         stepUntil(() -> fieldOf(first.primary(), "cluster_move_percent").equals("100"));
     }
