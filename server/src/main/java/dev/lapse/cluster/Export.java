@@ -189,7 +189,7 @@ final class Export implements SnapshotListener {
         }
         if (requireNonNull(tail).bytes() > 0) {
             send(Imports.Step.EFFECTS, tail.take(), ready -> sendLastEffects());
-            } else {
+        } else {
             send(Imports.Step.SEAL, Bytes.EMPTY, this::releaseIfSealed);
         }
     }

@@ -4,6 +4,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.client.Suspension;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.memory.Reclaimer;
+import dev.lapse.keyspace.Timeline;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Objects;
@@ -25,10 +26,14 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
         SNAPSHOT,
         EFFECTS,
         SEAL,
+        TIME,
         ADOPT
     }
 
-    /** {@code CLUSTER IMPORT giver receiver attempt step body [shift]}. */
+    /**
+     * {@code CLUSTER IMPORT giver receiver attempt step body [shift]}. The answer says whether it is ready for the next step,
+     * and the time. Only a primary gives it: a follower's time may be seconds behind the one that it would lead with.
+     */
     void take(Call call) {
         String giver = call.arg(2).toString();
         long attempt = call.integer(4);
@@ -41,6 +46,7 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
         }
         Bytes body = call.arg(6).copy();
         long shiftMillis = step == Step.ADOPT ? call.integer(7, -MAX_SHIFT_MILLIS, MAX_SHIFT_MILLIS) : 0;
+        Timeline timeline = call.keyspace().timeline();
         Suspension waiting = call.suspend();
         changes.make(
                 () -> switch (step) {
@@ -49,6 +55,7 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
                     case SNAPSHOT -> add(requireSound(giver, attempt), Change.Kind.SNAPSHOT, body);
                     case EFFECTS -> add(requireSound(giver, attempt), Change.Kind.EFFECTS, body);
                     case SEAL -> seal(requireSound(giver, attempt));
+                    case TIME -> null;
                 },
                 error -> {
                     Import arriving = shard.arriving();
@@ -58,7 +65,8 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
                                     : arriving.isWithin(Export.LAST_BYTES)
                                             && shard.transfer().isIdle());
                     if (error == null) {
-                        waiting.resume(reply -> reply.array(1).bulk(ready ? READY : "busy"));
+                        waiting.resume(reply ->
+                                reply.array(2).bulk(ready ? READY : "busy").bulk(timeline.micros()));
                     } else {
                         waiting.fail(error);
                     }

@@ -2,6 +2,7 @@ package dev.lapse.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lapse.bytes.Bytes;
 import dev.lapse.keyspace.Timeline;
 import dev.lapse.loop.Host;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,9 @@ final class Mover {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private static final int MAX_ATTEMPTS_THAT_COPY = 5;
+
+    /** Clocks that agree leave deadlines as they are. A question that was slower than this cannot show that they do. */
+    private static final long MAX_UNSHIFTED_MILLIS = 10;
 
     private final Cluster.Parts parts;
     private final Shard shard;
@@ -125,9 +129,9 @@ final class Mover {
                         retryOrGiveUp(String.valueOf(answer.error()));
                         return;
                     }
-                    long micros = Long.parseLong(answer.words().get(0)) * 1_000_000
-                            + Long.parseLong(answer.words().get(1));
-                    boolean mayAgree = askedMicros / 1000 <= micros / 1000 && micros / 1000 <= own.millis();
+                    long micros = Long.parseLong(answer.words().get(1));
+                    boolean mayAgree = askedMicros / 1000 <= micros / 1000
+                            && micros / 1000 <= Math.min(own.millis(), askedMicros / 1000 + MAX_UNSHIFTED_MILLIS);
                     // The upper bound, so that no deadline comes sooner than it would have here.
                     long shiftMillis = mayAgree ? 0 : Math.floorDiv(micros - askedMicros, 1000) + 1;
                     receiver.ask(
@@ -151,7 +155,13 @@ final class Mover {
                             state.map(),
                             shiftMillis);
                 },
-                "TIME");
+                "CLUSTER",
+                "IMPORT",
+                state.id(),
+                move.receiver(),
+                state.attempts(),
+                Imports.Step.TIME,
+                Bytes.EMPTY);
     }
 
     private void finish(String failure) {

@@ -1,12 +1,17 @@
 package dev.lapse.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.ManualClock;
-import dev.lapse.testing.TestNode;
+import dev.lapse.testing.Odds;
 import dev.lapse.testing.Resp;
 import dev.lapse.testing.TestClient;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.lapse.testing.TestNode;
+import dev.lapse.testing.Wire;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+
 /** Moves that meet an unusual command, client or receiver. */
 class AwkwardMoveTest extends Shards {
     private static final String UPPER = "8192 12300";
@@ -69,6 +74,33 @@ class AwkwardMoveTest extends Shards {
         assertThat(fieldOf(first.primary(), "cluster_move_failure")).startsWith("OOM");
         at(first).expect("STRLEN {foo}large", (32 << 20) + 1);
         at(second).expect("DBSIZE", 0);
+    }
+
+    @Test
+    void aSlowAnswerDoesNotHideThatTheReceiversClockIsAhead() {
+        TestNode lone = world.startOn(new FakeDisk(new ManualClock()));
+        lone.stop();
+        lone.clock().step(100);
+        lone.boot("--cluster-enabled", "yes");
+        world.advance(2000);
+        TestClient receiver =
+                lone.connect().run("CLUSTER MEET 127.0.0.1 " + first.primary().port());
+        world.advance(1000);
+        at(first).run("SET {foo}lock mine EX 30");
+        at(first).send("CLUSTER MOVESLOTS " + receiver.call("CLUSTER MYSHARDID") + " " + UPPER);
+        for (int answers = 0; answers < 20; answers++) {
+            List<Wire> links = first.primary().links();
+            links.forEach(link -> link.peer().hold(false));
+            links.forEach(link -> link.peer().deliver(Integer.MAX_VALUE));
+            first.primary().turn();
+            first.primary().links().forEach(link -> link.peer().hold(true));
+            first.odds().delay(Odds.Delay.COMMIT, 1);
+            world.advance(200);
+        }
+        first.odds().reset();
+        world.advance(100);
+
+        assertThat((Long) receiver.call("PTTL {foo}lock")).isBetween(25_900L, 25_910L);
     }
 
     private void awaitSnapshot() {

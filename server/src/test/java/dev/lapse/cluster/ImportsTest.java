@@ -1,10 +1,13 @@
 package dev.lapse.cluster;
 
-import java.util.stream.Stream;
-import dev.lapse.testing.Resp;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lapse.testing.Resp;
+import dev.lapse.testing.TestClient;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** The steps of a move, as a confused giver or an operator might send them. */
 class ImportsTest extends Shards {
     private final String giver = idOf(first);
@@ -39,6 +42,16 @@ class ImportsTest extends Shards {
         assertRefused(step("ADOPT", "", 0), "ERR syntax");
         assertRefused(step("ADOPT", map(), Long.MIN_VALUE), "ERR value is out of range");
         assertRefused(at(second).callWords("CLUSTER", "IMPORT", receiver, receiver, 1, "BEGIN", "1"), "ERR This");
+    }
+
+    @Test
+    void onlyThePrimaryTellsTheTime() {
+        TestClient follower = second.followers().get(0).connect();
+
+        assertRefused(follower.callWords("CLUSTER", "IMPORT", giver, receiver, 1, "TIME", ""), "READONLY");
+        assertThat(step("TIME", ""))
+                .isEqualTo(
+                        List.of("busy", String.valueOf(second.primary().clock().micros())));
     }
 
     private Object step(Object... words) {
