@@ -1,6 +1,7 @@
 package dev.lapse.cli;
 
 import dev.lapse.cli.audit.AuditCommand;
+import dev.lapse.cli.cluster.ClusterCommand;
 import dev.lapse.cli.lab.LabCommand;
 import dev.lapse.cli.migrate.MigrateCommand;
 import dev.lapse.cli.quorum.QuorumCommand;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             "  lapse audit redis://localhost:6379",
             "  lapse migrate redis://localhost:6379 redis://localhost:6380",
             "  lapse quorum status localhost:7001",
+            "  lapse cluster status localhost:7001",
             "  lapse serve --help"
         },
         subcommands = {
@@ -35,6 +37,7 @@ import picocli.CommandLine.ScopeType;
             AuditCommand.class,
             MigrateCommand.class,
             QuorumCommand.class,
+            ClusterCommand.class,
             CompletionCommand.class
         })
 public final class Main {

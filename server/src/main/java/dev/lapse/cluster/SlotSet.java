@@ -24,7 +24,7 @@ public final class SlotSet {
 
     private final BitSet slots;
 
-    SlotSet(BitSet slots) {
+    public SlotSet(BitSet slots) {
         this.slots = slots;
     }
 

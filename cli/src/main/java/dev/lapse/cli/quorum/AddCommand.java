@@ -37,7 +37,7 @@ final class AddCommand extends Subcommand {
     private String added = "";
 
     @Override
-    int run(PrintWriter out) throws InterruptedException {
+    protected int run(PrintWriter out) throws InterruptedException {
         Address named = target.other(added);
         Members members = target.reach();
         Reading newcomer = Reading.ofNamed(named);

@@ -4,10 +4,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Runs a question on a thread of its own, so that a silent server holds nothing else up, not even the exit. */
-final class Background {
+public final class Background {
     private Background() {}
 
-    static <T> CompletableFuture<T> ask(Supplier<T> question) {
+    public static <T> CompletableFuture<T> ask(Supplier<T> question) {
         return CompletableFuture.supplyAsync(question, task -> {
             Thread thread = new Thread(task);
             thread.setDaemon(true);

@@ -27,7 +27,7 @@ final class HandoverCommand extends Subcommand {
     private @Nullable String heir;
 
     @Override
-    int run(PrintWriter out) throws InterruptedException {
+    protected int run(PrintWriter out) throws InterruptedException {
         Address named = heir == null ? null : target.other(heir);
         Members members = target.reach();
         Reading primary = members.primary();

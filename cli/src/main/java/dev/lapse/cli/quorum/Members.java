@@ -8,8 +8,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** A quorum, as it is reached from one of its members. */
-final class Members {
-    static final long POLL_MILLIS = 200;
+public final class Members {
+    public static final long POLL_MILLIS = 200;
 
     /** Several elections. */
     private static final long ELECTION_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -17,16 +17,16 @@ final class Members {
     private final Reading given;
     private Reading latest;
 
-    Members(Reading given) {
+    public Members(Reading given) {
         this.given = given;
         this.latest = given;
     }
 
-    Reading given() {
+    public Reading given() {
         return given;
     }
 
-    Address addressOf(MemberAddress member) {
+    public Address addressOf(MemberAddress member) {
         return member.equals(given.entry()) ? given.address() : given.address().announced(member.host(), member.port());
     }
 
@@ -36,7 +36,7 @@ final class Members {
     }
 
     /** Waits for an election if need be. */
-    Reading primary() throws InterruptedException {
+    public Reading primary() throws InterruptedException {
         if (given.members().isEmpty()) {
             throw QuorumException.refused("%s", given.whyAlone());
         }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param users the rules of each, or none without the right to {@code ACL LIST}
  * @param gaps what could not be read
  */
-record Profile(String name, Map<String, String> settings, Map<String, String> users, List<String> gaps) {
+public record Profile(String name, Map<String, String> settings, Map<String, String> users, List<String> gaps) {
     static final String VERSION = "The version";
 
     static final List<String> SETTINGS = List.of(
@@ -37,7 +37,7 @@ record Profile(String name, Map<String, String> settings, Map<String, String> us
             "acl-pubsub-default",
             "tls-auth-clients");
 
-    static Profile of(Reading member) {
+    public static Profile of(Reading member) {
         Map<String, String> settings =
                 new HashMap<>(Map.of(VERSION, member.info().text("lapse_version")));
         Map<String, String> users = new HashMap<>();

@@ -3,8 +3,8 @@ package dev.lapse.cli.quorum;
 import dev.lapse.cli.text.Text;
 
 /** Ends a command, with one line that says why. */
-final class QuorumException extends RuntimeException {
-    static final int FAILED = 1;
+public final class QuorumException extends RuntimeException {
+    public static final int FAILED = 1;
     static final int REFUSED = 2;
 
     private static final long serialVersionUID = 1;
@@ -16,12 +16,12 @@ final class QuorumException extends RuntimeException {
         this.exitCode = exitCode;
     }
 
-    static QuorumException failed(String template, Object... values) {
+    public static QuorumException failed(String template, Object... values) {
         return new QuorumException(FAILED, Text.format(template, values));
     }
 
     /** Nothing was changed. */
-    static QuorumException refused(String template, Object... values) {
+    public static QuorumException refused(String template, Object... values) {
         return new QuorumException(REFUSED, Text.format(template, values));
     }
 }

@@ -10,21 +10,21 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What one member said of itself and its quorum. */
-record Reading(Address address, Info info) {
+public record Reading(Address address, Info info) {
     /** A member answers within three seconds, whatever becomes of the others. */
-    static final int PATIENCE_MILLIS = 5000;
+    public static final int PATIENCE_MILLIS = 5000;
 
     /** A member as another sees it. */
-    record Listed(MemberAddress entry, boolean votes, boolean up, long lagEntries) {}
+    public record Listed(MemberAddress entry, boolean votes, boolean up, long lagEntries) {}
 
-    static Reading of(Address address) {
+    public static Reading of(Address address) {
         try (Wire wire = Wire.open(address, PATIENCE_MILLIS)) {
             return new Reading(address, wire.info());
         }
     }
 
     /** Of a server that the user has named. */
-    static Reading ofNamed(Address address) {
+    public static Reading ofNamed(Address address) {
         try {
             return of(address);
         } catch (WireException e) {
@@ -50,16 +50,16 @@ record Reading(Address address, Info info) {
         }
     }
 
-    MemberAddress entry() {
+    public MemberAddress entry() {
         return MemberAddress.parse(info.text("quorum_address"));
     }
 
-    String name() {
+    public String name() {
         return entry().name();
     }
 
     /** Empty until it belongs to a quorum. */
-    String quorumId() {
+    public String quorumId() {
         return info.text("quorum_id");
     }
 
@@ -93,7 +93,7 @@ record Reading(Address address, Info info) {
         return isCurrent() && primary().equals(Optional.of(entry()));
     }
 
-    List<Listed> members() {
+    public List<Listed> members() {
         return info.numbered("member").values().stream()
                 .map(line -> new Listed(
                         MemberAddress.parse(line.text("address")),

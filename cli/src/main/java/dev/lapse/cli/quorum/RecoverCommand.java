@@ -34,7 +34,7 @@ final class RecoverCommand extends Subcommand {
     private @Nullable String address;
 
     @Override
-    int run(PrintWriter out) {
+    protected int run(PrintWriter out) {
         Recovery.Result result;
         try {
             result = Recovery.recover(dir, address == null ? null : MemberAddress.parse(address));

@@ -23,7 +23,7 @@ final class RemoveCommand extends Subcommand {
     private String old = "";
 
     @Override
-    int run(PrintWriter out) throws InterruptedException {
+    protected int run(PrintWriter out) throws InterruptedException {
         Address named = target.other(old);
         Members members = target.reach();
         Console console = new Console(out);

@@ -17,7 +17,7 @@ final class StatusCommand extends Subcommand {
     private Target target = new Target();
 
     @Override
-    int run(PrintWriter out) {
+    protected int run(PrintWriter out) {
         Survey survey = Survey.of(target.reach());
         new StatusReport(survey, out).print();
         return survey.serves() ? 0 : QuorumException.FAILED;

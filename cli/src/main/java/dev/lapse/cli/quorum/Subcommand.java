@@ -9,12 +9,12 @@ import picocli.CommandLine.Spec;
 
 /** What the subcommands share: where they write, and how they end. */
 @Command(sortOptions = false, abbreviateSynopsis = true)
-abstract class Subcommand implements Callable<Integer> {
+public abstract class Subcommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec = CommandSpec.create();
 
     /** Returns the exit code, or throws {@link QuorumException}. */
-    abstract int run(PrintWriter out) throws InterruptedException;
+    protected abstract int run(PrintWriter out) throws InterruptedException;
 
     @Override
     public final Integer call() throws InterruptedException {
@@ -23,7 +23,7 @@ abstract class Subcommand implements Callable<Integer> {
         } catch (QuorumException e) {
             spec.commandLine()
                     .getErr()
-                    .println("lapse quorum " + spec.name() + ": " + Text.printable(String.valueOf(e.getMessage())));
+                    .println(spec.qualifiedName() + ": " + Text.printable(String.valueOf(e.getMessage())));
             return e.exitCode;
         } finally {
             spec.commandLine().getOut().flush();

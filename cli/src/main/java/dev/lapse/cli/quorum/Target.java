@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The member that the command line names, and the login that goes for all of them. */
-final class Target {
+public final class Target {
     /** A member's entry, whose peer port is of no use here. */
     private static final Pattern ENTRY =
             Pattern.compile("(?<name>(?:\\[[\\p{XDigit}:.]+]|[\\w.-]+):\\d{1,5})(?:@\\d{1,5})?");
@@ -22,12 +22,24 @@ final class Target {
     @Mixin
     private Access access = new Access();
 
+    public Target() {}
+
+    /** For a command that has its own name for the first server. */
+    public Target(String member, Access access) {
+        this.member = member;
+        this.access = access;
+    }
+
     Members reach() {
-        return new Members(Reading.ofMember(resolve(member)));
+        return new Members(Reading.ofMember(address()));
+    }
+
+    public Address address() {
+        return resolve(member);
     }
 
     /** Another server, which takes the same login unless it is given as a URI with its own. */
-    Address other(String word) {
+    public Address other(String word) {
         Address first = resolve(member);
         Matcher entry = ENTRY.matcher(word);
         Address named = resolve(entry.matches() && first.tls() != null ? "rediss://" + entry.group("name") : word);

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is not wrong yet, and would be after a failover or the loss of a member. */
-final class Warnings {
-    static final String LEAD = "Warning: ";
+public final class Warnings {
+    public static final String LEAD = "Warning: ";
 
     private static final long MAX_SKEW_MILLIS = 1000;
 
@@ -36,7 +36,7 @@ final class Warnings {
     }
 
     /** By the primary's view. */
-    static Optional<String> ofSilence(Reading primary) {
+    public static Optional<String> ofSilence(Reading primary) {
         List<Reading.Listed> voters =
                 primary.members().stream().filter(Reading.Listed::votes).toList();
         List<String> silent = voters.stream()
@@ -50,7 +50,7 @@ final class Warnings {
                         + (hasSpare ? "" : " Writes stop if one more member is lost."));
     }
 
-    static List<String> ofSettings(List<Profile> members) {
+    public static List<String> ofSettings(List<Profile> members) {
         List<String> warnings = new ArrayList<>();
         Stream.concat(Stream.of(Profile.VERSION), Profile.SETTINGS.stream()).forEach(setting -> {
             Map<String, String> holders = holders(
@@ -67,7 +67,7 @@ final class Warnings {
     }
 
     /** It quotes no rules, which have the passwords' hashes. */
-    static List<String> ofUsers(List<Profile> members) {
+    public static List<String> ofUsers(List<Profile> members) {
         List<Profile> known =
                 members.stream().filter(member -> !member.users().isEmpty()).toList();
         List<String> warnings = new ArrayList<>();

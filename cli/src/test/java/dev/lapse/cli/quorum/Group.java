@@ -21,15 +21,15 @@ import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** Members in this JVM, on the real log and on loopback. */
-final class Group implements AutoCloseable {
-    final class Member {
-        final int port = Programs.freePort();
-        final String name = "127.0.0.1:" + port;
-        final String entry = name + "@" + Programs.freePort();
+public final class Group implements AutoCloseable {
+    public final class Member {
+        public final int port = Programs.freePort();
+        public final String name = "127.0.0.1:" + port;
+        public final String entry = name + "@" + Programs.freePort();
         final Path dir = folder.resolve(String.valueOf(port));
         private ServerThread server;
 
-        Member start(String... options) throws IOException {
+        public Member start(String... options) throws IOException {
             List<String> arguments = new ArrayList<>(List.of(
                     "--port",
                     String.valueOf(port),
@@ -41,22 +41,22 @@ final class Group implements AutoCloseable {
             return this;
         }
 
-        void stop() {
+        public void stop() {
             running.remove(this);
             server.close();
         }
 
-        <T> T ask(Function<Jedis, T> question) {
+        public <T> T ask(Function<Jedis, T> question) {
             try (Jedis client = new Jedis("127.0.0.1", port, 30_000)) {
                 return question.apply(client);
             }
         }
 
-        Info info() {
+        public Info info() {
             return new Info(ask(client -> client.info("all")));
         }
 
-        void awaitCurrent() {
+        public void awaitCurrent() {
             await().pollInSameThread()
                     .untilAsserted(() -> assertThat(this.<String>ask(client -> client.info("all")))
                             .contains("live_keys:")
@@ -67,27 +67,28 @@ final class Group implements AutoCloseable {
     private final Path folder;
     private final List<Member> running = new ArrayList<>();
 
-    Group(Path folder) {
+    public Group(Path folder) {
         this.folder = folder;
         Logging.errorsOnly();
     }
 
-    static Run lapse(String... arguments) {
+    public static Run lapse(String... arguments) {
         return Run.of(Main.class, arguments);
     }
 
-    List<Member> found(int size) throws IOException {
+    public List<Member> found(int size, String... options) throws IOException {
         List<Member> founders = Stream.generate(this::member).limit(size).toList();
         String entries = founders.stream().map(member -> member.entry).collect(Collectors.joining(" "));
         for (Member founder : founders) {
-            founder.start("--quorum-members", entries);
+            founder.start(Stream.concat(Stream.of("--quorum-members", entries), Stream.of(options))
+                    .toArray(String[]::new));
         }
         founders.forEach(Member::awaitCurrent);
         return founders;
     }
 
     /** One that has not started yet. */
-    Member member() {
+    public Member member() {
         return new Member();
     }
 
@@ -97,7 +98,7 @@ final class Group implements AutoCloseable {
                 .toArray(String[]::new));
     }
 
-    Member primary() {
+    public Member primary() {
         return running.stream()
                 .filter(member -> !member.info().isReplica())
                 .findFirst()
