@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Passes the lead on without losing a request. Requests wait unread while the last writes are committed and the heir takes
- * over. Then reads are answered, writes get {@code READONLY}, and a little later the clients are closed.
+ * over. Then reads are answered, writes get {@code READONLY}, and the clients are closed: at once after such an
+ * error, since some libraries would go on writing here, and otherwise a little later.
  */
 final class Handover {
     /** Those who wait meanwhile have an answer within three seconds. */
@@ -36,6 +37,7 @@ final class Handover {
     private final SharedUsers users;
     private final FreshReads reads;
     private final Set<Client> held = new LinkedHashSet<>();
+    private List<Client> leaving = List.of();
     private Stage stage = Stage.NONE;
     private @Nullable MemberAddress heir;
     private CompletableFuture<?> passing = new CompletableFuture<>();
@@ -83,7 +85,13 @@ final class Handover {
             passing = consensus.handOver(heir);
         } else if (stage == Stage.PASSING && reign != null && passing.isCompletedExceptionally()) {
             end(passing.handle((done, fault) -> QuorumCommands.reasonOf(fault)).join());
+        } else if (stage == Stage.GRACE && engine.keyspace().isReplica()) {
+            Dismissal.of(leaving.stream().filter(Handover::hasBeenRefused).toList(), engine.pubSub());
         }
+    }
+
+    private static boolean hasBeenRefused(Client client) {
+        return client.session().firstError != null && client.input().unreadBytes() == 0;
     }
 
     private void giveUp() {
@@ -100,12 +108,14 @@ final class Handover {
         engine.pause().end(Pause.Reason.FAILOVER);
         held.forEach(Client::wake);
         held.clear();
-        List<Client> clients = leads ? List.of() : List.copyOf(engine.clients().all());
+        leaving = leads ? List.of() : List.copyOf(engine.clients().all());
+        leaving.forEach(client -> client.session().firstError = null);
         enter(Stage.GRACE, leads ? 0 : GRACE_MILLIS, () -> {
             stage = Stage.NONE;
             if (engine.keyspace().isReplica()) {
-                Dismissal.of(clients, engine.pubSub());
+                Dismissal.of(leaving, engine.pubSub());
             }
+            leaving = List.of();
         });
         if (failure == null) {
             outcome.complete(null);

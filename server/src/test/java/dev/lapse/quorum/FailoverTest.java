@@ -96,6 +96,8 @@ class FailoverTest extends ThreeMembers {
                         write -> assertThat(write).contains("READONLY"),
                         read -> assertThat(read).isEqualTo("1"));
         other.connect().expect("SET late 1 NX", "OK");
+        assertThat(late.isClosed()).isTrue();
+        assertThat(early.isClosed()).isFalse();
         world.advance(1000);
         assertThat(List.of(early, late)).allMatch(TestClient::isClosed);
     }
