@@ -25,6 +25,7 @@ final class Exchanges implements LeaderState {
     private final LeaderState leader;
     private final long term;
     private final Lease lease;
+    private final long beganAt = System.nanoTime();
     private final AtomicReferenceArray<@Nullable Sent> sent = new AtomicReferenceArray<>(REMEMBERED);
     private final AtomicLong confirmedAt = new AtomicLong(System.nanoTime() - LONG_AGO);
     private volatile long heardAt = System.nanoTime() - LONG_AGO;
@@ -52,6 +53,11 @@ final class Exchanges implements LeaderState {
 
     long silentMillis() {
         return Timing.millisSince(heardAt);
+    }
+
+    /** The same, but no longer than this member has led. */
+    long unansweredMillis() {
+        return Math.min(silentMillis(), Timing.millisSince(beganAt));
     }
 
     void heard() {

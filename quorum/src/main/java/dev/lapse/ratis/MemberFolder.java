@@ -136,7 +136,8 @@ final class MemberFolder implements Closeable {
     /** The last change of members that Ratis has seen committed, or -1. Each leader's first entry is one. */
     long lastCommittedChange(Identity identity) throws IOException {
         try {
-            return LogEntryProto.parseFrom(Files.readAllBytes(membersFile(identity))).getIndex();
+            return LogEntryProto.parseFrom(Files.readAllBytes(membersFile(identity)))
+                    .getIndex();
         } catch (NoSuchFileException | InvalidProtocolBufferException unknown) {
             return -1;
         }

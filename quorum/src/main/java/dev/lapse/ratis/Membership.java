@@ -125,7 +125,7 @@ final class Membership {
                     return then(calls.invite(newcomer, leader.getRaftConf().getLogEntryIndex()), stillLeader -> {
                         List<RaftPeer> members = new ArrayList<>(votersBut(stillLeader, server));
                         members.add(newcomer.peer());
-                        ratis.reconnect(newcomer.peerId());
+                        ratis.rpc().reconnect(newcomer.peerId());
                         return ratis.setMembers(stillLeader, members);
                     });
                 }));

@@ -14,6 +14,7 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
@@ -25,10 +26,7 @@ import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.util.function.CheckedRunnable;
 
-/**
- * What Ratis sends to other members. Votes go over the {@link Links}, which greetings keep open: Ratis's own connections
- * between followers are cold when the leader fails, or wait minutes to try a member again that was once down.
- */
+/** What Ratis sends to other members. Votes go over the {@link Links}, with deadlines of their own and never behind entries. */
 final class PeerRpc implements RaftServerRpc {
     private final GrpcServicesImpl grpc;
     private final Transport.Parts parts;
@@ -46,6 +44,13 @@ final class PeerRpc implements RaftServerRpc {
     /** Drops Ratis's connections to a member. The next ones look its name up again. */
     void reconnect(RaftPeerId member) {
         withoutWaiting(() -> grpc.getProxies().resetProxy(member));
+    }
+
+    /** Opens Ratis's connection to a member, or keeps it open, with a call that the {@link Gate} refuses. */
+    void connect(RaftPeerId member) throws IOException {
+        ReadIndexRequestProto.Builder call = ReadIndexRequestProto.newBuilder();
+        call.getServerRequestBuilder().setReplyId(member.toByteString());
+        Outcomes.when(grpc.async().readIndexAsync(call.build()), answer -> {}, refusal -> {});
     }
 
     @Override

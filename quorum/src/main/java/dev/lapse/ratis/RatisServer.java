@@ -101,8 +101,8 @@ final class RatisServer implements Closeable {
         }
     }
 
-    void reconnect(RaftPeerId member) {
-        ((PeerRpc) server.getServerRpc()).reconnect(member);
+    PeerRpc rpc() {
+        return (PeerRpc) server.getServerRpc();
     }
 
     CompletableFuture<RaftClientReply> append(Division division, Bytes entry) throws IOException {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer.Division;
 import org.slf4j.Logger;
@@ -20,9 +19,6 @@ import org.slf4j.LoggerFactory;
 /** A member's life, on the control thread: it joins a quorum, keeps an eye on it, and leaves it. */
 final class Steward {
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
-
-    /** A connection is given up after so long a silence from a member that answers greetings. */
-    private static final int STUCK_MILLIS = 5000;
 
     /** Less is too little for a vote. Ratis would only fail to stand for election, again and again. */
     private static final long LEAST_FREE_BYTES = 16 << 10;
@@ -35,7 +31,7 @@ final class Steward {
     private final Founding founding;
     private final Watch watch;
     private final Membership membership;
-    private final Map<RaftPeerId, Long> reconnectedAt = new HashMap<>();
+    private final Connections connections;
 
     /** Changes of members up to this index say nothing of a server that was invited after them. */
     private long invitedAt = -1;
@@ -51,6 +47,7 @@ final class Steward {
         this.founding = founding;
         this.watch = watch;
         this.membership = membership;
+        this.connections = new Connections(ratis.rpc(), followers);
     }
 
     /** Reads the whole log. */
@@ -141,7 +138,7 @@ final class Steward {
                 seat.setRemoved(true);
                 return;
             } else if (greeting.identity().self().equals(member)) {
-                reconnectIfStuck(member.peerId(), peer.getValue());
+                connections.tend(member.peerId(), peer.getValue());
             } else if (seat.leads(division) && !followers.answers(member.peerId())) {
                 membership.replace(member.address());
             }
@@ -156,20 +153,5 @@ final class Steward {
                 && folder.root().toFile().getUsableSpace() < LEAST_FREE_BYTES) {
             seat.fail(new IOException("No space left on device"));
         }
-    }
-
-    /** After a partition, TCP may wait for minutes before it tries again. */
-    private void reconnectIfStuck(RaftPeerId member, Watch.Peer peer) {
-        Appender appender = followers.get(member);
-        if (appender != null && !appender.isAnswering()) {
-            long since = reconnectedAt.computeIfAbsent(member, unused -> System.nanoTime());
-            if (peer.returned || Timing.millisSince(since) > STUCK_MILLIS) {
-                reconnectedAt.remove(member);
-                ratis.reconnect(member);
-            }
-        } else {
-            reconnectedAt.remove(member);
-        }
-        peer.returned = false;
     }
 }

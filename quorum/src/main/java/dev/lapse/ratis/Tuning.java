@@ -57,6 +57,8 @@ final class Tuning {
         properties.set(RaftConfigKeys.Rpc.TYPE_KEY, Transport.class.getName());
         GrpcConfigKeys.Server.setHost(properties, setup.listenHost());
         GrpcConfigKeys.Server.setPort(properties, setup.listenPort());
+        // A second connection for heartbeats could not be opened ahead of an election.
+        GrpcConfigKeys.Server.setHeartbeatChannel(properties, false);
         GrpcConfigKeys.Client.setWorkerGroupSize(properties, 1);
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2 * BATCH));
         GrpcConfigKeys.setFlowControlWindow(properties, SizeInBytes.valueOf(FLOW_CONTROL_WINDOW));
