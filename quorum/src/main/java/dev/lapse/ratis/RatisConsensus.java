@@ -314,10 +314,10 @@ final class RatisConsensus implements Consensus, Calls.Host {
         announced = now;
         if (before == null || now.term() != before.term() || !Objects.equals(now.leader(), before.leader())) {
             if (now.leader() != null) {
-                LOG.info("{} is elected for term {}", now.leader().name(), now.term());
+                LOG.info("{} leads in term {}", now.leader().name(), now.term());
             } else if (before != null && before.leader() != null && !seat.isRemoved() && now.fault() == null) {
                 LOG.warn(
-                        "{} no longer leads. An election needs a majority of the members",
+                        "{} is no longer known to lead. An election needs a majority of the members",
                         before.leader().name());
             }
             seat.wake();

@@ -2,6 +2,7 @@ package dev.lapse.ratis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.Setup;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
@@ -19,7 +20,9 @@ import org.apache.ratis.util.TimeDuration;
 final class Tuning {
     static final int FLOW_CONTROL_WINDOW = 4 << 20;
 
-    private static final int BATCH = 2 << 20;
+    /** Hardly more than one entry, since a follower hears nothing else while a batch is on its way. */
+    private static final int BATCH = Consensus.MAX_ENTRY_BYTES + (4 << 10);
+
     private static final int SEGMENT = 8 << 20;
 
     /** How long a member waits for a leader before it first stands for election. */
