@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lapse.Lapse;
+import dev.lapse.testing.Patience;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisSentinelPool;
@@ -31,7 +32,11 @@ class LapseQuorumTest {
             Lapse restarted = quorum.restart(first);
             assertThat(restarted.port()).isEqualTo(first.port());
             assertThat(lock(quorum.primary())).isNull();
-            assertThatThrownBy(() -> holder(second)).hasMessageContaining("MASTERDOWN");
+            // Until it has stepped down, it closes the connection instead.
+            Patience.await()
+                    .pollInSameThread()
+                    .untilAsserted(
+                            () -> assertThatThrownBy(() -> holder(second)).hasMessageContaining("MASTERDOWN"));
             quorum.heal(second);
             assertThat(quorum.members())
                     .hasSize(3)
