@@ -97,11 +97,6 @@ final class Exchanges implements LeaderState {
             confirmedAt.accumulateAndGet(request.at(), (old, latest) -> latest - old > 0 ? latest : old);
             lease.settle();
         }
-        // Otherwise the leader learns nothing of a follower that has every entry already.
-        if (reply.getResult() == AppendResult.SUCCESS
-                && appender.getFollower().updateMatchIndex(reply.getFollowerCommit())) {
-            leader.onFollowerSuccessAppendEntries(appender.getFollower());
-        }
         leader.onAppendEntriesReply(appender, reply);
     }
 

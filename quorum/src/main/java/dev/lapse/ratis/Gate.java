@@ -5,9 +5,11 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -15,6 +17,7 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServer.Division;
+import org.apache.ratis.server.raftlog.RaftLog;
 
 /**
  * Stands between the peer port and Ratis. It admits what members say to each other, if it is meant for this incarnation, and
@@ -24,10 +27,15 @@ import org.apache.ratis.server.RaftServer.Division;
  * otherwise vote for a candidate that lacks an entry which it then acknowledges.
  */
 final class Gate {
+    private static final CompletableFuture<?> NO_WRITES = CompletableFuture.completedFuture(true);
+
     private final Seat seat;
     private final MemberFolder folder;
     private final SnapshotReceiver receiver;
     private final Promise promise = new Promise(System::nanoTime);
+
+    /** Until these are done, the index that Ratis calls synced may be of entries that they replace. */
+    private CompletableFuture<?> writes = NO_WRITES;
 
     Gate(Seat seat, MemberFolder folder, SnapshotReceiver receiver) {
         this.seat = seat;
@@ -56,7 +64,20 @@ final class Gate {
         if (request.getLeaderTerm() >= division.getInfo().getCurrentTerm()) {
             promise.renew(request);
         }
-        return server.appendEntriesAsync(request).thenApply(reply -> {
+        CompletableFuture<AppendEntriesReplyProto> answer = server.appendEntriesAsync(request);
+        if (request.getEntriesCount() == 0) {
+            long stored = request.hasPreviousLog() && writes.isDone()
+                    ? Math.min(
+                            request.getPreviousLog().getIndex(),
+                            division.getRaftLog().getFlushIndex())
+                    : RaftLog.INVALID_LOG_INDEX;
+            // Ratis acknowledges nothing in answer to a heartbeat, so a lost answer would hold a commit up for good.
+            return answer.thenApply(reply -> reply.getResult() == AppendResult.SUCCESS
+                    ? reply.toBuilder().setMatchIndex(stored).build()
+                    : reply);
+        }
+        writes = writes.isDone() ? answer : CompletableFuture.allOf(writes, answer);
+        return answer.thenApply(reply -> {
             // Ratis acknowledges entries that come a second time even while it is still writing them.
             if (reply.getMatchIndex() > division.getRaftLog().getFlushIndex()) {
                 throw new IllegalStateException("Entry " + reply.getMatchIndex() + " is not synced yet");
@@ -81,7 +102,12 @@ final class Gate {
 
     private synchronized InstallSnapshotReplyProto install(RaftServer server, InstallSnapshotRequestProto request)
             throws IOException {
-        return receiver.receive(server, admit(request.getServerRequest()), request);
+        InstallSnapshotReplyProto reply = receiver.receive(server, admit(request.getServerRequest()), request);
+        if (request.getSnapshotChunk().getDone() && reply.getResult() == InstallSnapshotResult.SUCCESS) {
+            // Ratis has dropped those that were waiting, and will never answer them.
+            writes = NO_WRITES;
+        }
+        return reply;
     }
 
     private synchronized StartLeaderElectionReplyProto stand(RaftServer server, StartLeaderElectionRequestProto request)

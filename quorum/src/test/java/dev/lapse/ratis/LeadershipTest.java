@@ -150,6 +150,27 @@ class LeadershipTest extends WithServers {
         }
     }
 
+    @Test
+    void anEntryWhoseAcknowledgementIsLostCommitsWithoutAnotherAfterIt() throws IOException {
+        List<Server> all = servers.founders(2);
+        try (Relay a = new Relay(all.get(0));
+                Relay b = new Relay(all.get(1))) {
+            Server leader = leaderOf(servers.start(all));
+            Server follower = others(all, leader).get(0);
+            Relay relay = List.of(a, b).get(all.indexOf(follower));
+            relay.loseAnswers();
+            var unused = leader.log.append(Bytes.of("two"));
+            await(
+                    "the follower to store it",
+                    () -> follower.log.members().stream()
+                            .anyMatch(member ->
+                                    member.storedIndex() > leader.standing().commitIndex()));
+            relay.mend();
+
+            follower.awaitEntries("first", "two");
+        }
+    }
+
     private static AppendEntriesRequestProto heartbeat(long term, boolean withLease) {
         AppendEntriesRequestProto.Builder request =
                 AppendEntriesRequestProto.newBuilder().setLeaderTerm(term);

@@ -17,6 +17,7 @@ final class Relay implements AutoCloseable {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicInteger epoch = new AtomicInteger();
     private volatile boolean silent;
+    private volatile boolean deaf;
     private volatile long budget = Long.MAX_VALUE;
 
     Relay(Server server) throws IOException {
@@ -32,12 +33,22 @@ final class Relay implements AutoCloseable {
         epoch.incrementAndGet();
     }
 
+    /** Until {@link #mend}, requests arrive and their answers do not. */
+    void loseAnswers() {
+        deaf = true;
+    }
+
     /** Holds each connection up once it has carried so much, until {@link #mend}. */
     void stallAfter(long bytes) {
         budget = bytes;
     }
 
-    void mend() {
+    /** Those who have lost answers see their connections break. */
+    void mend() throws IOException {
+        for (Socket socket : deaf ? sockets : List.<Socket>of()) {
+            socket.close();
+        }
+        deaf = false;
         silent = false;
         budget = Long.MAX_VALUE;
     }
@@ -76,7 +87,7 @@ final class Relay implements AutoCloseable {
                 while (carried > budget) {
                     LockSupport.parkNanos(5_000_000);
                 }
-                if (born == epoch.get()) {
+                if (born == epoch.get() && !(deaf && from.getPort() == target)) {
                     to.getOutputStream().write(buffer, 0, count);
                 }
             }
