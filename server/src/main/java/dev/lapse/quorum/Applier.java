@@ -184,7 +184,7 @@ final class Applier implements AutoCloseable {
         MemberAddress primary = claims ? MemberAddress.parse(entry.body().toString()) : checkpoint.primary();
         checkpoint = new Checkpoint(index, last, entry.millis(), primary);
         if (!own) {
-            clock.hear(checkpoint, claims, recent);
+            clock.hear(checkpoint, recent);
         }
         clock.reach(checkpoint);
         if (entry.kind() == Kind.USERS) {
@@ -254,7 +254,7 @@ final class Applier implements AutoCloseable {
         checkpoint = from;
         index = from.index();
         last = from.id();
-        clock.hear(from, false, false);
+        clock.hear(from, false);
         clock.reach(from);
         hasData = true;
     }

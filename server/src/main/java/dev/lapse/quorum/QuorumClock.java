@@ -27,6 +27,7 @@ final class QuorumClock implements Timeline {
     private final MemberFile file;
     private boolean leading;
     private boolean current;
+    private long heardReign;
     private long heardSequence;
     private long entryMillis;
     private long baseMicros;
@@ -68,17 +69,21 @@ final class QuorumClock implements Timeline {
      *
      * @param recent whether it was committed after this member had caught up
      */
-    void hear(Checkpoint entry, boolean beginsReign, boolean recent) {
+    void hear(Checkpoint entry, boolean recent) {
         if (entry.id().sequence() > heardSequence) {
             long micros = entry.millis() * 1000;
-            rebase(beginsReign || heardSequence == 0 ? micros : Math.max(micros, runningMicros()));
+            // An heir may be behind the last primary, and a snapshot may have skipped its claim.
+            rebase(entry.id().reign() != heardReign ? micros : Math.max(micros, runningMicros()));
             current |= recent;
         }
     }
 
     void reach(Checkpoint entry) {
         entryMillis = entry.millis();
-        heardSequence = Math.max(heardSequence, entry.id().sequence());
+        if (entry.id().sequence() > heardSequence) {
+            heardReign = entry.id().reign();
+            heardSequence = entry.id().sequence();
+        }
     }
 
     /** Settles the time that this member goes on from as the primary, and returns it in milliseconds. */

@@ -2,6 +2,7 @@ package dev.lapse.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,27 @@ class ClockTest extends ThreeMembers {
         quorum.elect(follower);
 
         follower.connect().expect("TTL lock", 200);
+    }
+
+    @Test
+    void aMemberThatSkipsAFailoverByASnapshotTakesTheHeirsTime() {
+        world.advance(2000);
+        quorum.isolate(follower);
+        quorum.kill(primary);
+        quorum.kill(other);
+        other.clock().step(-HOUR_MILLIS);
+        world.advance(3000);
+        primary.boot();
+        other.boot();
+        quorum.elect(other);
+        TestClient onHeir = other.connect().run("CONFIG SET quorum-snapshot-min-size 1", "SET lock mine PX 10000");
+        world.advance(100);
+        quorum.heal();
+        world.advance(100);
+
+        quorum.elect(follower);
+
+        assertThat((Long) follower.connect().call("PTTL lock")).isBetween(9800L, 10_000L);
     }
 
     @Test

@@ -137,6 +137,7 @@ class FailoverTest extends ThreeMembers {
         int entries = quorum.committedEntries().size();
 
         client.run("SET k v");
+        world.advance(100);
 
         assertThat(quorum.standingOf(primary).snapshotIndex()).isPositive();
         assertThat(quorum.committedEntries()).hasSizeLessThan(entries + 5);
