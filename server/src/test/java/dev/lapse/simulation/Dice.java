@@ -5,10 +5,10 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
 /** The source of all of a simulation's choices. */
-final class Dice implements RandomGenerator {
+public final class Dice implements RandomGenerator {
     private final SplittableRandom random;
 
-    Dice(long seed) {
+    public Dice(long seed) {
         random = new SplittableRandom(seed).split();
     }
 
@@ -17,16 +17,16 @@ final class Dice implements RandomGenerator {
         return random.nextLong();
     }
 
-    boolean oneIn(int times) {
+    public boolean oneIn(int times) {
         return nextInt(times) == 0;
     }
 
-    <T> T among(List<T> choices) {
+    public <T> T among(List<T> choices) {
         return choices.get(nextInt(choices.size()));
     }
 
     /** From one to the most, with each order of magnitude as likely as the next. */
-    int upTo(int most) {
+    public int upTo(int most) {
         return (int) StrictMath.pow(most + 1, nextDouble());
     }
 }

@@ -1,12 +1,9 @@
 package dev.lapse.simulation;
 
-import dev.lapse.bytes.Bytes;
 import dev.lapse.config.ConfigException;
 import dev.lapse.config.ReplicationSettings;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.client.Client;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.resp.Request;
 import dev.lapse.store.PageSource;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.ManualClock;
@@ -229,16 +226,6 @@ final class Member {
         end(losesPower);
     }
 
-    /** A crash frees nothing, and an interpreter's memory is beyond the collector. */
-    private void freeInterpreter() {
-        if (node.isRunning()) {
-            engine().dispatcher()
-                    .replay(
-                            engine().clients().create(Client.Kind.LOG, null),
-                            Request.of(List.of(Bytes.of("SCRIPT"), Bytes.of("FLUSH"))));
-        }
-    }
-
     private void rememberRole() {
         role = engine().config()
                 .get(ReplicationSettings.REPLICAOF)
@@ -248,7 +235,7 @@ final class Member {
 
     private void end(boolean losesPower) {
         lostPower |= losesPower;
-        freeInterpreter();
+        node.freeInterpreter();
         node.crash(losesPower ? node.disk().afterPowerCut(dice) : node.disk().afterKill());
     }
 

@@ -3,8 +3,8 @@ package dev.lapse.simulation;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** What the simulation checks. */
-enum Promise {
+/** What the simulations check. */
+public enum Promise {
     COUNTS("counts equal what reads find"),
     READS("no dead key is served and no live key hidden"),
     WRITES("a write does what its command says"),
@@ -15,7 +15,11 @@ enum Promise {
     REPLICAS_FOLLOW("a replica holds what its primary held at that offset"),
     TIME("a replica keeps the primary's time, also when it is promoted"),
     CONVERGENCE("nodes converge once healed"),
-    DURABILITY("no write that the durability setting promised is lost");
+    DURABILITY("no write that the durability setting promised is lost"),
+    ONE_ORDER("all that the clients of a quorum hear is linearizable"),
+    LOCKS("no lock is freed early"),
+    MESSAGES("a subscriber hears what was committed, once and in order"),
+    ANSWERS("a member answers or closes within 3 s, and refuses only by name");
 
     private final String text;
 
@@ -23,19 +27,19 @@ enum Promise {
         this.text = text;
     }
 
-    void require(boolean kept, Supplier<String> evidence) {
+    public void require(boolean kept, Supplier<String> evidence) {
         if (!kept) {
             throw broken(evidence.get());
         }
     }
 
-    void requireEqual(Object expected, Object actual, String subject) {
+    public void requireEqual(Object expected, Object actual, String subject) {
         require(
                 Objects.equals(expected, actual),
                 () -> subject + "\n  expected: " + expected + "\n  actual:   " + actual);
     }
 
-    AssertionError broken(String evidence) {
+    public AssertionError broken(String evidence) {
         return new AssertionError("Broken: " + text + ". " + evidence);
     }
 }
