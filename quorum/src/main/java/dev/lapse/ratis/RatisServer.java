@@ -73,7 +73,7 @@ final class RatisServer implements Closeable {
                 .setStateMachineRegistry(group -> machine.get())
                 .setThreadGroup(new RatisThreads(seat))
                 .build();
-        RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        Tuning.forDivision(properties, folder);
     }
 
     void listen(Setup setup) throws ConsensusException {

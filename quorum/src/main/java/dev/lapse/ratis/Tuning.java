@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.lapse.consensus.Consensus;
 import dev.lapse.consensus.Setup;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
@@ -24,6 +26,7 @@ final class Tuning {
     private static final int BATCH = Consensus.MAX_ENTRY_BYTES + (4 << 10);
 
     private static final int SEGMENT = 8 << 20;
+    private static final TimeDuration NEVER = TimeDuration.valueOf(36_500, TimeUnit.DAYS);
 
     /** How long a member waits for a leader before it first stands for election. */
     enum FirstElection {
@@ -56,6 +59,14 @@ final class Tuning {
         return properties;
     }
 
+    /** For once the server is built. Its division reads the same setting for another purpose. */
+    static void forDivision(RaftProperties properties, Path folder) {
+        RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        // A leader that has lost its majority would stand back for this long, though it may be the only one that can
+        // win.
+        LeaderElection.setLeaderStepDownWaitTime(properties, TimeDuration.ZERO);
+    }
+
     private static void network(RaftProperties properties, Setup setup) {
         properties.set(RaftConfigKeys.Rpc.TYPE_KEY, Transport.class.getName());
         GrpcConfigKeys.Server.setHost(properties, setup.listenHost());
@@ -71,10 +82,9 @@ final class Tuning {
         Rpc.setTimeoutMin(properties, millis(Timing.ELECTION_MIN));
         Rpc.setTimeoutMax(properties, millis(Timing.ELECTION_MAX));
         Rpc.setSlownessTimeout(properties, millis(Timing.ANSWER));
-        // For so long a leader that has lost its majority stands back, though it may be the only one that can win.
-        LeaderElection.setLeaderStepDownWaitTime(properties, millis(2 * Timing.ELECTION_MAX));
-        // Ratis would shut down after a pause of a minute.
-        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(36_500, TimeUnit.DAYS));
+        // After a pause Ratis would step down, even with nobody to take over, and after a minute's it would shut down.
+        LeaderElection.setLeaderStepDownWaitTime(properties, NEVER);
+        RaftServerConfigKeys.setCloseThreshold(properties, NEVER);
         RaftServerConfigKeys.setStagingTimeout(properties, millis(SnapshotSender.PATIENCE_MILLIS));
         RaftServerConfigKeys.setStagingCatchupGap(properties, 32);
         // Nothing is ever offered twice.
