@@ -22,8 +22,8 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "audit",
         header = "Finds the expired keys that Redis, Valkey or Lapse still holds, and says why.",
-        description = "Examines a primary and its replicas, or an RDB file. It sends no write, and scans only replicas"
-                + " unless you ask for more.",
+        description = "Examines a primary and its replicas, every shard of a cluster, or an RDB file. It sends no write,"
+                + " and scans only replicas unless you ask for more.",
         sortOptions = false,
         abbreviateSynopsis = true,
         exitCodeOnExecutionException = AuditCommand.CANNOT_AUDIT,
@@ -113,6 +113,7 @@ public final class AuditCommand implements Callable<Integer> {
                         + " ghosts than the file does. Audit the running server.");
         return new Report(
                 List.of(new Report.Entry(name, "file", snapshot.product(), snapshot.census())),
+                null,
                 Diagnosis.ofFile(name, snapshot.census(), settings.maxGhosts),
                 gaps);
     }

@@ -1,5 +1,6 @@
 package dev.lapse.cli.audit;
 
+import java.util.List;
 import dev.lapse.cli.remote.Info;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,25 @@ record Census(
                 null,
                 null,
                 "INFO gives the stored keys only. For the rest, use --snapshot or audit an RDB file.");
+    }
+
+    /** A figure that is unknown for one part is unknown for the whole. */
+    static Census sum(List<Census> parts, String method) {
+        Census sum = new Census(0, 0, Figure.exact(0), Figure.exact(0), null, method);
+        for (Census part : parts) {
+            sum = new Census(
+                    sum.stored + part.stored,
+                    sum.withDeadline + part.withDeadline,
+                    plus(sum.ghosts, part.ghosts),
+                    plus(sum.ghostBytes, part.ghostBytes),
+                    null,
+                    method);
+        }
+        return sum;
+    }
+
+    private static @Nullable Figure plus(@Nullable Figure one, @Nullable Figure other) {
+        return one == null || other == null ? null : one.plus(other);
     }
 
     @Nullable

@@ -14,6 +14,11 @@ record Figure(long value, boolean exact, long margin) {
         return new Figure(Math.round(value), false, (long) Math.ceil(margin));
     }
 
+    /** The margins add up, as the errors need not be independent. */
+    Figure plus(Figure other) {
+        return new Figure(value + other.value, exact && other.exact, margin + other.margin);
+    }
+
     /** The least that the true number is likely to be. */
     long floor() {
         return value - margin;

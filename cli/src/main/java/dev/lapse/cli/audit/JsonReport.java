@@ -43,7 +43,22 @@ final class JsonReport {
             write(entry);
         }
         json.writeEndArray();
+        Report.Total total = report.total();
+        if (total != null) {
+            json.writeObjectFieldStart("total");
+            json.writeNumberField("shards", total.shards());
+            json.writeNumberField("shards_counted", total.shardsCounted());
+            writeFigures(total.census());
+            json.writeEndObject();
+        }
         json.writeEndObject();
+    }
+
+    private void writeFigures(Census census) throws IOException {
+        write("stored", Figure.exact(census.stored()));
+        write("live", census.live());
+        write("ghosts", census.ghosts());
+        write("ghost_bytes", census.ghostBytes());
     }
 
     private void write(Report.Entry entry) throws IOException {
@@ -53,10 +68,7 @@ final class JsonReport {
         json.writeStringField("role", entry.role());
         json.writeStringField("product", entry.product());
         json.writeStringField("method", census.method());
-        write("stored", Figure.exact(census.stored()));
-        write("live", census.live());
-        write("ghosts", census.ghosts());
-        write("ghost_bytes", census.ghostBytes());
+        writeFigures(census);
         Census.Breakdown breakdown = census.breakdown();
         if (breakdown != null) {
             json.writeObjectFieldStart("breakdown");

@@ -1,14 +1,18 @@
 package dev.lapse.cli.audit;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
  * All that an audit learnt.
  *
+ * @param total null unless it was of a whole cluster
  * @param gaps a sentence on each thing that it could not examine
  */
-record Report(List<Entry> entries, List<Finding> findings, List<String> gaps) {
+record Report(List<Entry> entries, @Nullable Total total, List<Finding> findings, List<String> gaps) {
     record Entry(String name, String role, String product, Census census) {}
+
+    record Total(int shards, int shardsCounted, Census census) {}
 
     enum Verdict {
         HEALTHY(0),

@@ -53,7 +53,8 @@ final class Scan {
             wire.call("MEMORY", "USAGE", "any-key");
             return true;
         } catch (WireException e) {
-            return false;
+            // A node redirects only a command that it knows and allows.
+            return e.getMessage().contains(": MOVED ");
         }
     }
 

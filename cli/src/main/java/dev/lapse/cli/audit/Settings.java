@@ -14,6 +14,9 @@ final class Settings {
             description = "Stream a snapshot from each node, for ghosts by prefix and age. Redis forks to make one.")
     boolean snapshot;
 
+    @Option(names = "--one-shard", description = "In a cluster, examine only the shard of the given node.")
+    boolean oneShard;
+
     @Option(
             names = "--sample",
             paramLabel = "KEYS",

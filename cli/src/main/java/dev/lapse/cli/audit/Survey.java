@@ -1,5 +1,7 @@
 package dev.lapse.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+import java.util.Optional;
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
@@ -29,7 +31,9 @@ final class Survey {
     }
 
     Report run(List<Address> given) throws InterruptedException {
-        List<Node> nodes = Topology.discover(given, gaps);
+        Optional<Shards> cluster = settings.oneShard ? Optional.empty() : Shards.discover(given, gaps);
+        List<Node> nodes = cluster.map(shards -> shards.found().stream().flatMap(List::stream).toList())
+                .orElseGet(() -> Topology.discover(given, gaps));
         watch(nodes);
         // Replicas go first: a primary may be judged by them, and scanning it deletes their ghosts too.
         for (int i = nodes.size() - 1; i >= 0; i--) {
@@ -47,7 +51,18 @@ final class Survey {
                         + " sweeper gives no estimate. " + LOOK_CLOSER);
             }
         }
-        return new Report(entries, findings, gaps);
+        return new Report(entries, cluster.map(this::total).orElse(null), findings, gaps);
+    }
+
+    /** Each shard counts once, by its primary, or by a replica if that cannot be reached. */
+    private Report.Total total(Shards shards) {
+        List<Census> parts = shards.found().stream()
+                .map(nodes -> requireNonNull(counted.get(nodes.get(0))))
+                .toList();
+        String method = parts.size() == shards.size()
+                ? "Each shard counts once, without its replicas' copies."
+                : "Incomplete: these are the keys of " + parts.size() + " of the shards.";
+        return new Report.Total(shards.size(), parts.size(), Census.sum(parts, method));
     }
 
     private void watch(List<Node> nodes) throws InterruptedException {

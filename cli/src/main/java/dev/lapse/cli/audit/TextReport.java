@@ -25,6 +25,12 @@ final class TextReport {
                 deadlines(breakdown).print(out);
             }
         }
+        Report.Total total = report.total();
+        if (total != null) {
+            out.println();
+            out.println("The cluster: " + total.shards() + (total.shards() == 1 ? " shard" : " shards"));
+            totals(total.census()).print(out);
+        }
         for (Finding finding : report.findings()) {
             out.println();
             out.println("Likely cause: " + finding.cause().title + " (" + finding.node() + ")");
