@@ -179,7 +179,7 @@ public final class ServerThread implements AutoCloseable {
         Listeners listeners = new Listeners(loop, config);
         listeners.serve(engine.clients(), engine.lifecycle(), embedded);
         if (config.get(ServerSettings.HTTP_PORT) != 0) {
-            Console.open(listeners, engine, node.users(), node::replicationStatus, node.quorum());
+            Console.open(listeners, engine, node.users(), node::replicationStatus, node.quorum(), node.cluster());
         }
         node.start();
         while (embedded && node.persistence().isLoading()) {

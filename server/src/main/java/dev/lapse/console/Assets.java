@@ -17,6 +17,7 @@ final class Assets {
             Map.entry("/dashboard.css", "dashboard.css"),
             Map.entry("/dashboard.js", "dashboard.js"),
             Map.entry("/charts.js", "charts.js"),
+            Map.entry("/cluster.js", "cluster.js"),
             Map.entry("/common.js", "common.js"),
             Map.entry("/jobs.js", "jobs.js"),
             Map.entry("/quorum.js", "quorum.js"),

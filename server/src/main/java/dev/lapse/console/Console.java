@@ -1,5 +1,6 @@
 package dev.lapse.console;
 
+import dev.lapse.cluster.Cluster;
 import dev.lapse.acl.Users;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
@@ -59,8 +60,8 @@ public final class Console {
             Engine engine,
             Users users,
             Supplier<ReplicationStatus> replication,
-            @Nullable Quorum quorum) {
-        Console console = new Console(engine, Routes.of(engine, users, replication, quorum));
+            @Nullable Quorum quorum, @Nullable Cluster cluster) {
+        Console console = new Console(engine, Routes.of(engine, users, replication, quorum, cluster));
         int port = listeners.listen(engine.config().get(ServerSettings.HTTP_PORT), channel -> {
             console.accept(channel);
             if (listeners.tls().isServing()) {

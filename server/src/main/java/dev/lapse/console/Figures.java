@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replication of asynchronous replication alone, so a member has no link, and the others are not its replicas
  * @param quorum null unless it is a member of one
- * @param trouble why a member cannot tell of its data. There are then no databases and no feeds
+ * @param cluster null unless it is in cluster mode
+ * @param trouble why a member cannot tell of its data. There are then no databases, no feeds and no cluster
  * @param prefixes the counted prefixes, or null if the visitor may not know them
  */
 record Figures(
@@ -23,6 +24,7 @@ record Figures(
         Activity activity,
         ReplicationStatus replication,
         @Nullable QuorumStatus quorum,
+        @Nullable ClusterFigures cluster,
         @Nullable String trouble,
         @Nullable List<Bytes> prefixes,
         List<Keys> databases) {

@@ -35,6 +35,9 @@ final class Metrics {
             if (figures.quorum() != null) {
                 new QuorumMetrics(metrics.page, figures.quorum()).add();
             }
+            if (figures.cluster() != null) {
+                figures.cluster().addTo(metrics.page);
+            }
             metrics.page.writeTo(out);
         });
     }

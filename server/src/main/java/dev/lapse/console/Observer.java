@@ -1,5 +1,7 @@
 package dev.lapse.console;
 
+import dev.lapse.cluster.ClusterStatus;
+import dev.lapse.cluster.Cluster;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
@@ -32,12 +34,14 @@ final class Observer {
     private final Engine engine;
     private final Supplier<ReplicationStatus> replication;
     private final @Nullable Quorum quorum;
+    private final @Nullable Cluster cluster;
     private final long startNanos;
 
     /** A database that empties goes on being reported, so that its last job ends in a zero and not in a gap. */
     private final BitSet everUsed = new BitSet();
 
-    Observer(Engine engine, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum) {
+    Observer(Engine engine, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum, @Nullable Cluster cluster) {
+        this.cluster = cluster;
         this.quorum = quorum;
         this.engine = engine;
         this.replication = replication;
@@ -54,12 +58,14 @@ final class Observer {
                         .toList();
         List<Bytes> prefixes = visitor.mayCountPrefixes(0) ? prefixes() : null;
         QuorumStatus status = quorum == null ? null : quorum.status();
+        ClusterStatus shards = cluster == null || trouble != null ? null : cluster.status();
         return new Figures(
                 server(),
                 memory(trouble == null),
                 activity(),
                 replicationBeside(status),
                 status,
+                shards == null ? null : new ClusterFigures(shards),
                 trouble,
                 prefixes,
                 databases);

@@ -5,6 +5,7 @@ import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
+import dev.lapse.cluster.Cluster;
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
@@ -27,8 +28,8 @@ record Routes(Engine engine, @Nullable Quorum quorum, Doorkeeper doorkeeper, Obs
     private static final Set<String> ROLES = Set.of("primary", "replica");
 
     /** The charts begin now. */
-    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum) {
-        Observer observer = new Observer(engine, replication, quorum);
+    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum, @Nullable Cluster cluster) {
+        Observer observer = new Observer(engine, replication, quorum, cluster);
         return new Routes(
                 engine,
                 quorum,

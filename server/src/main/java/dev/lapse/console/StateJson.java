@@ -33,8 +33,11 @@ record StateJson(
         if (figures.quorum() != null) {
             writeQuorum(figures.quorum(), json);
         }
+        List<Bytes> counted = figures.prefixes() == null ? List.of() : figures.prefixes().stream().distinct().toList();
+        if (figures.cluster() != null) {
+            figures.cluster().writeTo(json, counted);
+        }
         if (figures.prefixes() != null) {
-            List<Bytes> counted = figures.prefixes().stream().distinct().toList();
             writeTexts("prefixes", counted.stream(), json);
             writeTexts("outermostPrefixes", counted.stream().filter(inner -> isOutermost(inner, counted)), json);
         }

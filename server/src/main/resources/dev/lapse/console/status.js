@@ -1,5 +1,6 @@
 // How the node is doing: its role, its link and its clock, and the warnings that follow from them.
 
+import {clusterCautions, showCluster} from "./cluster.js";
 import {byId, bytes, clockTime, count, duration, element, fill, showFacts, status} from "./common.js";
 import {quorumCautions, showQuorum} from "./quorum.js";
 
@@ -19,8 +20,10 @@ export function showStatus(state, notes) {
     ...replicaRows(state), ["Clock offset", clockOffset(state)], ...loadRows(state)];
   showFacts(byId("node"), rows);
   showQuorum(state);
+  showCluster(state);
   const stale = staleness(state);
-  show(state.trouble ? "Out of touch" : stale ? "Stale" : "Live", stale, [...quorumCautions(state), ...cautions(state), ...notes]);
+  show(state.trouble ? "Out of touch" : stale ? "Stale" : "Live", stale,
+    [...quorumCautions(state), ...clusterCautions(state), ...cautions(state), ...notes]);
   return Boolean(stale);
 }
 

@@ -194,7 +194,6 @@ class DashboardTest extends BrowserTest {
         assertThat(page.locator(".warning")).containsText("Try app: in its place.");
     }
 
-    /** The page comes from the server, and its figures from a member on the modelled log. */
     @Test
     void showsTheMembersOfAQuorumAndNoFiguresOnceItIsCutOff() {
         try (World world = new World()) {
@@ -204,14 +203,7 @@ class DashboardTest extends BrowserTest {
             quorum.primary().connect().run("SET job:1 worker-1 EX 600");
             quorum.kill(quorum.followers().get(1));
             world.advance(5000);
-            prepare(new Browser.NewContextOptions());
-            page.route("**/api/*", route -> {
-                Desk.Reply reply = desk.get(
-                        route.request().url().substring(served.address().length() - 1));
-                route.fulfill(
-                        new Route.FulfillOptions().setStatus(reply.status()).setBody(reply.body()));
-            });
-            page.navigate(served.address());
+            openThrough(desk);
             assertThat(page.locator("#member-rows td:nth-child(2)"))
                     .hasText(new String[] {"Primary", "Follower", "Follower"});
             assertThat(page.locator("#member-rows .state")).containsText(new String[] {"Up", "Up", "Silent for"});
@@ -225,5 +217,33 @@ class DashboardTest extends BrowserTest {
             assertThat(page.locator("#keys-chart .legend b")).hasText(new String[] {"–", "–"});
             assertThat(page.locator("#job-rows tr, #count-rows tr")).hasCount(0);
         }
+    }
+
+    @Test
+    void showsTheSumsOfAClusterAndThatTheyAreIncompleteWithoutAShard() {
+        try (TwoShards shards = new TwoShards()) {
+            openThrough(new Desk(shards.first));
+            assertThat(page.locator("#shard-heads th:last-child")).hasText("job:");
+            assertThat(page.locator("#shard-rows .state")).hasText(new String[] {"1 of 1 up", "1 of 1 up"});
+            assertThat(page.locator("#shard-sums td")).hasText(new String[] {"Cluster", "2 shards", "16,384", "4", "3"});
+
+            shards.second.stop();
+            shards.world.advance(5000);
+            assertThat(page.locator("#shard-sums td"))
+                    .hasText(new String[] {"Cluster", "Incomplete", "16,384", "at least 1", "at least 1"});
+            assertThat(page.locator("#warnings")).containsText(shards.second.address() + " does not answer");
+        }
+    }
+
+    /** The page comes from the server, and its figures from a member on the modelled log. */
+    private void openThrough(Desk desk) {
+            prepare(new Browser.NewContextOptions());
+            page.route("**/api/*", route -> {
+                Desk.Reply reply = desk.get(
+                        route.request().url().substring(served.address().length() - 1));
+                route.fulfill(
+                        new Route.FulfillOptions().setStatus(reply.status()).setBody(reply.body()));
+            });
+            page.navigate(served.address());
     }
 }

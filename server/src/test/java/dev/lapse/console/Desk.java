@@ -40,7 +40,8 @@ final class Desk {
                 engine,
                 node.node().users(),
                 node.node()::replicationStatus,
-                node.node().quorum());
+                node.node().quorum(),
+                node.node().cluster());
     }
 
     static String basic(String pair) {

@@ -85,7 +85,7 @@ class PrometheusToolsTest extends NodeTest {
         client.run("CONFIG SET expiry-feed-prefixes job: expiry-feed-max-bytes 1");
         client.run("XGROUP CREATE __expired__ slow 0 MKSTREAM", "SET job:1 a PX 1", "SET job:2 b PX 1");
         TestNode replica = world.start("--replicaof", "127.0.0.1", String.valueOf(node.port()));
-        TestQuorum quorum = world.startQuorum(3);
+        TestQuorum quorum = world.startQuorum(3, "--cluster-enabled", "yes");
         world.advance(7000);
         return List.of(
                 new Desk(node).get("/metrics").body(),
