@@ -102,7 +102,8 @@ public final class Cluster {
                 })
                 .toList();
         ShardState.Move move = state.move();
-        return new ClusterStatus(shards, move == null ? null : move.slots(), move != null && move.released() ? 100 : mover.percentage());
+        return new ClusterStatus(
+                shards, move == null ? null : move.slots(), move != null && move.released() ? 100 : mover.percentage());
     }
 
     private long work(TimeSlice slice) {

@@ -1,7 +1,7 @@
 package dev.lapse.console;
 
-import dev.lapse.cluster.Cluster;
 import dev.lapse.acl.Users;
+import dev.lapse.cluster.Cluster;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.loop.TimeSlice;
@@ -60,7 +60,8 @@ public final class Console {
             Engine engine,
             Users users,
             Supplier<ReplicationStatus> replication,
-            @Nullable Quorum quorum, @Nullable Cluster cluster) {
+            @Nullable Quorum quorum,
+            @Nullable Cluster cluster) {
         Console console = new Console(engine, Routes.of(engine, users, replication, quorum, cluster));
         int port = listeners.listen(engine.config().get(ServerSettings.HTTP_PORT), channel -> {
             console.accept(channel);

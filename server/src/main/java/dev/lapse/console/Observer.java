@@ -1,8 +1,8 @@
 package dev.lapse.console;
 
-import dev.lapse.cluster.ClusterStatus;
-import dev.lapse.cluster.Cluster;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.cluster.Cluster;
+import dev.lapse.cluster.ClusterStatus;
 import dev.lapse.command.stream.FeedTrimmer;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.PrimaryAddress;
@@ -40,7 +40,11 @@ final class Observer {
     /** A database that empties goes on being reported, so that its last job ends in a zero and not in a gap. */
     private final BitSet everUsed = new BitSet();
 
-    Observer(Engine engine, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum, @Nullable Cluster cluster) {
+    Observer(
+            Engine engine,
+            Supplier<ReplicationStatus> replication,
+            @Nullable Quorum quorum,
+            @Nullable Cluster cluster) {
         this.cluster = cluster;
         this.quorum = quorum;
         this.engine = engine;

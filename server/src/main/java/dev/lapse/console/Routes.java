@@ -5,10 +5,10 @@ import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
-import dev.lapse.cluster.Cluster;
 import dev.lapse.acl.Users;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
+import dev.lapse.cluster.Cluster;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.engine.Engine;
 import dev.lapse.keyspace.Database;
@@ -28,7 +28,12 @@ record Routes(Engine engine, @Nullable Quorum quorum, Doorkeeper doorkeeper, Obs
     private static final Set<String> ROLES = Set.of("primary", "replica");
 
     /** The charts begin now. */
-    static Routes of(Engine engine, Users users, Supplier<ReplicationStatus> replication, @Nullable Quorum quorum, @Nullable Cluster cluster) {
+    static Routes of(
+            Engine engine,
+            Users users,
+            Supplier<ReplicationStatus> replication,
+            @Nullable Quorum quorum,
+            @Nullable Cluster cluster) {
         Observer observer = new Observer(engine, replication, quorum, cluster);
         return new Routes(
                 engine,

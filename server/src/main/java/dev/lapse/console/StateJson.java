@@ -33,7 +33,9 @@ record StateJson(
         if (figures.quorum() != null) {
             writeQuorum(figures.quorum(), json);
         }
-        List<Bytes> counted = figures.prefixes() == null ? List.of() : figures.prefixes().stream().distinct().toList();
+        List<Bytes> counted = figures.prefixes() == null
+                ? List.of()
+                : figures.prefixes().stream().distinct().toList();
         if (figures.cluster() != null) {
             figures.cluster().writeTo(json, counted);
         }

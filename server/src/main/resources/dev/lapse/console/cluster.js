@@ -13,7 +13,7 @@ export function showCluster({cluster, prefixes = [], primary}) {
   fill(byId("shard-heads"), [
     element("th", "", "Primary"), element("th", "", "State"),
     element("th", "number", "Slots"), element("th", "number", "Live keys"),
-    ...prefixes.map(prefix => element("th", "number data", prefix)),
+    ...prefixes.map(prefix => element("th", "number", element("code", "", prefix))),
   ]);
   fill(byId("shard-rows"), shards.map(shardRow));
   const sums = [shards.map(shard => shard.live),

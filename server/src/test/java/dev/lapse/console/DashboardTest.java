@@ -225,7 +225,8 @@ class DashboardTest extends BrowserTest {
             openThrough(new Desk(shards.first));
             assertThat(page.locator("#shard-heads th:last-child")).hasText("job:");
             assertThat(page.locator("#shard-rows .state")).hasText(new String[] {"1 of 1 up", "1 of 1 up"});
-            assertThat(page.locator("#shard-sums td")).hasText(new String[] {"Cluster", "2 shards", "16,384", "4", "3"});
+            assertThat(page.locator("#shard-sums td"))
+                    .hasText(new String[] {"Cluster", "2 shards", "16,384", "4", "3"});
 
             shards.second.stop();
             shards.world.advance(5000);
@@ -237,13 +238,12 @@ class DashboardTest extends BrowserTest {
 
     /** The page comes from the server, and its figures from a member on the modelled log. */
     private void openThrough(Desk desk) {
-            prepare(new Browser.NewContextOptions());
-            page.route("**/api/*", route -> {
-                Desk.Reply reply = desk.get(
-                        route.request().url().substring(served.address().length() - 1));
-                route.fulfill(
-                        new Route.FulfillOptions().setStatus(reply.status()).setBody(reply.body()));
-            });
-            page.navigate(served.address());
+        prepare(new Browser.NewContextOptions());
+        page.route("**/api/*", route -> {
+            Desk.Reply reply =
+                    desk.get(route.request().url().substring(served.address().length() - 1));
+            route.fulfill(new Route.FulfillOptions().setStatus(reply.status()).setBody(reply.body()));
+        });
+        page.navigate(served.address());
     }
 }

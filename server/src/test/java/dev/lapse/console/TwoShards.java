@@ -19,7 +19,8 @@ final class TwoShards implements AutoCloseable {
     }
 
     private TestNode startShard() {
-        return world.startQuorum(1, "--cluster-enabled", "yes", "--counted-prefixes", "job:").primary();
+        return world.startQuorum(1, "--cluster-enabled", "yes", "--counted-prefixes", "job:")
+                .primary();
     }
 
     @Override

@@ -22,8 +22,9 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "audit",
         header = "Finds the expired keys that Redis, Valkey or Lapse still holds, and says why.",
-        description = "Examines a primary and its replicas, every shard of a cluster, or an RDB file. It sends no write,"
-                + " and scans only replicas unless you ask for more.",
+        description =
+                "Examines a primary and its replicas, every shard of a cluster, or an RDB file. It sends no write,"
+                        + " and scans only replicas unless you ask for more.",
         sortOptions = false,
         abbreviateSynopsis = true,
         exitCodeOnExecutionException = AuditCommand.CANNOT_AUDIT,

@@ -1,7 +1,7 @@
 package dev.lapse.cli.audit;
 
-import java.util.List;
 import dev.lapse.cli.remote.Info;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

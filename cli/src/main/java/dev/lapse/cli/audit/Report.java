@@ -1,7 +1,7 @@
 package dev.lapse.cli.audit;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that an audit learnt.

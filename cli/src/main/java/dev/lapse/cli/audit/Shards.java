@@ -61,8 +61,9 @@ record Shards(List<List<Node>> found, int size) {
         List<Line> primaries = lines.stream().filter(Line::leadsShard).toList();
         List<List<Node>> found = new ArrayList<>();
         for (Line primary : primaries) {
-            List<Line> members =
-                    lines.stream().filter(line -> line.shard().equals(primary.id())).toList();
+            List<Line> members = lines.stream()
+                    .filter(line -> line.shard().equals(primary.id()))
+                    .toList();
             try {
                 found.add(Topology.discover(addressesOf(members, givenById, first), gaps));
             } catch (WireException | IllegalArgumentException e) {
@@ -107,7 +108,10 @@ record Shards(List<List<Node>> found, int size) {
 
     private static List<Line> list(Address node) {
         try (Wire wire = Wire.open(node)) {
-            return Wire.text(wire.call("CLUSTER", "NODES")).lines().map(Line::parse).toList();
+            return Wire.text(wire.call("CLUSTER", "NODES"))
+                    .lines()
+                    .map(Line::parse)
+                    .toList();
         }
     }
 }

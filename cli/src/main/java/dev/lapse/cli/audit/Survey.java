@@ -1,7 +1,7 @@
 package dev.lapse.cli.audit;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Optional;
+
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Audits running servers: finds the nodes, watches them for a moment, and counts each in the best way allowed. */
 final class Survey {
@@ -32,7 +33,8 @@ final class Survey {
 
     Report run(List<Address> given) throws InterruptedException {
         Optional<Shards> cluster = settings.oneShard ? Optional.empty() : Shards.discover(given, gaps);
-        List<Node> nodes = cluster.map(shards -> shards.found().stream().flatMap(List::stream).toList())
+        List<Node> nodes = cluster.map(
+                        shards -> shards.found().stream().flatMap(List::stream).toList())
                 .orElseGet(() -> Topology.discover(given, gaps));
         watch(nodes);
         // Replicas go first: a primary may be judged by them, and scanning it deletes their ghosts too.

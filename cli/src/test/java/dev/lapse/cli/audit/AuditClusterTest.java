@@ -58,7 +58,8 @@ class AuditClusterTest {
             Audit one = Audit.of("--one-shard", "--scan-primary", shard.uri());
             assertThat(names(one)).hasSize(shard.equals(low) ? 1 : 2);
             assertThat(one.at("/total")).isNull();
-            assertThat(one.at("/nodes/0/breakdown/prefixes/session:/live/estimated_bytes")).isNotNull();
+            assertThat(one.at("/nodes/0/breakdown/prefixes/session:/live/estimated_bytes"))
+                    .isNotNull();
         }
 
         low.client().shutdown();
@@ -72,8 +73,7 @@ class AuditClusterTest {
     }
 
     private Server node() throws Exception {
-        return servers.stock(
-                folder, "--cluster-enabled", "yes", "--cluster-port", String.valueOf(Programs.freePort()));
+        return servers.stock(folder, "--cluster-enabled", "yes", "--cluster-port", String.valueOf(Programs.freePort()));
     }
 
     private static void meet(Server one, Server other) {
