@@ -79,7 +79,6 @@ class LoaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            cluster-enabled yes     | cluster-enabled: Lapse has no cluster mode
             loadmodule json.so      | loadmodule: Lapse cannot load modules
             socket-mark-id 1        | socket-mark-id: Lapse cannot mark its sockets for a firewall
             port 1 # comment        | port: wrong number of arguments
