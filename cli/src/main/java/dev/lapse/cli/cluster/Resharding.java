@@ -24,32 +24,37 @@ import java.util.stream.Stream;
 
 /** Checks a plan, and sees its moves through one by one. It keeps nothing that the shards could not tell another run. */
 record Resharding(List<Standing> shards, Console console) {
-    /** Once the moves that an earlier run began are over. */
+    private static final int MAX_READINGS = 5;
+
+    /** Once the moves that an earlier run began are over, and the shards' accounts of their own slots fit together. */
     static Resharding afterMovesUnderWay(List<Standing> found, Console console) throws InterruptedException {
-        List<Standing> shards = found;
-        while (true) {
+        Resharding now = new Resharding(found, console);
+        for (int misfits = 0; misfits < MAX_READINGS; now = now.afresh()) {
             Optional<Standing> giver =
-                    shards.stream().filter(Standing::isGiving).findFirst();
-            if (giver.isEmpty()) {
-                return new Resharding(shards, console);
+                    now.shards.stream().filter(Standing::isGiving).findFirst();
+            if (giver.isPresent()) {
+                console.say("Waiting for a move that " + giver.get().name() + " has begun.");
+                now.awaitEndOfMove(giver.get());
+            } else if (now.holdings().stream().mapToInt(Plan.Holding::size).sum() == Slot.COUNT) {
+                return now;
+            } else {
+                // A move can end between the answers of its receiver and its giver.
+                misfits++;
             }
-            console.say("Waiting for a move that " + giver.get().name() + " has begun.");
-            new Resharding(shards, console).awaitEndOfMove(giver.get());
-            List<Standing> afresh = new ArrayList<>();
-            for (Standing each : shards) {
-                afresh.add(each.shard().await());
-            }
-            shards = afresh;
         }
+        throw QuorumException.refused("the cluster is being changed by another command. Run this again after that");
     }
 
-    /** Refuses if the shards' accounts of their own slots do not fit together. */
-    List<Plan.Holding> holdings() {
-        List<Plan.Holding> holdings = shards.stream().map(Standing::holding).toList();
-        if (holdings.stream().mapToInt(Plan.Holding::size).sum() != Slot.COUNT) {
-            throw QuorumException.refused("the cluster is being changed by another command. Run this again after that");
+    private Resharding afresh() throws InterruptedException {
+        List<Standing> read = new ArrayList<>();
+        for (Standing each : shards) {
+            read.add(each.shard().await());
         }
-        return holdings;
+        return new Resharding(read, console);
+    }
+
+    List<Plan.Holding> holdings() {
+        return shards.stream().map(Standing::holding).toList();
     }
 
     Resharding with(Standing newcomer) {

@@ -8,8 +8,12 @@ import dev.lapse.cli.quorum.Group;
 import dev.lapse.cli.remote.Address;
 import dev.lapse.cli.remote.Wire;
 import dev.lapse.cli.testing.Run;
+import dev.lapse.cli.text.Console;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -117,6 +121,22 @@ class ClusterCommandTest {
                 "The user worker is missing on " + second.name,
                 "The function library locks is missing on " + second.name);
         assertThat(added.prose()).doesNotContain("maxmemory");
+    }
+
+    @Test
+    void aMoveThatEndsBetweenTwoShardsAnswersIsNotMissed() throws Exception {
+        Group.Member giver = shard();
+        Group.Member receiver = shard();
+        cluster(receiver, "MEET", "127.0.0.1", String.valueOf(giver.port));
+        Standing before = Shard.named(Address.loopback(receiver.port));
+        Shard.named(Address.loopback(giver.port)).shard().order("MOVESLOTS", before.id(), 0, 16_383);
+        await().until(() -> cluster(giver, "INFO").contains("cluster_move:none"));
+        Standing after = Shard.named(Address.loopback(giver.port));
+
+        Resharding resharding =
+                Resharding.afterMovesUnderWay(List.of(before, after), new Console(new PrintWriter(new StringWriter())));
+
+        assertThat(resharding.holdings()).extracting(Plan.Holding::size).containsExactly(16_384, 0);
     }
 
     private Group.Member shard() throws IOException {
