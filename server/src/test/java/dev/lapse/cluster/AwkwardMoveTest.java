@@ -68,7 +68,10 @@ class AwkwardMoveTest extends Shards {
         world.advance(3000);
         beginSlowMove(first, second, UPPER);
         awaitSnapshot();
+        first.holdCommits();
         at(first).send("SETRANGE {foo}large " + (32 << 20) + " x");
+        world.advance(100);
+        first.releaseCommits();
         finishMove();
 
         assertThat(fieldOf(first.primary(), "cluster_move_failure")).startsWith("OOM");
@@ -87,20 +90,23 @@ class AwkwardMoveTest extends Shards {
                 lone.connect().run("CLUSTER MEET 127.0.0.1 " + first.primary().port());
         world.advance(1000);
         at(first).run("SET {foo}lock mine EX 30");
+        long setNanos = world.elapsedNanos();
+        first.odds().delay(Odds.Delay.COMMIT, 5);
         at(first).send("CLUSTER MOVESLOTS " + receiver.call("CLUSTER MYSHARDID") + " " + UPPER);
+        world.advance(12);
         for (int answers = 0; answers < 20; answers++) {
             List<Wire> links = first.primary().links();
             links.forEach(link -> link.peer().hold(false));
             links.forEach(link -> link.peer().deliver(Integer.MAX_VALUE));
             first.primary().turn();
             first.primary().links().forEach(link -> link.peer().hold(true));
-            first.odds().delay(Odds.Delay.COMMIT, 1);
             world.advance(200);
         }
         first.odds().reset();
         world.advance(100);
 
-        assertThat((Long) receiver.call("PTTL {foo}lock")).isBetween(25_900L, 25_910L);
+        long left = 30_000 - (world.elapsedNanos() - setNanos) / 1_000_000;
+        assertThat((Long) receiver.call("PTTL {foo}lock")).isBetween(left, left + 10);
     }
 
     private void awaitSnapshot() {
