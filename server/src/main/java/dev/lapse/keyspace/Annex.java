@@ -90,12 +90,11 @@ public final class Annex {
         return ref == NONE ? NONE : contents.moveTo(database.contents, ref, key, this::shifted);
     }
 
-    /** Keys that are to leave are then gathered anew. */
-    public void takeOverAll() {
+    /** For keys that arrive or stay. */
+    public void mergeAll() {
         while (contents.store.counters().stored() > 0) {
             mergeSome();
         }
-        cursor = 0;
     }
 
     /** Takes over some keys that are dead or have dead fields, for the sweeper to find. Returns whether there were any. */

@@ -62,6 +62,10 @@ class AnnexTest {
         while (transfer.step()) {
             actual.call("GET k" + random.nextInt(KEYS));
         }
+        assertThat(new ArrayList<Object>((List<?>) actual.call("KEYS *")))
+                .containsExactlyInAnyOrderElementsOf(scan(expected));
+        actual.expect("DEBUG DIGEST", expected.call("DEBUG DIGEST"));
+        assertThat(transfer.hasGathered()).isTrue();
         transfer.dropGathered();
         assertThat(scan(actual)).containsExactlyInAnyOrderElementsOf(staying);
     }

@@ -106,7 +106,7 @@ public final class Listing {
 
     /** Visits every live key. The visitor must not use the database. */
     public void forEach(Consumer<Entry> visitor) {
-        takeOverAnnex();
+        walkAnnex(false, visitor);
         for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
             if (!database.isDead(ref)) {
                 visitor.accept(database.entry(ref));
@@ -116,7 +116,7 @@ public final class Listing {
 
     /** Visits every stored key, ghosts included. The visitor must not use the database. */
     public void forEachStored(Consumer<Entry> visitor) {
-        takeOverAnnex();
+        walkAnnex(true, visitor);
         for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
             visitor.accept(database.entry(ref));
         }
@@ -173,11 +173,21 @@ public final class Listing {
                 : annex.contents.store.counters().randomLive(keyspace.now() - annex.shiftMillis(), keyspace.random);
     }
 
-    /** For a walk over every key, which takes as long anyway. */
-    private void takeOverAnnex() {
+    /** Keys that are leaving stay gathered, or frequent walks would keep a move from ending. Those that arrive are merged. */
+    private void walkAnnex(boolean withGhosts, Consumer<Entry> visitor) {
         Annex annex = database.annex;
-        if (annex != null) {
-            annex.takeOverAll();
+        if (annex != null && annex.isGathering()) {
+            RecordStore<?> annexed = annex.contents.store;
+            DatabaseContents.Cursor entry = annex.contents.new Cursor(database.index());
+            for (int ref = annexed.nextRecord(RecordStore.NONE);
+                    ref != RecordStore.NONE;
+                    ref = annexed.nextRecord(ref)) {
+                if (withGhosts || !annex.isDead(ref, keyspace.now())) {
+                    visitor.accept(entry.at(ref));
+                }
+            }
+        } else if (annex != null) {
+            annex.mergeAll();
         }
     }
 
