@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lapse.bytes.Slot;
 import dev.lapse.config.ConfigException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +29,23 @@ final class SlotMap {
     private final String clusterId;
     private final SortedMap<String, ShardRecord> shards;
     private final Claim[] claims;
+    private final Map<String, BitSet> slotsByShard = new HashMap<>();
     private final String text;
+    private final long epoch;
 
     private SlotMap(String clusterId, SortedMap<String, ShardRecord> shards, Claim[] claims) {
         this.clusterId = clusterId;
         this.shards = shards;
         this.claims = claims;
-        this.text = format();
+        List<SlotSet.Range> runs = runs();
+        runs.forEach(run -> slotsByShard
+                .computeIfAbsent(claims[run.first()].shard(), id -> new BitSet())
+                .set(run.first(), run.last() + 1));
+        this.text = format(runs);
+        this.epoch = runs.stream()
+                .mapToLong(run -> claims[run.first()].version())
+                .max()
+                .orElseThrow();
     }
 
     /** A cluster of one. */
@@ -47,6 +60,7 @@ final class SlotMap {
         try {
             List<String> lines = text.lines().toList();
             SortedMap<String, ShardRecord> shards = new TreeMap<>();
+            Set<String> owners = new HashSet<>();
             Claim[] claims = new Claim[Slot.COUNT];
             for (String line : lines.subList(1, lines.size())) {
                 List<String> words = List.of(line.split(" ", -1));
@@ -54,10 +68,14 @@ final class SlotMap {
                     shards.put(words.get(1), ShardRecord.parse(words.subList(1, words.size())));
                 } else {
                     Claim claim = new Claim(words.get(2), Long.parseLong(words.get(3)));
-                    SlotSet.parse(words.get(1)).stream().forEach(slot -> claims[slot] = claim);
+                    owners.add(claim.shard());
+                    SlotSet.parse(words.get(1))
+                            .ranges()
+                            .forEach(range -> Arrays.fill(claims, range.first(), range.last() + 1, claim));
                 }
             }
-            boolean whole = Stream.of(claims).allMatch(claim -> claim != null && shards.containsKey(claim.shard()))
+            boolean whole = !Arrays.asList(claims).contains(null)
+                    && shards.keySet().containsAll(owners)
                     && shards.values().stream()
                             .noneMatch(shard -> shard.members().isEmpty());
             if (!whole) {
@@ -88,16 +106,12 @@ final class SlotMap {
     }
 
     SlotSet slotsOf(String shard) {
-        BitSet slots = new BitSet();
-        IntStream.range(0, Slot.COUNT)
-                .filter(slot -> claims[slot].shard().equals(shard))
-                .forEach(slots::set);
-        return new SlotSet(slots);
+        return new SlotSet(slotsByShard.getOrDefault(shard, new BitSet()));
     }
 
     /** Rises whenever a slot changes hands. */
     long epoch() {
-        return Stream.of(claims).mapToLong(Claim::version).max().orElseThrow();
+        return epoch;
     }
 
     /** Whether it has, for each slot that the other map gives to this shard, that claim or a later one. */
@@ -139,9 +153,10 @@ final class SlotMap {
         Claim[] merged = claims.clone();
         for (int slot = 0; slot < Slot.COUNT; slot++) {
             Claim heard = other.claims[slot];
-            boolean concernsSelf =
-                    heard.shard().equals(self) || claims[slot].shard().equals(self);
-            if (heard.version() > claims[slot].version() && (!concernsSelf || arriving.has(slot))) {
+            if (heard.version() > claims[slot].version()
+                    && (arriving.has(slot)
+                            || !(heard.shard().equals(self)
+                                    || claims[slot].shard().equals(self)))) {
                 merged[slot] = heard;
             }
         }
@@ -163,15 +178,25 @@ final class SlotMap {
         return text;
     }
 
-    private String format() {
-        StringBuilder lines = new StringBuilder(clusterId);
-        shards.values().forEach(shard -> lines.append("\nshard ").append(shard.format()));
+    /** The ranges of slots that have the same claim. */
+    private List<SlotSet.Range> runs() {
+        List<SlotSet.Range> runs = new ArrayList<>();
         for (int first = 0, end = 1; end <= Slot.COUNT; end++) {
-            if (end == Slot.COUNT || !claims[end].equals(claims[first])) {
-                lines.append("\nslots ").append(new SlotSet.Range(first, end - 1));
-                lines.append(' ').append(claims[first].shard()).append(' ').append(claims[first].version());
+            if (end == Slot.COUNT || !Objects.equals(claims[end], claims[end - 1])) {
+                runs.add(new SlotSet.Range(first, end - 1));
                 first = end;
             }
+        }
+        return runs;
+    }
+
+    private String format(List<SlotSet.Range> runs) {
+        StringBuilder lines = new StringBuilder(clusterId);
+        shards.values().forEach(shard -> lines.append("\nshard ").append(shard.format()));
+        for (SlotSet.Range run : runs) {
+            Claim claim = claims[run.first()];
+            lines.append("\nslots ").append(run).append(' ').append(claim.shard());
+            lines.append(' ').append(claim.version());
         }
         return lines.toString();
     }
