@@ -105,7 +105,7 @@ class ClockTest extends ThreeMembers {
         primary.boot();
         other.boot();
         quorum.elect(other);
-        TestClient onHeir = other.connect().run("CONFIG SET quorum-snapshot-min-size 1", "SET lock mine PX 10000");
+        other.connect().run("CONFIG SET quorum-snapshot-min-size 1", "SET lock mine PX 10000");
         world.advance(100);
         quorum.heal();
         world.advance(100);
