@@ -6,6 +6,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Slot;
 import dev.lapse.keyspace.contents.DatabaseContents;
 import dev.lapse.keyspace.contents.PerishableKeys;
+import dev.lapse.store.KeyCounters;
 import dev.lapse.store.RecordStore;
 import dev.lapse.store.Scratch;
 import java.util.BitSet;
@@ -13,6 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +96,15 @@ public final class Annex {
     public void mergeAll() {
         while (contents.store.counters().stored() > 0) {
             mergeSome();
+        }
+    }
+
+    /** Takes over a key, or one that has a deadline, so that eviction can choose it. */
+    public void takeOverAny(RandomGenerator random, boolean timed) {
+        KeyCounters counters = contents.store.counters();
+        if ((timed ? counters.timed() : counters.stored()) > 0) {
+            takeOver(contents.store.key(
+                    timed ? counters.randomTimed(random) : contents.store.random(random), keyScratch));
         }
     }
 

@@ -70,6 +70,28 @@ class AnnexTest {
         assertThat(scan(actual)).containsExactlyInAnyOrderElementsOf(staying);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"allkeys-lru", "volatile-ttl"})
+    void keysThatAreGatheredCanBeEvicted(String policy) {
+        TestClient client = moving.connect();
+        for (int n = 0; n < 2000; n++) {
+            client.run("SET {foo}" + n + " " + "x".repeat(1000) + " EX 100");
+        }
+        SlotTransfer transfer = new SlotTransfer(moving.engine().keyspace());
+        BitSet slots = new BitSet();
+        slots.set(Slot.of(Bytes.of("foo")));
+        transfer.gather(slots);
+        while (transfer.step()) {
+            assertThat(transfer.isGathering()).isTrue();
+        }
+
+        long limit = moving.engine().reclaimer().usedBytes() - 500_000;
+        client.run("CONFIG SET maxmemory-policy " + policy + " maxmemory " + limit)
+                .expect("SET new v", "OK");
+
+        assertThat((Long) client.call("DBSIZE")).isBetween(1000L, 1600L);
+    }
+
     private static String command(SplittableRandom random) {
         String key = "k" + random.nextInt(KEYS);
         return switch (random.nextInt(12)) {

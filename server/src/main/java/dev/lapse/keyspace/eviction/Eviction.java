@@ -46,6 +46,9 @@ public final class Eviction {
             if (database.counters().stored() > 0 && removeGhost(database)) {
                 return true;
             }
+            if (database.annex != null && policy != EvictionPolicy.NOEVICTION) {
+                database.annex.takeOverAny(keyspace.random, isVolatile());
+            }
             population += populationOf(database);
         }
         if (policy == EvictionPolicy.NOEVICTION || population == 0) {
