@@ -2,8 +2,8 @@ package dev.lapse.quorum;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Client;
+import dev.lapse.engine.client.Clients;
 import dev.lapse.engine.client.Pause;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,20 +26,22 @@ final class Latecomers {
         }
     }
 
-    private final Engine engine;
+    private final Clients clients;
+    private final Pause pause;
     private final Map<Client, Silence> silences = new LinkedHashMap<>();
 
-    Latecomers(Engine engine) {
-        this.engine = engine;
+    Latecomers(Clients clients, Pause pause) {
+        this.clients = clients;
+        this.pause = pause;
     }
 
     /** @param putsOff whether it is the quorum that holds requests back now, as a primary that serves does not */
     void beat(boolean putsOff) {
         silences.entrySet().removeIf(silence -> isOver(silence.getKey(), silence.getValue()));
-        if (engine.pause().isFor(Pause.Reason.CLIENT_COMMAND)) {
+        if (pause.isFor(Pause.Reason.CLIENT_COMMAND)) {
             silences.clear();
         } else if (putsOff) {
-            for (Client client : engine.clients().all()) {
+            for (Client client : clients.all()) {
                 if (client.isHeld() && client.kind() == Client.Kind.NORMAL) {
                     silences.computeIfAbsent(
                             client, held -> new Silence(held.outbox().sentBytes()));
@@ -48,7 +50,7 @@ final class Latecomers {
         }
         for (Client client : List.copyOf(silences.keySet())) {
             if (isWaiting(client) && ++requireNonNull(silences.get(client)).beats >= MAX_BEATS) {
-                engine.clients().close(client);
+                clients.close(client);
             }
         }
     }

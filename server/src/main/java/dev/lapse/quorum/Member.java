@@ -54,7 +54,7 @@ final class Member implements Applier.Listener {
         this.consensus = consensus;
         this.self = self;
         this.clock = clock;
-        latecomers = new Latecomers(engine);
+        latecomers = new Latecomers(engine.clients(), engine.pause());
         reads = new FreshReads(engine.host().clock(), new ReadIndex(consensus, engine.timers()));
         leadership = new Leadership(context, consensus, self, clock, users, reads);
         applier = new Applier(context, consensus, clock, users, shared, this);
