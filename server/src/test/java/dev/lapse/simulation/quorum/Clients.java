@@ -83,6 +83,11 @@ final class Clients {
         return write;
     }
 
+    /** Reads what {@link #writeOn} changes. */
+    void readOn(TestNode member) {
+        connect(member).send(counters.readAll());
+    }
+
     /** For the end, when no lock is left. */
     List<Operation<?>> readAllOn(TestNode member) {
         List<Operation<?>> reads = new ArrayList<>();

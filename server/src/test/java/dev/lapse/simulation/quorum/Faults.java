@@ -91,6 +91,15 @@ final class Faults {
         }
     }
 
+    /** Replaces a primary, if the others can, and does not tell it. */
+    void depose(TestNode primary) {
+        world.consensus().partition(List.of(note(primary, "is cut off").port()));
+        List<TestNode> followers = quorum.followers();
+        if (!followers.isEmpty()) {
+            elect(dice.among(followers));
+        }
+    }
+
     /** Ends some of what is wrong. */
     void relent() {
         quorum.nodes().stream().filter(node -> dice.nextBoolean()).forEach(this::mend);

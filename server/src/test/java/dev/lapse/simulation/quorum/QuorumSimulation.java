@@ -99,7 +99,11 @@ final class QuorumSimulation {
 
     private void step(int faultOneIn) {
         if (dice.oneIn(faultOneIn)) {
-            faults.strike();
+            if (dice.oneIn(6)) {
+                quorum.leader().ifPresent(this::readBehindAnHeir);
+            } else {
+                faults.strike();
+            }
         } else if (dice.oneIn(20)) {
             faults.relent();
         } else {
@@ -109,6 +113,16 @@ final class QuorumSimulation {
                 default -> creep();
             }
         }
+    }
+
+    /** Left to chance, a deposed primary would take a write first, and hold every later read behind that. */
+    private void readBehindAnHeir(TestNode deposed) {
+        pass(dice.upTo(CALM_STEP_MILLIS));
+        faults.depose(deposed);
+        pass(dice.upTo(CALM_STEP_MILLIS));
+        quorum.leader().ifPresent(clients::writeOn);
+        pass(dice.upTo(CALM_STEP_MILLIS));
+        clients.readOn(deposed);
     }
 
     /** Does a part of what could be done at this instant, so that the next fault finds the rest half done. */
