@@ -11,7 +11,8 @@ import java.util.Map;
 
 /**
  * Closes a client whose waits add up to three seconds. Each wait has a limit of its own, but one request can meet several:
- * for a read index, then for a handover, and then for a commit if this member has become the primary meanwhile.
+ * for a read index, then for a handover, and then for a commit if this member has become the primary meanwhile. On a
+ * primary it can wait for the entry ahead, and then for its own.
  */
 final class Latecomers {
     private static final int MAX_BEATS = 28;
@@ -35,14 +36,21 @@ final class Latecomers {
         this.pause = pause;
     }
 
-    /** @param putsOff whether it is the quorum that holds requests back now, as a primary that serves does not */
-    void beat(boolean putsOff) {
+    /**
+     * Call it in each beat.
+     *
+     * @param putsOff whether it is the quorum that holds requests back now, as a primary that serves does not
+     * @param hasBulk whether more than one entry's worth is uncommitted, which may take as long as it makes progress
+     */
+    void beat(boolean putsOff, boolean hasBulk) {
         silences.entrySet().removeIf(silence -> isOver(silence.getKey(), silence.getValue()));
         if (pause.isFor(Pause.Reason.CLIENT_COMMAND)) {
             silences.clear();
-        } else if (putsOff) {
+        } else {
             for (Client client : clients.all()) {
-                if (client.isHeld() && client.kind() == Client.Kind.NORMAL) {
+                boolean waits = (putsOff && client.isHeld())
+                        || (!hasBulk && client.outbox().isHolding());
+                if (waits && client.kind() == Client.Kind.NORMAL) {
                     silences.computeIfAbsent(
                             client, held -> new Silence(held.outbox().sentBytes()));
                 }

@@ -233,7 +233,10 @@ final class Member implements Applier.Listener {
     }
 
     private void beat() {
-        latecomers.beat(leadership.reign() == null || handover.isHolding());
+        Reign reign = leadership.reign();
+        latecomers.beat(
+                reign == null || handover.isHolding(),
+                reign != null && reign.uncommittedBytes() > LogEntry.MAX_BODY_BYTES);
         if (leadership.beat() && leadership.reign() != null) {
             resign("a majority has not answered for too long");
             // Its own disk may be what stands still.

@@ -132,6 +132,30 @@ class FailoverTest extends ThreeMembers {
     }
 
     @Test
+    void aWriteBehindASlowEntryIsClosedWithinThreeSeconds() {
+        quorum.odds().delay(Odds.Delay.COMMIT, 2000);
+        client.send("SET first 1");
+        world.settle();
+        TestClient second = primary.connect().send("SET second 1");
+
+        world.advance(3000);
+
+        assertThat(client.replies()).containsExactly("OK");
+        assertThat(second.replies()).isEmpty();
+        assertThat(second.isClosed()).isTrue();
+    }
+
+    @Test
+    void aLargeWriteMayTakeAsLongAsItsEntriesDo() {
+        quorum.odds().delay(Odds.Delay.COMMIT, 2000);
+        client.sendWords("SET", "large", "x".repeat(5 * LogEntry.MAX_BODY_BYTES + 1000));
+
+        world.advance(4500);
+
+        assertThat(client.replies()).containsExactly("OK");
+    }
+
+    @Test
     void aSnapshotDoesNotCallForTheNext() {
         client.run("CONFIG SET quorum-snapshot-min-size 1");
         int entries = quorum.committedEntries().size();
