@@ -2,7 +2,6 @@ package dev.lapse.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lapse.testing.TestClient;
 import dev.lapse.testing.TestNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
