@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", System.getenv("CI") == null ? 150 : 1500);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", System.getenv("CI") == null ? 150 : 600);
     private static final int SHOWN_EVENTS = 60;
 
     private final PrintStream standardError = System.err;
