@@ -221,7 +221,13 @@ final class ClusterCommands {
 
     private void change(Call call, UnaryOperator<ShardState> change) {
         Suspension waiting = call.suspend();
-        changes.make(() -> Change.of(change.apply(shard.requireState())), error -> answer(waiting, error));
+        changes.make(
+                () -> {
+                    // By the map that clients are shown, which may have a shard that the log is yet to get.
+                    ShardState state = shard.requireState();
+                    return Change.of(change.apply(state.with(neighbours.latestMap(state))));
+                },
+                error -> answer(waiting, error));
     }
 
     private static void answer(Suspension waiting, @Nullable String error) {

@@ -133,6 +133,16 @@ class RoutingTest extends Shards {
     }
 
     @Test
+    void aShardCanBeGivenSlotsAsSoonAsItIsShown() {
+        TestQuorum other = world.startQuorum(1, "--cluster-enabled", "yes");
+        world.advance(500);
+        at(other).run("CLUSTER MEET 127.0.0.1 " + first.primary().port());
+        assertThat(fieldOf(first.primary(), "cluster_known_nodes")).isEqualTo("7");
+
+        move(first, other, "0 9");
+    }
+
+    @Test
     void aShardThatHasKeysCannotJoin() {
         TestQuorum other = world.startQuorum(1, "--cluster-enabled", "yes");
         world.advance(500);
