@@ -1,7 +1,7 @@
 package dev.lapse.command;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.Perishable;
 import java.util.Set;
 
 /** A test of the present deadline of a key or field, before it gets another. No deadline counts as the latest. */
@@ -31,8 +31,8 @@ public enum DeadlineCondition {
 
     private boolean holds(long current, long wanted) {
         return switch (this) {
-            case NX -> current == Perishable.NEVER;
-            case XX -> current != Perishable.NEVER;
+            case NX -> current == Deadlines.NEVER;
+            case XX -> current != Deadlines.NEVER;
             case GT -> wanted > current;
             case LT -> wanted < current;
         };

@@ -1,6 +1,6 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.Perishable;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.stream.StreamValue;
@@ -26,7 +26,7 @@ public enum Dialect {
 
     /** The oldest that holds all of the value. */
     public static Dialect of(Value value) {
-        if (value instanceof HashValue hash && hash.firstDeadline() != Perishable.NEVER) {
+        if (value instanceof HashValue hash && hash.firstDeadline() != Deadlines.NEVER) {
             return FIELD_DEADLINES;
         }
         return value instanceof StreamValue stream && stream.hasHistoryOrReleases() ? REDIS_8_8 : PORTABLE;

@@ -2,7 +2,6 @@ package dev.lapse.rdb;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.Perishable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,7 +81,7 @@ final class HashReader {
         Iterator<Bytes> names = fields.iterator();
         steps.repeat(
                 fields.size(),
-                () -> sink.accept(names.next(), values.next(), Perishable.NEVER),
+                () -> sink.accept(names.next(), values.next(), Deadlines.NEVER),
                 () -> input.require(!values.hasNext(), "a hash has more values than its template has fields"));
     }
 
@@ -91,7 +90,7 @@ final class HashReader {
     }
 
     private void pairs(Elements elements, Sink sink) {
-        elements.drain(steps, () -> sink.accept(elements.next(), elements.next(), Perishable.NEVER));
+        elements.drain(steps, () -> sink.accept(elements.next(), elements.next(), Deadlines.NEVER));
     }
 
     private void triples(Sink sink) throws IOException {
@@ -115,12 +114,12 @@ final class HashReader {
 
     private long valkeyDeadline(long stored) throws RdbFormatException {
         input.require(stored >= -1, "a hash field's deadline is out of range");
-        return stored == -1 ? Perishable.NEVER : Deadlines.stored(Math.max(1, stored));
+        return stored == -1 ? Deadlines.NEVER : Deadlines.stored(Math.max(1, stored));
     }
 
     private long deadline(long stored, long origin) throws RdbFormatException {
         if (stored == 0) {
-            return Perishable.NEVER;
+            return Deadlines.NEVER;
         }
         long deadline = origin + stored;
         input.require(deadline >= 0, "a hash field's deadline is out of range");

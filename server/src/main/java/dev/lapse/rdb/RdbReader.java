@@ -6,7 +6,6 @@ import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.string.StringValue;
 import java.io.IOException;
@@ -107,12 +106,12 @@ public final class RdbReader {
     }
 
     private void forgetKey() {
-        deadline = Perishable.NEVER;
+        deadline = Deadlines.NEVER;
         idleSeconds = UNKNOWN;
         frequency = UNKNOWN;
         string = Bytes.EMPTY;
         value = null;
-        lastFieldDeadline = Perishable.NEVER;
+        lastFieldDeadline = Deadlines.NEVER;
     }
 
     /** Null for what is not a whole record. */
@@ -229,7 +228,7 @@ public final class RdbReader {
         return key;
     }
 
-    /** In milliseconds since the epoch, or {@link Perishable#NEVER}. */
+    /** In milliseconds since the epoch, or {@link Deadlines#NEVER}. */
     public long deadline() {
         return deadline;
     }

@@ -3,7 +3,6 @@ package dev.lapse.rdb;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.value.Deadlines;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.Walk;
 import dev.lapse.value.hash.HashValue;
@@ -64,7 +63,7 @@ public final class RdbWriter {
 
     /** For the next key. Its deadline, idle time and frequency go in that order, and each may be left out. */
     public void deadline(long deadline) {
-        if (deadline != Perishable.NEVER) {
+        if (deadline != Deadlines.NEVER) {
             output.unsignedByte(Format.DEADLINE_MILLIS);
             output.littleEndian(Deadlines.stated(deadline), 8);
         }
@@ -121,7 +120,7 @@ public final class RdbWriter {
 
     int typeOf(Value value) {
         if (value instanceof HashValue hash) {
-            if (dialect == Dialect.PORTABLE || hash.firstDeadline() == Perishable.NEVER) {
+            if (dialect == Dialect.PORTABLE || hash.firstDeadline() == Deadlines.NEVER) {
                 return Format.HASH;
             }
             return dialect == Dialect.VALKEY_9 ? Format.HASH_ABSOLUTE_DEADLINES : Format.HASH_RELATIVE_DEADLINES;
@@ -184,12 +183,12 @@ public final class RdbWriter {
         }
         elements(hash.storedSize(), hash.walk(), (field, deadline, value) -> {
             if (type == Format.HASH_RELATIVE_DEADLINES) {
-                output.number(deadline == Perishable.NEVER ? 0 : written(deadline) - first + 1);
+                output.number(deadline == Deadlines.NEVER ? 0 : written(deadline) - first + 1);
             }
             output.string(field);
             output.string(value);
             if (type == Format.HASH_ABSOLUTE_DEADLINES) {
-                output.littleEndian(deadline == Perishable.NEVER ? -1 : written(deadline), 8);
+                output.littleEndian(deadline == Deadlines.NEVER ? -1 : written(deadline), 8);
             }
         });
     }

@@ -1,10 +1,10 @@
 package dev.lapse.rdb;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.store.ChunkPool;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.list.ListValue;
@@ -133,7 +133,7 @@ final class ValueReader {
         return string;
     }
 
-    /** Returns the deadline of its last field, which decides whether a hash is alive, or {@link Perishable#NEVER}. */
+    /** Returns the deadline of its last field, which decides whether a hash is alive, or {@link Deadlines#NEVER}. */
     long skip(int type) throws IOException {
         switch (type) {
             case Format.LIST, Format.SET, Format.LIST_OF_ZIPLISTS -> input.skipStrings(input.count());
@@ -161,14 +161,14 @@ final class ValueReader {
                 }
             }
         }
-        return Perishable.NEVER;
+        return Deadlines.NEVER;
     }
 
     private long lastFieldDeadline(int type) throws IOException {
         LongSummaryStatistics deadlines = new LongSummaryStatistics();
         hashes.begin(type, (field, value, deadline) -> deadlines.accept(deadline));
         steps.finish();
-        return deadlines.getCount() == 0 ? Perishable.NEVER : deadlines.getMax();
+        return deadlines.getCount() == 0 ? Deadlines.NEVER : deadlines.getMax();
     }
 
     private HashValue hash(int type) throws IOException {

@@ -18,11 +18,18 @@ public final class Sample {
         return count < 0 ? -count : Math.min(count, size);
     }
 
-    /** Visits {@link #length} of the {@link #indexes}. */
+    /** Visits {@link #length} indexes below the size. A count that covers them all gets them in order, as in Redis. */
     public static void forEachIndex(long count, int size, RandomGenerator random, IntConsumer visitor) {
-        IntSupplier indexes = indexes(count, size, random);
-        for (long left = length(count, size); left > 0; left--) {
-            visitor.accept(indexes.getAsInt());
+        if (count < 0) {
+            for (long left = -count; left > 0; left--) {
+                visitor.accept(random.nextInt(size));
+            }
+        } else if (count < size) {
+            drawDistinct((int) count, size, random, visitor);
+        } else {
+            for (int index = 0; index < size; index++) {
+                visitor.accept(index);
+            }
         }
     }
 
@@ -47,39 +54,16 @@ public final class Sample {
         }
     }
 
-    /** Indexes below {@code size}. A count that covers the whole collection gets them in order, as in Redis. */
-    private static IntSupplier indexes(long count, int size, RandomGenerator random) {
-        if (count < 0) {
-            return () -> random.nextInt(size);
-        }
-        return new Draw(size, count < size, random);
-    }
 
     /** A Fisher-Yates shuffle that records only what it has displaced, so a few draws from a large range are cheap. */
-    private static final class Draw implements IntSupplier {
-        private final Map<Integer, Integer> displaced = new HashMap<>();
-        private final int size;
-        private final boolean shuffled;
-        private final RandomGenerator random;
-        private int drawn;
-
-        Draw(int size, boolean shuffled, RandomGenerator random) {
-            this.size = size;
-            this.shuffled = shuffled;
-            this.random = random;
-        }
-
-        @Override
-        public int getAsInt() {
-            int first = drawn++;
-            if (!shuffled) {
-                return first;
-            }
+    private static void drawDistinct(int count, int size, RandomGenerator random, IntConsumer visitor) {
+        Map<Integer, Integer> displaced = new HashMap<>();
+        for (int first = 0; first < count; first++) {
             int place = random.nextInt(first, size);
             int index = displaced.getOrDefault(place, place);
             displaced.put(place, displaced.getOrDefault(first, first));
             displaced.remove(first);
-            return index;
+            visitor.accept(index);
         }
     }
 }

@@ -8,7 +8,7 @@ import dev.lapse.bytes.Bytes;
  */
 public interface Walk {
     /** The number of an element that has none, and of a hash field without a deadline. */
-    long NO_NUMBER = Perishable.NEVER;
+    long NO_NUMBER = Deadlines.NEVER;
 
     interface Visitor {
         /** The number is a field's deadline or the bits of a member's score. Only a field has a value. */

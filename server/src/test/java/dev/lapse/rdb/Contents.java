@@ -1,12 +1,12 @@
 package dev.lapse.rdb;
 
+import dev.lapse.value.Deadlines;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.store.ChunkPool;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;
@@ -51,7 +51,7 @@ final class Contents {
                 Value value = valueAt(reader);
                 Map<String, Object> facts = of(value);
                 facts.put("type", ValueType.of(value).name());
-                if (reader.deadline() != Perishable.NEVER) {
+                if (reader.deadline() != Deadlines.NEVER) {
                     facts.put("deadline", reader.deadline());
                 }
                 keys.put(reader.db() + "/" + text(reader.key()), facts);
@@ -90,7 +90,7 @@ final class Contents {
         Map<String, Long> deadlines = new TreeMap<>();
         hash.walk().finish((field, deadline, value) -> {
             fields.put(text(field), text(value));
-            if (deadline != Perishable.NEVER) {
+            if (deadline != Deadlines.NEVER) {
                 deadlines.put(text(field), deadline);
             }
         });

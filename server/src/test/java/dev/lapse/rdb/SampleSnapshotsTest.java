@@ -1,12 +1,12 @@
 package dev.lapse.rdb;
 
+import dev.lapse.value.Deadlines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.testing.StockRedis;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.string.StringValue;
@@ -70,7 +70,7 @@ class SampleSnapshotsTest {
             assertThat(light.effectiveDeadline())
                     .isEqualTo(Math.min(
                             full.deadline(),
-                            full.value() instanceof HashValue hash ? hash.lastDeadline() : Perishable.NEVER));
+                            full.value() instanceof HashValue hash ? hash.lastDeadline() : Deadlines.NEVER));
         } while (kind != RdbReader.Kind.END);
         assertThat(light.offset()).isEqualTo(snapshot.length);
         assertThat(light.uncompressedOffset()).isGreaterThan(snapshot.length);

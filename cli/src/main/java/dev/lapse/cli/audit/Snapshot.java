@@ -1,8 +1,8 @@
 package dev.lapse.cli.audit;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.cli.text.Text;
 import dev.lapse.rdb.RdbReader;
-import dev.lapse.value.Perishable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -38,7 +38,7 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
             } else if (kind == RdbReader.Kind.KEY) {
                 long deadline = reader.effectiveDeadline();
                 long millisLeft = Math.max(0, deadline) - savedMillis;
-                Horizon horizon = deadline == Perishable.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
+                Horizon horizon = deadline == Deadlines.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
                 long parts = reader.holdsString() ? 0 : Math.max(1, reader.strings() - strings - 1);
                 Size size = Size.ofRecord(reader.uncompressedOffset() - offset, parts);
                 tally.add(reader.key(), horizon, size);

@@ -1,5 +1,6 @@
 package dev.lapse.command.hash;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
@@ -20,7 +21,7 @@ final class DeadlineChange {
     private final long deadline;
     private final List<Bytes> changed = new ArrayList<>();
 
-    /** The deadline {@link HashValue#NEVER} takes the fields' deadlines away. */
+    /** The deadline {@link Deadlines#NEVER} takes the fields' deadlines away. */
     DeadlineChange(Call call, HashValue hash, long deadline) {
         this.call = call;
         this.hash = hash;
@@ -63,7 +64,7 @@ final class DeadlineChange {
             call.db().save(call.key(), hash, EventClass.HASH, "hdel");
             FieldEffects.remove(call, changed);
         } else {
-            call.db().save(call.key(), hash, EventClass.HASH, deadline == HashValue.NEVER ? "hpersist" : "hexpire");
+            call.db().save(call.key(), hash, EventClass.HASH, deadline == Deadlines.NEVER ? "hpersist" : "hexpire");
             FieldEffects.setDeadline(call, changed, deadline);
         }
     }

@@ -20,7 +20,7 @@ public final class FieldEffects {
         Map<Long, List<Bytes>> fieldsByDeadline = new LinkedHashMap<>();
         for (int i = 0; i < pairs.size(); i += 2) {
             long deadline = hash.deadline(pairs.get(i));
-            if (deadline != HashValue.NEVER) {
+            if (deadline != Deadlines.NEVER) {
                 fieldsByDeadline
                         .computeIfAbsent(deadline, any -> new ArrayList<>())
                         .add(pairs.get(i));
@@ -30,7 +30,7 @@ public final class FieldEffects {
     }
 
     public static void setDeadline(Call call, List<Bytes> fields, long deadline) {
-        Effect effect = deadline == HashValue.NEVER
+        Effect effect = deadline == Deadlines.NEVER
                 ? call.effect("HPERSIST").add(call.key())
                 : call.effect("HPEXPIREAT").add(call.key()).add(Deadlines.stated(deadline));
         effect.add("FIELDS").add(fields.size()).addAll(fields);

@@ -1,5 +1,6 @@
 package dev.lapse.command.hash;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
@@ -14,7 +15,7 @@ final class FieldRequest {
     /** The fields, each followed by its value if they are being set. */
     List<Bytes> words = List.of();
 
-    long deadline = HashValue.NEVER;
+    long deadline = Deadlines.NEVER;
     boolean hasDeadline;
 
     /** {@code KEEPTTL} for a write, and {@code PERSIST} for a read. */

@@ -1,5 +1,6 @@
 package dev.lapse.command.hash;
 
+import dev.lapse.value.Deadlines;
 import static dev.lapse.engine.table.KeyUse.INSERT;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.engine.table.KeyUse.REMOVE;
@@ -133,7 +134,7 @@ public final class HashCommands {
 
     private static void remove(Call call) {
         HashValue hash = call.db().editFields(call.key(), call.request());
-        boolean hasDeadlines = hash.firstDeadline() != HashValue.NEVER;
+        boolean hasDeadlines = hash.firstDeadline() != Deadlines.NEVER;
         int removed = 0;
         int expired = 0;
         for (Bytes field : call.args(2)) {

@@ -1,7 +1,8 @@
 package dev.lapse.command.hash;
 
+import dev.lapse.value.Deadlines;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
-import static dev.lapse.value.Perishable.NEVER;
+import static dev.lapse.value.Deadlines.NEVER;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;

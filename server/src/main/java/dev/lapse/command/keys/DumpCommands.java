@@ -144,7 +144,7 @@ public final class DumpCommands {
 
     private static void passOnFieldDeadlines(Call call, HashValue hash) {
         hash.walk().finish((field, deadline, value) -> {
-            if (deadline != HashValue.NEVER) {
+            if (deadline != Deadlines.NEVER) {
                 FieldEffects.setDeadline(call, List.of(field), deadline);
             }
         });

@@ -10,7 +10,6 @@ import dev.lapse.store.KeyCounters;
 import dev.lapse.store.Memory;
 import dev.lapse.store.RecordStore;
 import dev.lapse.store.Scratch;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;
@@ -83,8 +82,8 @@ public final class DatabaseContents {
     public int put(int old, Bytes key, Value value, long deadline, int marks, int recency) {
         beforeWrite(old, key);
         int kind = ValueType.of(value).code() | marks;
-        if (value instanceof HashValue parts && parts.firstDeadline() != NEVER) {
-            return putPerishable(old, key, parts, deadline, kind, recency);
+        if (value instanceof HashValue hash && hash.firstDeadline() != NEVER) {
+            return putPerishable(old, key, hash, deadline, kind, recency);
         }
         Bytes packed = value.packed();
         int ref = packed == null
@@ -99,7 +98,7 @@ public final class DatabaseContents {
         boolean staysPlain = marks == 0
                 && perishables.isEmpty()
                 && value.packed() == null
-                && !(value instanceof HashValue parts && parts.firstDeadline() != NEVER);
+                && !(value instanceof HashValue hash && hash.firstDeadline() != NEVER);
         return staysPlain && store.reweigh(ref, value, value.memoryBytes());
     }
 
@@ -186,7 +185,7 @@ public final class DatabaseContents {
         }
     }
 
-    private int putPerishable(int old, Bytes key, Perishable value, long deadline, int kind, int recency) {
+    private int putPerishable(int old, Bytes key, HashValue value, long deadline, int kind, int recency) {
         long effective = Math.min(deadline, value.lastDeadline());
         int implied = deadline == NEVER && effective != NEVER ? RecordStore.IMPLIED : 0;
         long weight = value.memoryBytes() + PerishableKeys.HEAP_BYTES_PER_KEY + key.length();
@@ -264,8 +263,7 @@ public final class DatabaseContents {
         @Override
         public Value value() {
             Value value = DatabaseContents.this.value(ref);
-            if (value instanceof HashValue parts) {
-                parts.hideBefore(Perishable.SHOW_ALL);
+            if (value instanceof HashValue hash) { hash.hideBefore(HashValue.SHOW_ALL);
             }
             return value;
         }

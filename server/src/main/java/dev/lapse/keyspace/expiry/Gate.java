@@ -8,7 +8,6 @@ import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.resp.Request;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 
@@ -49,9 +48,9 @@ public final class Gate {
     /** The value of a record that {@link #find} let through, with its dead fields hidden from those who may not see. */
     public Value open(Database database, int ref) {
         Value value = database.contents.value(ref);
-        if (value instanceof HashValue parts) {
+        if (value instanceof HashValue hash) {
             boolean shown = verdictOnDead(database.contents.isLocal(ref), false) == Verdict.SHOW;
-            parts.hideBefore(shown ? Perishable.SHOW_ALL : keyspace.now());
+            hash.hideBefore(shown ? HashValue.SHOW_ALL : keyspace.now());
         }
         return value;
     }

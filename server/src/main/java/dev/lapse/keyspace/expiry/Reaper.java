@@ -1,5 +1,7 @@
 package dev.lapse.keyspace.expiry;
 
+import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
@@ -11,7 +13,6 @@ import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.Scratch;
-import dev.lapse.value.Perishable;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -57,7 +58,7 @@ public final class Reaper {
         long deadline = database.contents.store.deadline(ref);
         boolean outlivedItsFields = database.contents.ownDeadline(ref, key) != deadline;
         if (outlivedItsFields) {
-            keyspace.stats().expiredFields += ((Perishable) database.contents.value(ref)).storedSize();
+            keyspace.stats().expiredFields += ((HashValue) database.contents.value(ref)).storedSize();
         }
         database.remove(ref, key);
         keyspace.stats().expiryLagMillis.recordValue(Math.max(0, keyspace.now() - deadline));
@@ -80,13 +81,13 @@ public final class Reaper {
         return expireFields(database, ref, key, value -> value.removeBefore(keyspace.now(), names));
     }
 
-    private int expireFields(Database database, int ref, Bytes key, Function<Perishable, List<Bytes>> removal) {
+    private int expireFields(Database database, int ref, Bytes key, Function<HashValue, List<Bytes>> removal) {
         DatabaseContents contents = database.contents;
         Journal journal = keyspace.journal();
         journal.beginUnit();
         try {
             contents.beforeWrite(ref, key);
-            Perishable value = (Perishable) contents.value(ref);
+            HashValue value = (HashValue) contents.value(ref);
             List<Bytes> fields = removal.apply(value);
             if (fields.isEmpty()) {
                 return ref;
@@ -103,7 +104,7 @@ public final class Reaper {
 
     /** Fields go in deadline order in every mode, as they do in Redis. Returns the nanoseconds until the next. */
     public long sweepFields(TimeSlice slice) {
-        long soonest = Perishable.NEVER;
+        long soonest = Deadlines.NEVER;
         for (int index = 0; index < keyspace.databaseCount(); index++) {
             Database database = keyspace.database(index);
             PerishableKeys perishables = database.contents.perishables;

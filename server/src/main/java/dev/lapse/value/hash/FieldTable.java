@@ -1,9 +1,9 @@
 package dev.lapse.value.hash;
 
+import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Sample;
 import dev.lapse.value.Walk;
 import dev.lapse.value.layout.ElementTable;
@@ -34,7 +34,7 @@ final class FieldTable {
     private final Chunks treeChunks;
     private final RowTree byDeadline;
     private final IdSet timed;
-    private long horizon = Perishable.SHOW_ALL;
+    private long horizon = HashValue.SHOW_ALL;
 
     FieldTable(ChunkPool pool) {
         table = new ElementTable(pool);
@@ -126,12 +126,12 @@ final class FieldTable {
     }
 
     long firstDeadline() {
-        return byDeadline.size() == 0 ? Perishable.NEVER : byDeadline.row(0).get(0);
+        return byDeadline.size() == 0 ? Deadlines.NEVER : byDeadline.row(0).get(0);
     }
 
     long lastDeadline() {
         boolean allHaveOne = table.size() > 0 && byDeadline.size() == table.size();
-        return allHaveOne ? byDeadline.row(table.size() - 1).get(0) : Perishable.NEVER;
+        return allHaveOne ? byDeadline.row(table.size() - 1).get(0) : Deadlines.NEVER;
     }
 
     long scan(long cursor, long count, BiConsumer<Bytes, Bytes> visitor) {
@@ -209,7 +209,7 @@ final class FieldTable {
     }
 
     private long deadlineOf(int id) {
-        return byDeadline.size() == 0 ? Perishable.NEVER : entries.number(id);
+        return byDeadline.size() == 0 ? Deadlines.NEVER : entries.number(id);
     }
 
     private void remove(int id, Bytes field) {
@@ -218,7 +218,7 @@ final class FieldTable {
     }
 
     private void track(int id, long deadline) {
-        if (deadline != Perishable.NEVER) {
+        if (deadline != Deadlines.NEVER) {
             byDeadline.insert(other -> other < id, deadline, id);
             timed.add(id);
         }
@@ -226,7 +226,7 @@ final class FieldTable {
 
     private void untrack(int id) {
         long deadline = deadlineOf(id);
-        if (deadline != Perishable.NEVER) {
+        if (deadline != Deadlines.NEVER) {
             byDeadline.remove(byDeadline.countBefore(deadline, other -> other < id));
             timed.remove(id);
         }

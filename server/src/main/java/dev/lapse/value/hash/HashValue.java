@@ -1,9 +1,11 @@
 package dev.lapse.value.hash;
 
+import dev.lapse.value.Value;
+import dev.lapse.value.Deadlines;
+import static dev.lapse.value.Deadlines.NEVER;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
-import dev.lapse.value.Perishable;
 import dev.lapse.value.Sample;
 import dev.lapse.value.Walk;
 import dev.lapse.value.layout.Element;
@@ -20,8 +22,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A hash. It starts as a packed list of fields and values, in the order of insertion, and becomes a table for good when
  * it outgrows its record or a field gets a deadline.
+ *
+ * <p>It reads no clock. The keyspace's gate tells it which fields to hide before each command sees it.
  */
-public final class HashValue implements Perishable {
+public final class HashValue implements Value {
+    /** The horizon that hides nothing. */
+    public static final long SHOW_ALL = Long.MIN_VALUE;
     /** What {@link #deadline} gives for a field that is absent or hidden. */
     public static final long NO_FIELD = Long.MIN_VALUE;
 
@@ -57,7 +63,6 @@ public final class HashValue implements Perishable {
     }
 
     /** The fields, hidden or not. */
-    @Override
     public int storedSize() {
         return table == null ? size() : table.storedSize();
     }
@@ -70,7 +75,7 @@ public final class HashValue implements Perishable {
         return position == PackedList.ABSENT ? null : pairs.get(pairs.next(position));
     }
 
-    /** The field's deadline, {@link #NEVER} or {@link #NO_FIELD}. */
+    /** The field's deadline, {@link Deadlines#NEVER} or {@link #NO_FIELD}. */
     public long deadline(Bytes field) {
         if (table == null) {
             return get(field) == null ? NO_FIELD : NEVER;
@@ -83,7 +88,7 @@ public final class HashValue implements Perishable {
         return put(field, value, NEVER);
     }
 
-    /** Sets a field and its deadline, which may be {@link #NEVER}, and returns whether the field is new. */
+    /** Sets a field and its deadline, which may be {@link Deadlines#NEVER}, and returns whether the field is new. */
     public boolean put(Bytes field, Bytes value, long deadline) {
         if (table == null && deadline == NEVER) {
             int position = pairs.find(field, 2);
@@ -100,7 +105,7 @@ public final class HashValue implements Perishable {
         put(field, value, deadline == NO_FIELD ? NEVER : deadline);
     }
 
-    /** Changes the deadline of the field if it is there. {@link #NEVER} takes the deadline away. */
+    /** Changes the deadline of the field if it is there. {@link Deadlines#NEVER} takes the deadline away. */
     public void setDeadline(Bytes field, long deadline) {
         Bytes value = get(field);
         if (value != null && (table != null || deadline != NEVER)) {
@@ -173,30 +178,30 @@ public final class HashValue implements Perishable {
         Sample.forEachIndex(count, size(), random, index -> visitPair(positions[2 * index], visitor));
     }
 
-    @Override
-    public long firstDeadline() {
+    /** The earliest of any field, hidden or not, or {@link Deadlines#NEVER}. */
+public long firstDeadline() {
         return table == null ? NEVER : table.firstDeadline();
     }
 
-    @Override
-    public long lastDeadline() {
+    /** The latest of any field, hidden or not: {@link Deadlines#NEVER} if one of them has none. */
+public long lastDeadline() {
         return table == null ? NEVER : table.lastDeadline();
     }
 
-    @Override
-    public void hideBefore(long horizon) {
+    /** From now on every read and count acts as if the fields with an earlier deadline were absent. */
+public void hideBefore(long horizon) {
         if (table != null) {
             table.hideBefore(horizon);
         }
     }
 
-    @Override
-    public List<Bytes> removeBefore(long now, int limit) {
+    /** Removes up to {@code limit} fields with a deadline before {@code now}, earliest first, and returns their names. */
+public List<Bytes> removeBefore(long now, int limit) {
         return table == null ? List.of() : table.removeBefore(now, limit);
     }
 
-    @Override
-    public List<Bytes> removeBefore(long now, List<Bytes> names) {
+    /** Removes those of the named fields that have a deadline before {@code now}, and returns their names. */
+public List<Bytes> removeBefore(long now, List<Bytes> names) {
         return table == null ? List.of() : table.removeBefore(now, names);
     }
 

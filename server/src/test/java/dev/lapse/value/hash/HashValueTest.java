@@ -1,12 +1,12 @@
 package dev.lapse.value.hash;
 
-import static dev.lapse.value.Perishable.NEVER;
+import dev.lapse.value.Deadlines;
+import static dev.lapse.value.Deadlines.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
-import dev.lapse.value.Perishable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ class HashValueTest {
     private final SplittableRandom random = new SplittableRandom(11);
     private final Map<Bytes, Field> model = new LinkedHashMap<>();
     private HashValue hash = new HashValue(ChunkPool.onHeap());
-    private long horizon = Perishable.SHOW_ALL;
+    private long horizon = HashValue.SHOW_ALL;
 
     @Test
     void aSmallHashStaysPackedInTheOrderOfInsertion() {
