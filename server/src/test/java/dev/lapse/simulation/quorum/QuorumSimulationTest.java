@@ -2,17 +2,16 @@ package dev.lapse.simulation.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lapse.simulation.Seeds;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class QuorumSimulationTest {
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", System.getenv("CI") == null ? 50 : 200);
+    private static final Seeds SEEDS = new Seeds(QuorumSimulationTest.class, 50, 200);
 
     @Test
     void everyPromiseIsKept() {
-        long first = Long.getLong("simulation.first", 1);
-        LongStream.range(first, first + SEEDS).forEach(QuorumSimulationTest::run);
+        SEEDS.all().forEach(QuorumSimulationTest::run);
     }
 
     @Test
@@ -22,18 +21,7 @@ class QuorumSimulationTest {
 
     private static List<String> run(long seed) {
         QuorumSimulation simulation = new QuorumSimulation(seed);
-        try {
-            simulation.run();
-        } catch (AssertionError | RuntimeException failure) {
-            if (SEEDS == 1) {
-                simulation.history().forEach(System.out::println);
-            }
-            throw new AssertionError("""
-                    Seed %d fails. %s
-                    Replay it, and see its whole history, with:
-                      mvn -pl server test -Dquick -Dtest=QuorumSimulationTest -Dsimulation.first=%1$d -Dsimulation.seeds=1
-                    """.formatted(seed, failure.getMessage()), failure);
-        }
+        SEEDS.run(seed, simulation::run, simulation::history);
         return simulation.history();
     }
 }
