@@ -16,6 +16,7 @@ import dev.lapse.persistence.folder.Manifest.Part;
 import dev.lapse.persistence.folder.OtherFiles;
 import dev.lapse.persistence.folder.StartingPoint;
 import dev.lapse.persistence.folder.Tear;
+import dev.lapse.persistence.snapshot.SnapshotFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -187,7 +188,7 @@ final class Startup {
         if (!paths.isEmpty()) {
             base = folder.base(sequence, fromDump);
             try (InputStream content = disk.read(paths.get(0))) {
-                folder.store(content, folder.path(base));
+                SnapshotFile.store(disk, folder.path(base), content);
             }
         }
         Manifest manifest = new Manifest(lineage, folder.fingerprint(found.dumpPath()), base, List.of(increment));

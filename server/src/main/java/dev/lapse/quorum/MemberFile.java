@@ -5,6 +5,7 @@ import dev.lapse.consensus.Setup;
 import dev.lapse.host.Disk;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotFile;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -83,12 +84,10 @@ final class MemberFile {
     }
 
     private void write(Properties content) {
-        SnapshotFile file = SnapshotFile.durable(disk, PATH);
         try {
             ByteArrayOutputStream text = new ByteArrayOutputStream();
             content.store(text, null);
-            file.write(text.toByteArray(), 0, text.size());
-            file.commit();
+            SnapshotFile.store(disk, PATH, new ByteArrayInputStream(text.toByteArray()));
             warned = false;
         } catch (IOException e) {
             failed.set(true);

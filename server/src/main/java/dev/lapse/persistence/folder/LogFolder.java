@@ -118,22 +118,9 @@ public record LogFolder(Disk disk, String folder, String stem) {
     public void writeManifest(Manifest manifest) throws IOException {
         // The files that it names have to outlast a power cut if it does.
         disk.syncFolder(folder);
-        store(new ByteArrayInputStream(manifest.format().getBytes(UTF_8)), manifestPath());
+        SnapshotFile.store(
+                disk, manifestPath(), new ByteArrayInputStream(manifest.format().getBytes(UTF_8)));
         disk.delete(firstFilesMarker());
-    }
-
-    public void store(InputStream content, String path) throws IOException {
-        SnapshotFile file = SnapshotFile.durable(disk, path);
-        try {
-            byte[] chunk = new byte[1 << 16];
-            for (int length = content.read(chunk); length >= 0; length = content.read(chunk)) {
-                file.write(chunk, 0, length);
-            }
-            file.commit();
-        } catch (IOException e) {
-            file.discard();
-            throw e;
-        }
     }
 
     /** Deletes what a rewrite has replaced, and what earlier attempts left behind. */

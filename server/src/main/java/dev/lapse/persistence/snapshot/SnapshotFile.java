@@ -2,6 +2,7 @@ package dev.lapse.persistence.snapshot;
 
 import dev.lapse.host.Disk;
 import java.io.IOException;
+import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file that is written under another name, and takes its own only when it is whole. */
@@ -27,6 +28,21 @@ public final class SnapshotFile implements SnapshotTarget {
     /** Not synced, for a file that only this process will read. */
     public static SnapshotFile scratch(Disk disk, String path) {
         return new SnapshotFile(disk, path, false);
+    }
+
+    /** Writes a {@linkplain #durable durable} file in one go, or leaves the old one and nothing else. */
+    public static void store(Disk disk, String path, InputStream content) throws IOException {
+        SnapshotFile file = durable(disk, path);
+        try {
+            byte[] chunk = new byte[1 << 16];
+            for (int length = content.read(chunk); length >= 0; length = content.read(chunk)) {
+                file.write(chunk, 0, length);
+            }
+            file.commit();
+        } catch (IOException e) {
+            file.discard();
+            throw e;
+        }
     }
 
     @Override
