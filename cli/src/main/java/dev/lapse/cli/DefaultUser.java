@@ -1,7 +1,5 @@
 package dev.lapse.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Digests;
 import dev.lapse.config.AccessSettings;
@@ -27,7 +25,7 @@ final class DefaultUser {
 
     private static Optional<List<String>> declaration(Config config) {
         Stream<List<String>> directives = config.declarations(Directive.USER).stream()
-                .map(user -> user.arguments().stream().map(DefaultUser::text).toList());
+                .map(user -> user.arguments().stream().map(Bytes::toString).toList());
         return Stream.concat(directives, aclFile(config))
                 .filter(words -> words.indexOf("default") == 0)
                 .findFirst();
@@ -43,8 +41,9 @@ final class DefaultUser {
             return IntStream.rangeClosed(1, file.lines().size())
                     .mapToObj(file::content)
                     .filter(Objects::nonNull)
-                    .map(line ->
-                            Stream.of(text(line).split("[ \t]+", -1)).skip(1).toList());
+                    .map(line -> Stream.of(line.toString().split("[ \t]+", -1))
+                            .skip(1)
+                            .toList());
         } catch (IOException e) {
             // The server reads it next, and stops with the cause.
             return Stream.empty();
@@ -64,9 +63,5 @@ final class DefaultUser {
             }
         }
         return granted;
-    }
-
-    private static String text(Bytes word) {
-        return new String(word.toArray(), UTF_8);
     }
 }

@@ -1,7 +1,5 @@
 package dev.lapse.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
 import dev.lapse.config.Config;
@@ -45,7 +43,7 @@ record Environment(Map<String, String> variables) {
         if (words == null) {
             throw new ConfigException(ARGUMENTS + ": a quote is not closed");
         }
-        return words.stream().map(word -> new String(word.toArray(), UTF_8)).toList();
+        return words.stream().map(Bytes::toString).toList();
     }
 
     /** The names of those that are set, for the log. */

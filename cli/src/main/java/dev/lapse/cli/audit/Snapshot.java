@@ -1,8 +1,8 @@
 package dev.lapse.cli.audit;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.cli.text.Text;
 import dev.lapse.rdb.RdbReader;
+import dev.lapse.value.Deadlines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -39,7 +39,7 @@ record Snapshot(Census census, String product, boolean keepsGhosts) {
                 long deadline = reader.effectiveDeadline();
                 long millisLeft = Math.max(0, deadline) - savedMillis;
                 Horizon horizon = deadline == Deadlines.NEVER ? Horizon.NONE : Horizon.of(millisLeft);
-                long parts = reader.holdsString() ? 0 : Math.max(1, reader.strings() - strings - 1);
+                long parts = reader.typeName().equals("string") ? 0 : Math.max(1, reader.strings() - strings - 1);
                 Size size = Size.ofRecord(reader.uncompressedOffset() - offset, parts);
                 tally.add(reader.key(), horizon, size);
                 // The time of saving is cut to whole seconds, so a key due within that second may have been dead.

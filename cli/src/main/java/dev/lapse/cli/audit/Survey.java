@@ -102,7 +102,7 @@ final class Survey {
         progress.begin("Reading a snapshot of " + wire.address());
         long nowMillis = wire.timeMicros() / 1000;
         Info info = wire.info();
-        Census census = Snapshot.read(SyncStream.request(wire, info), nowMillis, settings, progress)
+        Census census = Snapshot.read(SyncStream.request(wire), nowMillis, settings, progress)
                 .census();
         return info.isLapse() ? Census.of(info).withBreakdown(census.breakdown()) : census;
     }

@@ -2,7 +2,6 @@ package dev.lapse.cli.audit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
 import dev.lapse.engine.report.Version;
 import java.io.EOFException;
@@ -28,14 +27,11 @@ final class SyncStream extends InputStream {
     }
 
     /** Uses up the connection. */
-    static InputStream request(Wire wire, Info server) throws IOException {
-        if (server.isValkey()) {
-            // Otherwise it writes an older format, and fails on the first hash with field deadlines.
-            wire.attempt("REPLCONF", "version", "9.0.0");
-        }
+    static InputStream request(Wire wire) throws IOException {
         // Where the server understands them, these spare its disk and keep it from queueing writes for us.
         wire.attempt("REPLCONF", "capa", "eof");
         wire.attempt("REPLCONF", "rdb-only", 1);
+        // Otherwise Valkey writes an older format, and fails on the first hash with field deadlines.
         wire.attempt("REPLCONF", "version", Version.VALKEY);
         InputStream socket = wire.stream("SYNC");
         String header = readHeader(socket);

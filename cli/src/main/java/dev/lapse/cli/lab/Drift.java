@@ -49,7 +49,7 @@ final class Drift {
     }
 
     private static long expireTogether(Trial trial) {
-        return trial.expireSoon(trial.keys(trial.primary, "job", COUNT), "owner", 0);
+        return trial.expireSoon(trial.keys(trial.primary, "job", COUNT), 0);
     }
 
     private static String watch(Trial trial, long deadline) {

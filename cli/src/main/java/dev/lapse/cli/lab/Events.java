@@ -32,7 +32,7 @@ final class Events {
         try (Wire subscriber = Wire.open(trial.replica.address())) {
             subscriber.call("SUBSCRIBE", CHANNEL + "del");
             subscriber.call("SUBSCRIBE", CHANNEL + "expired");
-            long firstDeadline = trial.expireSoon(keys, "owner", SPACING_MILLIS);
+            long firstDeadline = trial.expireSoon(keys, SPACING_MILLIS);
             trial.pace.sleepUntil(firstDeadline - SPACING_MILLIS);
             while (delaysMillis.size() < COUNT) {
                 List<?> message = subscriber.receive();

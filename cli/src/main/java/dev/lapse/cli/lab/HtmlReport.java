@@ -100,7 +100,7 @@ final class HtmlReport {
         body.append("<div class=\"charts\">\n");
         for (int column = 0; column < results.columns().size(); column++) {
             Timeline timeline = section.outcomes().get(column).timeline();
-            if (timelines.contains(timeline)) {
+            if (!timeline.samples().isEmpty()) {
                 body.append("<figure>");
                 element("figcaption", "", results.columns().get(column));
                 body.append(chart.draw(timeline)).append("</figure>\n");

@@ -1,6 +1,5 @@
 package dev.lapse.cli.lab;
 
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -18,11 +17,11 @@ record Outcome(Status status, String sentence, Map<String, Object> figures, Time
     }
 
     static Outcome notRun(String reason) {
-        return new Outcome(Status.NOT_RUN, "Not run: " + reason, Map.of(), new Timeline("", List.of()));
+        return new Outcome(Status.NOT_RUN, "Not run: " + reason, Map.of(), Timeline.NONE);
     }
 
     static Outcome failed(String reason) {
-        return new Outcome(Status.FAILED, "Failed: " + reason, Map.of(), new Timeline("", List.of()));
+        return new Outcome(Status.FAILED, "Failed: " + reason, Map.of(), Timeline.NONE);
     }
 
     boolean ran() {

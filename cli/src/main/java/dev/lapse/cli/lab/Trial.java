@@ -1,6 +1,7 @@
 package dev.lapse.cli.lab;
 
 import dev.lapse.cli.remote.Wire;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class Trial {
     final Pace pace;
     private final Undo undo;
     private final Map<String, Object> figures = new LinkedHashMap<>();
-    private Timeline timeline = new Timeline("", List.of());
+    private Timeline timeline = Timeline.NONE;
 
     Trial(Wire primary, Wire replica, Replication replication, Pace pace, Undo undo) {
         this.primary = primary;
@@ -46,7 +47,7 @@ final class Trial {
     }
 
     Timeline startTimeline(String origin, String... series) {
-        timeline = new Timeline(origin, List.of(series));
+        timeline = new Timeline(origin, List.of(series), new ArrayList<>());
         return timeline;
     }
 
@@ -77,9 +78,9 @@ final class Trial {
      * Writes keys and picks a moment far enough ahead to give them all their deadlines first, judging by how long the
      * writing took. Returns that moment on the lab's clock, once the replica knows the deadlines.
      */
-    long expireSoon(Keys keys, String value, long spacingMillis) {
+    long expireSoon(Keys keys, long spacingMillis) {
         long start = Pace.nowMillis();
-        keys.each(primary, "SET", value);
+        keys.each(primary, "SET", "owner");
         settle();
         long leadMillis = 1000 + 2 * (Pace.nowMillis() - start);
         long deadline = Pace.nowMillis() + leadMillis;

@@ -49,8 +49,7 @@ record Facts(
 
     private static long clockMillis(Server server) {
         long sentMillis = System.currentTimeMillis();
-        List<?> time = server.list("TIME");
-        long millis = Long.parseLong(Wire.text(time.get(0))) * 1000 + Long.parseLong(Wire.text(time.get(1))) / 1000;
+        long millis = server.timeMicros() / 1000;
         return millis - (sentMillis + System.currentTimeMillis()) / 2;
     }
 

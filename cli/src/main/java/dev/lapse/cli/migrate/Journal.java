@@ -19,16 +19,12 @@ final class Journal {
         entries.push(new Entry(task, undo));
     }
 
-    void set(Server server, String setting, byte[] value) {
+    void set(Server server, String setting, String value) {
         byte[] before = server.setting(setting);
-        if (!Arrays.equals(before, value)) {
+        if (!Arrays.equals(before, value.getBytes(UTF_8))) {
             note("restore " + setting + " on " + server, () -> server.call("CONFIG", "SET", setting, before));
             server.call("CONFIG", "SET", setting, value);
         }
-    }
-
-    void set(Server server, String setting, String value) {
-        set(server, setting, value.getBytes(UTF_8));
     }
 
     /** Latest first. One that fails does not stop the others. */

@@ -19,7 +19,7 @@ record Login(String user, String password) {
                 .findFirst();
     }
 
-    static Login of(Facts server) {
+    private static Login of(Facts server) {
         // A replica without a password does not log in at all.
         String password = server.setting("masterauth");
         return password.isEmpty() ? NONE : new Login(server.setting("masteruser"), password);
@@ -41,7 +41,7 @@ record Login(String user, String password) {
         return Rights.allow(primary, userName(), "PSYNC ? -1");
     }
 
-    String userName() {
+    private String userName() {
         return user.isEmpty() ? "default" : user;
     }
 

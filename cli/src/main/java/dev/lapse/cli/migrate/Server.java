@@ -51,6 +51,10 @@ final class Server implements AutoCloseable {
         return exchange(Wire::info);
     }
 
+    long timeMicros() {
+        return exchange(Wire::timeMicros);
+    }
+
     /** The first question. REDISCLI_AUTH goes to every server alike, also to one that has no password yet. */
     Info greet() {
         try {

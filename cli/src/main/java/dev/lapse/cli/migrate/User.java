@@ -42,7 +42,7 @@ record User(String name, String rules) {
         return (rules + " ").contains(" " + flag + " ");
     }
 
-    Set<String> passwords() {
+    private Set<String> passwords() {
         return PASSWORD_RULE
                 .matcher(rules)
                 .results()

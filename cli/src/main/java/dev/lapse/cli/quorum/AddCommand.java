@@ -62,8 +62,7 @@ final class AddCommand extends Subcommand {
     }
 
     private static boolean votesIn(Reading primary, Reading server) {
-        return primary.members().stream()
-                .anyMatch(member -> member.votes() && member.entry().equals(server.entry()));
+        return primary.voters().stream().anyMatch(member -> member.entry().equals(server.entry()));
     }
 
     private static void requireWaiting(Reading newcomer, Members members) {

@@ -103,6 +103,10 @@ public record Reading(Address address, Info info) {
                 .toList();
     }
 
+    List<Listed> voters() {
+        return members().stream().filter(Listed::votes).toList();
+    }
+
     Optional<Listed> member(String name) {
         return members().stream()
                 .filter(member -> member.entry().name().equalsIgnoreCase(name))

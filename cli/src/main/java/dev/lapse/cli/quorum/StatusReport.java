@@ -48,7 +48,7 @@ record StatusReport(Survey survey, PrintWriter out) {
         if (!survey.serves()) {
             console.say(Text.format(
                     "It needs %d members that run and reach each other. If they are gone for good, see 'lapse quorum recover --help'.",
-                    view.members().stream().filter(Reading.Listed::votes).count() / 2 + 1));
+                    view.voters().size() / 2 + 1));
         }
         warnings(view).forEach(warning -> console.say(Warnings.LEAD, warning));
     }

@@ -23,7 +23,7 @@ public final class Warnings {
     private Warnings() {}
 
     static Optional<String> ofSize(Reading view) {
-        long voters = view.members().stream().filter(Reading.Listed::votes).count();
+        int voters = view.voters().size();
         if (voters == 0 || voters % 2 == 1) {
             return Optional.empty();
         }
@@ -37,8 +37,7 @@ public final class Warnings {
 
     /** By the primary's view. */
     public static Optional<String> ofSilence(Reading primary) {
-        List<Reading.Listed> voters =
-                primary.members().stream().filter(Reading.Listed::votes).toList();
+        List<Reading.Listed> voters = primary.voters();
         List<String> silent = voters.stream()
                 .filter(member -> !member.up())
                 .map(member -> member.entry().name())

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.cli.remote.Address;
-import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Wire;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -24,8 +23,8 @@ class SyncStreamTest {
         try (ServerSocket valkey = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Wire wire = Wire.open(Address.loopback(valkey.getLocalPort()));
                 Socket client = valkey.accept()) {
-            FutureTask<byte[]> snapshot = new FutureTask<>(() ->
-                    SyncStream.request(wire, new Info("valkey_version:9.1.0")).readAllBytes());
+            FutureTask<byte[]> snapshot =
+                    new FutureTask<>(() -> SyncStream.request(wire).readAllBytes());
             new Thread(snapshot).start();
             BufferedReader requests = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
             List<String> words = new ArrayList<>();
