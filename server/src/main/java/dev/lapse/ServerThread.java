@@ -83,7 +83,11 @@ public final class ServerThread implements AutoCloseable {
     /** Waits until the server has stopped, and throws what stopped it if that was a fault. */
     public void awaitStop() {
         Threads.join(List.of(thread));
-        join(ended);
+        try {
+            ended.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
     }
 
     /** Begins a shutdown with the options that this setting gives. It is called off if the data cannot be saved. */
@@ -111,7 +115,7 @@ public final class ServerThread implements AutoCloseable {
     /** Runs a task on the server's thread, between two turns, and waits for its result. */
     <T> T ask(Function<Node, T> task) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        post(node -> answer.completeAsync(() -> task.apply(node), Runnable::run));
+        answer.completeAsync(() -> task.apply(running().node()), running().loop()::post);
         // The waiting is not left to orTimeout, whose timer thread would outlive the server.
         try {
             CompletableFuture.anyOf(answer, ended).get(PATIENCE_SECONDS, TimeUnit.SECONDS);
@@ -147,10 +151,6 @@ public final class ServerThread implements AutoCloseable {
 
     private Running running() {
         return started.join();
-    }
-
-    private void post(Consumer<Node> task) {
-        running().loop().post(() -> task.accept(running().node()));
     }
 
     private void run() {
@@ -194,13 +194,5 @@ public final class ServerThread implements AutoCloseable {
         return config.get(PersistenceSettings.APPENDONLY)
                 || !config.get(PersistenceSettings.SAVE).isEmpty()
                 || !config.get(PersistenceSettings.DIR).equals(PersistenceSettings.DIR.defaultValue());
-    }
-
-    private static <T> T join(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
     }
 }

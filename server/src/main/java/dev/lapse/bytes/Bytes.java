@@ -242,7 +242,7 @@ public final class Bytes implements Comparable<Bytes> {
     }
 
     /** Keyed for each process, so that no client can choose keys that collide. Every bit is well mixed. */
-    public static int hash(byte[] array, int offset, int length) {
+    static int hash(byte[] array, int offset, int length) {
         return (int) HASHER.hashBytesToLong(array, offset, length);
     }
 

@@ -1,7 +1,7 @@
 package dev.lapse.command;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 import java.util.Set;
 
 /** A test of the present deadline of a key or field, before it gets another. No deadline counts as the latest. */

@@ -77,8 +77,7 @@ final class Observer {
 
     List<Keys> databases() {
         for (int index = 0; index < engine.keyspace().databaseCount(); index++) {
-            ReportedCounts counts = engine.keyspace().database(index).counts();
-            if (!everUsed.get(index) && counts.live() + counts.ghosts() > 0) {
+            if (engine.keyspace().database(index).counts().stored() > 0) {
                 everUsed.set(index);
             }
         }

@@ -1,7 +1,5 @@
 package dev.lapse.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Words;
 import java.util.ArrayList;
@@ -26,7 +24,7 @@ final class SearchText {
     }
 
     static Bytes searchedPartOf(Bytes text) {
-        return text.slice(0, Math.min(text.length(), MAX_SEARCHED_BYTES));
+        return text.limit(MAX_SEARCHED_BYTES);
     }
 
     boolean isEmpty() {
@@ -35,9 +33,7 @@ final class SearchText {
 
     /** In either letter case. */
     boolean isIn(Bytes text) {
-        Bytes part = searchedPartOf(text);
-        return isIn(new String(part.array(), part.offset(), part.length(), UTF_8))
-                || (mayBeAsShown && isIn(Text.shortened(text)));
+        return isIn(searchedPartOf(text).toString()) || (mayBeAsShown && isIn(Text.shortened(text)));
     }
 
     /** The keys that it may spell out in full, the likeliest first. */

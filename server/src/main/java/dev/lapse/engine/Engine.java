@@ -31,6 +31,7 @@ import dev.lapse.loop.TimeSlice;
 import dev.lapse.loop.Timers;
 import dev.lapse.store.Memory;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -269,8 +270,8 @@ public final class Engine {
         return runId;
     }
 
-    public @Nullable FunctionLibraries functionLibraries() {
-        return functionLibraries;
+    public FunctionLibraries functionLibraries() {
+        return Objects.requireNonNull(functionLibraries);
     }
 
     public void useFunctionLibraries(FunctionLibraries libraries) {

@@ -17,6 +17,7 @@ import dev.lapse.keyspace.expiry.ExactExpiry;
 import dev.lapse.keyspace.expiry.ExpiryPolicy;
 import dev.lapse.keyspace.expiry.Gate;
 import dev.lapse.keyspace.expiry.Reaper;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.KeyCounters;
 import dev.lapse.store.Memory;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +97,11 @@ public final class Keyspace {
 
     public Stream<Database> databases() {
         return databases.stream();
+    }
+
+    /** One of the counts, added up over the databases. */
+    public long total(ToLongFunction<ReportedCounts> count) {
+        return databases().map(Database::counts).mapToLong(count).sum();
     }
 
     public Savepoint savepoint() {

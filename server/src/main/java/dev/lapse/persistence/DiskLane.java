@@ -13,17 +13,15 @@ final class DiskLane {
     }
 
     private final Workers workers;
-    private @Nullable Executor lane;
+    private final Executor lane;
 
     DiskLane(Workers workers) {
         this.workers = workers;
+        this.lane = workers.lane("log");
     }
 
     /** The outcome, which is null for success, is given on the engine's thread. */
     void run(Step step, Consumer<@Nullable IOException> outcome) {
-        if (lane == null) {
-            lane = workers.lane("log");
-        }
         lane.execute(() -> {
             try {
                 step.run();

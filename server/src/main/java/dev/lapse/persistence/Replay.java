@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replay implements Closeable {
     private static final int COMMANDS_PER_STEP = 32;
+    private static final int MAX_QUOTED_BYTES = 120;
 
     private final Engine engine;
     private final LogFolder folder;
@@ -88,14 +89,14 @@ final class Replay implements Closeable {
         return tear;
     }
 
-    static boolean isSnapshot(Disk disk, String path) throws IOException {
+    private boolean isSnapshot(String path) throws IOException {
         try (InputStream file = disk.read(path)) {
             return RdbReader.isSnapshot(Bytes.wrap(file.readNBytes(5)));
         }
     }
 
     private void openFile() throws IOException {
-        if (index == 0 && (!isLog || isSnapshot(disk, paths.get(0)))) {
+        if (index == 0 && (!isLog || isSnapshot(paths.get(0)))) {
             snapshot = new SnapshotLoader(engine, disk.read(paths.get(0)), () -> {});
             return;
         }
@@ -180,8 +181,7 @@ final class Replay implements Closeable {
             }
             // Redis 6 logged whole scripts, also those that failed after a write.
             if (error != null && !command.word(0).is("EVAL") && !command.word(0).is("EVALSHA")) {
-                String quoted = Bytes.of(error.substring(0, Math.min(error.length(), 120)))
-                        .quoted();
+                String quoted = Bytes.of(error).limit(MAX_QUOTED_BYTES).quoted();
                 throw damage(transactionOffset, "has a command that fails with " + quoted);
             }
             // The commands of a transaction count only once it runs.

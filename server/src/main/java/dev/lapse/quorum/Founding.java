@@ -9,9 +9,9 @@ import dev.lapse.config.QuorumSettings;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.consensus.Setup;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.FunctionLibraries;
 import dev.lapse.host.Disk;
 import dev.lapse.host.Endpoint;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.persistence.folder.DataException;
 import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.persistence.snapshot.SnapshotListener;
@@ -90,11 +90,8 @@ final class Founding {
     /** For a first start, once a single server's files are loaded: goes on with the name of a snapshot of them, or with null. */
     void takeOverData(Consumer<@Nullable String> next) {
         Engine engine = context.engine();
-        FunctionLibraries libraries = engine.functionLibraries();
-        if (engine.keyspace()
-                        .databases()
-                        .allMatch(db -> db.counts().live() + db.counts().ghosts() == 0)
-                && (libraries == null || libraries.sources().isEmpty())) {
+        if (engine.keyspace().total(ReportedCounts::stored) == 0
+                && engine.functionLibraries().sources().isEmpty()) {
             next.accept(null);
             return;
         }

@@ -61,7 +61,7 @@ final class MemberDisks implements Durability {
 
     private Stream<MemberAddress> storing(long position) {
         Member member = quorum.member();
-        Reign reign = member == null ? null : member.leadership.reign();
+        Reign reign = quorum.reign();
         long index = reign == null ? -1 : reign.indexAt(position);
         return member == null || index < 0
                 ? Stream.empty()

@@ -130,7 +130,7 @@ public final class Quorum {
     public void whenCurrent(Consumer<Boolean> outcome) {
         if (member == null || member.trouble() != null) {
             outcome.accept(false);
-        } else if (member.leadership.reign() != null) {
+        } else if (reign() != null) {
             outcome.accept(true);
         } else {
             member.reads.whenFresh(outcome);
@@ -139,11 +139,11 @@ public final class Quorum {
 
     /** After such a read: tells it true once what it saw cannot be undone and no other primary had taken over, or else false. */
     public void whenConfirmed(Consumer<Boolean> outcome) {
-        if (member == null || member.trouble() != null) {
+        if (trouble() != null) {
             outcome.accept(false);
             return;
         }
-        if (member.leadership.reign() != null) {
+        if (reign() != null) {
             engine.keyspace().journal().advance();
         }
         engine.commitPoint().whenSafe(outcome);
@@ -156,7 +156,7 @@ public final class Quorum {
 
     /** On the primary: puts a change of the shared state into the log. */
     public void propose(Bytes change) {
-        requireNonNull(requireNonNull(member).leadership.reign()).proposeState(change);
+        requireNonNull(reign()).proposeState(change);
     }
 
     public History history() {
@@ -173,6 +173,12 @@ public final class Quorum {
     @Nullable
     Member member() {
         return member;
+    }
+
+    /** Null unless this member serves as the primary. */
+    @Nullable
+    Reign reign() {
+        return member == null ? null : member.leadership.reign();
     }
 
     public MemberAddress self() {
@@ -227,7 +233,7 @@ public final class Quorum {
         public void requestAcknowledgements() {
             replicas.requestAcknowledgements();
             boolean hasHeir = status().heirs().findAny().isPresent();
-            if (member != null && member.leadership.reign() != null && hasHeir && !member.handover.isHolding()) {
+            if (member != null && reign() != null && hasHeir && !member.handover.isHolding()) {
                 var unused = member.handover.begin(null);
             }
         }
@@ -237,7 +243,7 @@ public final class Quorum {
             if (member == null) {
                 return true;
             }
-            Reign reign = member.leadership.reign();
+            Reign reign = reign();
             return !member.handover.isUnderWay()
                     && (reign == null || (reign.uncommittedBytes() == 0 && replicas.haveCaughtUp()));
         }

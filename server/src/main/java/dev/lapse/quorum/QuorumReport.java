@@ -51,7 +51,7 @@ final class QuorumReport {
         Member member = quorum.member();
         Standing standing =
                 member == null ? new Standing(null, 0, null, false, -1, -1, null, null) : member.consensus.standing();
-        Reign reign = member == null ? null : member.leadership.reign();
+        Reign reign = quorum.reign();
         return new QuorumStatus(
                 context.setting(QuorumSettings.QUORUM_NAME),
                 standing.quorumId(),

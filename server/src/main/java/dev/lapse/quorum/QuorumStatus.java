@@ -56,7 +56,7 @@ public record QuorumStatus(
     }
 
     /** The other members that could take over. */
-    public Stream<MemberAddress> heirs() {
+    Stream<MemberAddress> heirs() {
         return members.stream()
                 .filter(member ->
                         member.votes() && member.up() && !member.address().equals(self))

@@ -78,9 +78,7 @@ final class Reign {
 
     /** After the effects so far. */
     void proposeState(Bytes change) {
-        if (users.haveChanged() || !journal.replicas().pending().isEmpty()) {
-            propose();
-        }
+        proposeAnyChanges();
         proposals.add(Kind.STATE, change, keyspace.now(), 0);
     }
 
@@ -145,6 +143,10 @@ final class Reign {
 
     void end() {
         readIndex.drop();
+        proposeAnyChanges();
+    }
+
+    private void proposeAnyChanges() {
         if (users.haveChanged() || !journal.replicas().pending().isEmpty()) {
             propose();
         }

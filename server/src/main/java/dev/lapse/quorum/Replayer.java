@@ -6,6 +6,7 @@ import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Batch;
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.memory.MemoryBudget;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
 import dev.lapse.resp.RequestReader;
@@ -13,7 +14,7 @@ import java.util.List;
 
 /** Applies the effects of other members' entries. */
 final class Replayer {
-    private static final int MAX_QUOTED_LETTERS = 120;
+    private static final int MAX_QUOTED_BYTES = 120;
 
     private final Engine engine;
     private final Batch batch;
@@ -83,10 +84,9 @@ final class Replayer {
             throw new ConsensusException("it does not fit in memory. Give this member as much as the others have");
         }
         if (error != null) {
-            String reason = error.replaceFirst("(?s), with args beginning with.*", "");
+            Bytes reason = Bytes.of(CommandTable.withoutArguments(error)).limit(MAX_QUOTED_BYTES);
             throw new ConsensusException("a command fails with "
-                    + Bytes.of(reason.substring(0, Math.min(reason.length(), MAX_QUOTED_LETTERS)))
-                            .quoted()
+                    + reason.quoted()
                     + ". Give this member the version and the settings that the others have");
         }
     }

@@ -215,11 +215,6 @@ public final class RdbReader {
         return input.strings();
     }
 
-    /** Whether the key is of the type string, which a reader without values has no other way to tell. */
-    public boolean holdsString() {
-        return type == Format.STRING;
-    }
-
     public int db() {
         return db;
     }

@@ -1,10 +1,10 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.store.ChunkPool;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.list.ListValue;

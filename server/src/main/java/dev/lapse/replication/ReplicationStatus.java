@@ -75,8 +75,4 @@ public record ReplicationStatus(
                     replica.address(), replica.isOnline(), offset - replica.acknowledgedOffset(), replica.lagSeconds());
         }
     }
-
-    public boolean isReplica() {
-        return link != null;
-    }
 }

@@ -8,6 +8,7 @@ package dev.lapse.value;
 public final class Deadlines {
     /** The deadline of what has none. */
     public static final long NEVER = Long.MAX_VALUE;
+
     private static final long FOLD = 4_987_654_321_987_654_321L;
 
     private Deadlines() {}

@@ -54,7 +54,6 @@ public final class Sample {
         }
     }
 
-
     /** A Fisher-Yates shuffle that records only what it has displaced, so a few draws from a large range are cheap. */
     private static void drawDistinct(int count, int size, RandomGenerator random, IntConsumer visitor) {
         Map<Integer, Integer> displaced = new HashMap<>();

@@ -1,12 +1,12 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.Deadlines;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.bytes.Numbers;
 import dev.lapse.store.ChunkPool;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;

@@ -1,12 +1,12 @@
 package dev.lapse.rdb;
 
-import dev.lapse.value.Deadlines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.testing.StockRedis;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.string.StringValue;
@@ -65,7 +65,7 @@ class SampleSnapshotsTest {
             assertThat(light.uncompressedOffset()).isEqualTo(full.uncompressedOffset());
             assertThat(light.strings()).isEqualTo(full.strings());
             assertThat(kind != RdbReader.Kind.KEY
-                            || light.holdsString() == (Contents.valueAt(full) instanceof StringValue))
+                            || light.typeName().equals("string") == (Contents.valueAt(full) instanceof StringValue))
                     .isTrue();
             assertThat(light.effectiveDeadline())
                     .isEqualTo(Math.min(

@@ -58,7 +58,7 @@ class FullSyncTest extends GroupTest {
         replica.client.send("REPLICAOF 127.0.0.1 " + primary.node.port());
         int rounds = 0;
         int roundsDuringSnapshot = 0;
-        while (!replica.node.node().replication().status().isReplica()
+        while (!replica.node.node().engine().keyspace().isReplica()
                 || !replica.node.node().replication().status().link().up()) {
             primary.client.send("INCR n").send("APPEND key:" + (59_999 - rounds++) + " !");
             world.wires().forEach(wire -> wire.deliver(Integer.MAX_VALUE));

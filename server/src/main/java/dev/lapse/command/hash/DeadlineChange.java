@@ -1,12 +1,12 @@
 package dev.lapse.command.hash;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.TimeForm;
 import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.keyspace.Actor;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.hash.HashValue;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.lapse.command.hash;
 
-import dev.lapse.value.Deadlines;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.engine.table.KeyUse.READ;
 import static dev.lapse.engine.table.KeyUse.UPDATE;
@@ -95,7 +94,7 @@ final class FieldDeadlineCommands {
 
     private static void persist(Call call) {
         HashValue hash = call.db().editFields(call.key(), call.request());
-        changeWhere(call, hash, FieldList.read(call, 2), NEVER, current -> current != NEVER);
+        changeWhere(call, hash, FieldList.read(call), NEVER, current -> current != NEVER);
     }
 
     private static void changeWhere(
@@ -134,7 +133,7 @@ final class FieldDeadlineCommands {
 
     private static void tell(Call call, TimeForm millisForm, int unitMillis) {
         HashValue hash = HashReadCommands.readOrEmpty(call);
-        List<Bytes> fields = FieldList.read(call, 2);
+        List<Bytes> fields = FieldList.read(call);
         call.reply().array(fields.size());
         for (Bytes field : fields) {
             long deadline = hash.deadline(field);

@@ -13,9 +13,9 @@ final class FieldList {
 
     private FieldList() {}
 
-    /** For a request that it ends. */
-    static List<Bytes> read(Call call, int keywordAt) {
-        Options options = new Options(call, keywordAt);
+    /** For a request in which it follows the key and comes last. */
+    static List<Bytes> read(Call call) {
+        Options options = new Options(call, 2);
         List<Bytes> fields = take(call, options, "ERR Number of fields must be a positive integer");
         if (options.hasMore()) {
             throw new ErrorReply(MISCOUNTED);

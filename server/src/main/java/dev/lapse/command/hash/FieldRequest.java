@@ -1,12 +1,11 @@
 package dev.lapse.command.hash;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.TimeForm;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.value.hash.HashValue;
+import dev.lapse.value.Deadlines;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

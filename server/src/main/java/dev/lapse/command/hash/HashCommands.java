@@ -1,6 +1,5 @@
 package dev.lapse.command.hash;
 
-import dev.lapse.value.Deadlines;
 import static dev.lapse.engine.table.KeyUse.INSERT;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.engine.table.KeyUse.REMOVE;
@@ -18,6 +17,7 @@ import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Group;
 import dev.lapse.resp.ErrorReply;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.hash.HashValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -156,7 +156,7 @@ public final class HashCommands {
 
     private static void take(Call call) {
         HashValue hash = call.db().editFields(call.key(), call.request());
-        List<Bytes> fields = FieldList.read(call, 2);
+        List<Bytes> fields = FieldList.read(call);
         List<Bytes> removed = new ArrayList<>();
         call.reply().array(fields.size());
         for (Bytes field : fields) {

@@ -1,6 +1,5 @@
 package dev.lapse.command.hash;
 
-import dev.lapse.value.Deadlines;
 import static dev.lapse.engine.table.KeyUse.MODIFY;
 import static dev.lapse.value.Deadlines.NEVER;
 

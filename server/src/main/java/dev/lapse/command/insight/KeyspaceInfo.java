@@ -8,7 +8,6 @@ import dev.lapse.engine.report.Info.Section;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.query.ReportedCounts;
-import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
 
 /** The fields of {@code INFO} on keys and their expiry. */
@@ -22,14 +21,9 @@ final class KeyspaceInfo {
                 .add(Section.KEYSPACE, fields -> engine.keyspace().databases().forEach(db -> describe(db, fields)));
     }
 
-    /** One of the counts, added up over the databases. */
-    static long total(Keyspace keyspace, ToLongFunction<ReportedCounts> count) {
-        return keyspace.databases().map(Database::counts).mapToLong(count).sum();
-    }
-
     private static void describeLookups(Keyspace keyspace, Info.Fields fields) {
-        long ghosts = total(keyspace, ReportedCounts::ghosts);
-        long mortal = total(keyspace, ReportedCounts::mortal);
+        long ghosts = keyspace.total(ReportedCounts::ghosts);
+        long mortal = keyspace.total(ReportedCounts::mortal);
         fields.add("expired_subkeys", keyspace.stats().expiredFields)
                 .add("expired_keys", keyspace.stats().expiredKeys)
                 .add("expired_stale_perc", 100.0 * (double) ghosts / (double) Math.max(1, mortal), 2)
@@ -45,9 +39,9 @@ final class KeyspaceInfo {
                 .orElse(0);
         Histogram lag = keyspace.stats().expiryLagMillis;
         fields.add("expiry_mode", config.get(ExpirySettings.EXPIRY_MODE).toString())
-                .add("live_keys", total(keyspace, ReportedCounts::live))
-                .add("ghost_keys", total(keyspace, ReportedCounts::ghosts))
-                .add("ghost_bytes", total(keyspace, ReportedCounts::ghostBytes))
+                .add("live_keys", keyspace.total(ReportedCounts::live))
+                .add("ghost_keys", keyspace.total(ReportedCounts::ghosts))
+                .add("ghost_bytes", keyspace.total(ReportedCounts::ghostBytes))
                 .add("oldest_ghost_age_ms", oldestMillis)
                 .add("expiry_lag_p50_ms", lag.getValueAtPercentile(50))
                 .add("expiry_lag_p99_ms", lag.getValueAtPercentile(99))

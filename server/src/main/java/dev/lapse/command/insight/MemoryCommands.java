@@ -107,7 +107,7 @@ public final class MemoryCommands {
 
     private void stats(Call call) {
         long used = usedBytes();
-        long keys = KeyspaceInfo.total(engine.keyspace(), ReportedCounts::reported);
+        long keys = engine.keyspace().total(ReportedCounts::reported);
         Reply reply = call.reply().map(9);
         reply.bulk("peak.allocated").integer(peakBytes).bulk("total.allocated").integer(used);
         reply.bulk("startup.allocated").integer(Reclaimer.BASE_BYTES);
@@ -124,7 +124,7 @@ public final class MemoryCommands {
     }
 
     private void explain(Call call) {
-        long ghostBytes = KeyspaceInfo.total(engine.keyspace(), ReportedCounts::ghostBytes);
+        long ghostBytes = engine.keyspace().total(ReportedCounts::ghostBytes);
         call.reply()
                 .verbatim("Pages hold " + Info.forPeople(memory.pageBytes()) + ", of which "
                         + Info.forPeople(memory.slackBytes())

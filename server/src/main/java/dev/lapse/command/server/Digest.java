@@ -41,7 +41,7 @@ final class Digest {
     static String of(Keyspace keyspace) {
         Digest all = new Digest(Digests.named("SHA-1"));
         for (Database database : keyspace.databases().toList()) {
-            if (database.counts().live() + database.counts().ghosts() > 0) {
+            if (database.counts().stored() > 0) {
                 all.append(database.index());
                 database.listing()
                         .forEachStored(entry ->

@@ -78,7 +78,7 @@ public final class SlotCommands {
         return slots;
     }
 
-    public static int slot(Call call, int index) {
+    private static int slot(Call call, int index) {
         return (int) call.integer(index, 0, Slot.COUNT - 1, "ERR Invalid or out of range slot");
     }
 

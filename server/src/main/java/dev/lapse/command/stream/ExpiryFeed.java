@@ -30,7 +30,6 @@ import org.slf4j.LoggerFactory;
  * <p>A key can expire in the middle of any command, even one that is deleting or renaming the feed, whose own effect is
  * not written yet. An entry added right then would reach the replicas in a different order. So an expiry is only noted
  * at first, and its entry is added as the last step of the unit, which leaves as one transaction with the delete.
- *
  */
 public final class ExpiryFeed {
     private static final Logger LOG = LoggerFactory.getLogger(ExpiryFeed.class);

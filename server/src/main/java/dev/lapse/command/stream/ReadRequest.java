@@ -45,16 +45,14 @@ final class ReadRequest {
     }
 
     /** Steps over the options' values, since a group or a consumer may itself be called {@code STREAMS}. */
-    static KeySpec keysUsedTo(KeyUse use) {
-        return (Request request, KeySpec.Visitor visitor) -> {
-            int at = 1;
-            while (at < request.count() && !request.word(at).is("STREAMS")) {
-                at += request.word(at).is("GROUP") ? 3 : 1;
-            }
-            for (int key = 1; key <= (request.count() - at - 1) / 2; key++) {
-                visitor.key(at + key, use);
-            }
-        };
+    static void findKeys(Request request, KeySpec.Visitor visitor) {
+        int at = 1;
+        while (at < request.count() && !request.word(at).is("STREAMS")) {
+            at += request.word(at).is("GROUP") ? 3 : 1;
+        }
+        for (int key = 1; key <= (request.count() - at - 1) / 2; key++) {
+            visitor.key(at + key, KeyUse.READ);
+        }
     }
 
     private void takeOption(Options options) {

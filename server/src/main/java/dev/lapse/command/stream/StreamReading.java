@@ -6,7 +6,6 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
-import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
 import dev.lapse.value.stream.PendingEntry;
@@ -34,14 +33,14 @@ final class StreamReading {
                         "Returns the entries after the given ids, or waits for some.",
                         StreamReading::read)
                 .with(Flag.BLOCKING)
-                .keys(ReadRequest.keysUsedTo(KeyUse.READ));
+                .keys(ReadRequest::findKeys);
         family.removes(
                         "xreadgroup GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle] [NOACK] STREAMS key [key ...] id [id ...]",
                         -7,
                         "Gives a consumer new entries or its own pending ones, or waits for some.",
                         StreamReading::readAsGroup)
                 .with(Flag.BLOCKING)
-                .keys(ReadRequest.keysUsedTo(KeyUse.READ));
+                .keys(ReadRequest::findKeys);
     }
 
     private static void read(Call call) {

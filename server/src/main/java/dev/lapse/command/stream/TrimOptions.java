@@ -125,8 +125,7 @@ final class TrimOptions {
             }
         });
         if (!holes.isEmpty()) {
-            // XDEL raises the highest deleted id and a trim does not, so it is left to the servers that have nothing
-            // else.
+            // XDEL raises the highest deleted id and a trim does not, so it is only for servers that lack ACKED.
             StreamId last = holes.get(holes.size() - 1);
             if (!last.equals(StreamId.MAX)) {
                 NewerEffect.ifKnown(call, "XTRIM")

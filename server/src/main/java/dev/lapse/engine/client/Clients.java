@@ -49,7 +49,10 @@ public final class Clients {
     private final Queue<Client> departed = new ArrayDeque<>();
     private final List<Consumer<Client>> resetActions = new ArrayList<>();
     private final ClientBuffers buffers;
-    private Access access = new OpenAccess();
+
+    @SuppressWarnings("NullAway.Init") // The users take charge before any client is accepted.
+    private Access access;
+
     private long lastId;
 
     public Clients(Config config, Host host, Keyspace keyspace, MemoryBudget budget, Timers timers, Stats stats) {

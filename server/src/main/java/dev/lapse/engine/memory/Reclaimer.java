@@ -57,7 +57,7 @@ public final class Reclaimer {
         return keyspace.memory().usedBytes() + BASE_BYTES;
     }
 
-    public boolean isOverLimit() {
+    private boolean isOverLimit() {
         return limitBytes > 0 && usedBytes() > limitBytes && !leavesEvictionToPrimary();
     }
 

@@ -46,7 +46,7 @@ public final class Topics {
         }
     }
 
-    public void unsubscribeAll(Client client) {
+    void unsubscribeAll(Client client) {
         List.copyOf(of(client)).forEach(topic -> unsubscribe(client, topic));
     }
 

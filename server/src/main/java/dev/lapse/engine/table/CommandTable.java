@@ -111,19 +111,20 @@ public final class CommandTable {
     public ErrorReply unknown(Request request) {
         Command container = offered.find(request.word(0));
         if (container != null) {
-            return new ErrorReply("ERR unknown subcommand '" + echo(request.word(1), MAX_ECHOED_BYTES) + "'. Try "
+            return new ErrorReply("ERR unknown subcommand '" + request.word(1).limit(MAX_ECHOED_BYTES) + "'. Try "
                     + container.name().toUpperCase(Locale.ROOT) + " HELP.");
         }
         StringBuilder arguments = new StringBuilder();
         for (int i = 1; i < request.count() && arguments.length() < MAX_ECHOED_BYTES; i++) {
-            String shown = echo(request.word(i), MAX_ECHOED_BYTES - arguments.length());
+            Bytes shown = request.word(i).limit(MAX_ECHOED_BYTES - arguments.length());
             arguments.append('\'').append(shown).append("' ");
         }
-        return new ErrorReply("ERR unknown command '" + echo(request.word(0), MAX_ECHOED_BYTES)
+        return new ErrorReply("ERR unknown command '" + request.word(0).limit(MAX_ECHOED_BYTES)
                 + "', with args beginning with: " + arguments);
     }
 
-    private static String echo(Bytes word, int limit) {
-        return word.slice(0, Math.min(word.length(), limit)).toString();
+    /** An error that may be from {@link #unknown}, for readers who must not see the data that it echoes. */
+    public static String withoutArguments(String error) {
+        return error.replaceFirst("(?s), with args beginning with.*", "");
     }
 }

@@ -252,7 +252,7 @@ public final class DatabaseContents {
                 StringValue string = (StringValue) store.largeValue(ref);
                 return string.read(0, Math.min(maxBytes, string.length()));
             }
-            return string().slice(0, Math.min(maxBytes, store.payloadLength(ref)));
+            return string().limit(maxBytes);
         }
 
         @Override
@@ -263,7 +263,8 @@ public final class DatabaseContents {
         @Override
         public Value value() {
             Value value = DatabaseContents.this.value(ref);
-            if (value instanceof HashValue hash) { hash.hideBefore(HashValue.SHOW_ALL);
+            if (value instanceof HashValue hash) {
+                hash.hideBefore(HashValue.SHOW_ALL);
             }
             return value;
         }

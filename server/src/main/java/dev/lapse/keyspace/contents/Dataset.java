@@ -6,15 +6,12 @@ import dev.lapse.store.RecordStore;
 import dev.lapse.value.Value;
 import java.util.List;
 
-/** A full set of databases that is filled out of sight, and then {@linkplain Keyspace#install installed} or dropped. */
-public final class Dataset {
-    private final List<DatabaseContents> allContents;
-    private final List<Bytes> prefixes;
-
-    public Dataset(List<DatabaseContents> allContents, List<Bytes> prefixes) {
-        this.allContents = allContents;
-        this.prefixes = prefixes;
-    }
+/**
+ * A full set of databases that is filled out of sight, and then {@linkplain Keyspace#install installed} or dropped.
+ *
+ * @param prefixes those that its keys were counted under as they were added
+ */
+public record Dataset(List<DatabaseContents> allContents, List<Bytes> prefixes) {
 
     public int databaseCount() {
         return allContents.size();
@@ -54,14 +51,5 @@ public final class Dataset {
 
     public void discard() {
         allContents.forEach(DatabaseContents::discard);
-    }
-
-    /** The prefixes that its keys were counted under as they were added. */
-    public List<Bytes> prefixes() {
-        return prefixes;
-    }
-
-    public List<DatabaseContents> allContents() {
-        return allContents;
     }
 }

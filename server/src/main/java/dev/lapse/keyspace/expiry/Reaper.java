@@ -1,7 +1,5 @@
 package dev.lapse.keyspace.expiry;
 
-import dev.lapse.value.hash.HashValue;
-import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.EventClass;
 import dev.lapse.config.ExpirySettings;
@@ -13,6 +11,8 @@ import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.keyspace.contents.PerishableKeys;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.Scratch;
+import dev.lapse.value.Deadlines;
+import dev.lapse.value.hash.HashValue;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,7 +38,7 @@ public final class Reaper {
         expire(database, ref, database.contents.store.key(ref, keyScratch));
     }
 
-    public void expire(Database database, int ref, Bytes key) {
+    void expire(Database database, int ref, Bytes key) {
         Journal journal = keyspace.journal();
         journal.beginUnit();
         try {

@@ -49,7 +49,7 @@ public final class Listing {
     }
 
     /** Where a walk meets the key. One that starts from a higher cursor does not. */
-    public static long cursorOf(Bytes key) {
+    static long cursorOf(Bytes key) {
         return Integer.toUnsignedLong(key.hashCode()) >>> 1;
     }
 
@@ -106,20 +106,12 @@ public final class Listing {
 
     /** Visits every live key. The visitor must not use the database. */
     public void forEach(Consumer<Entry> visitor) {
-        walkAnnex(false, visitor);
-        for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
-            if (!database.isDead(ref)) {
-                visitor.accept(database.entry(ref));
-            }
-        }
+        walk(false, visitor);
     }
 
     /** Visits every stored key, ghosts included. The visitor must not use the database. */
     public void forEachStored(Consumer<Entry> visitor) {
-        walkAnnex(true, visitor);
-        for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
-            visitor.accept(database.entry(ref));
-        }
+        walk(true, visitor);
     }
 
     /** As {@link #peek(Bytes)}, for a key that is stored, dead or alive. */
@@ -174,7 +166,7 @@ public final class Listing {
     }
 
     /** Keys that are leaving stay gathered, or frequent walks would keep a move from ending. Those that arrive are merged. */
-    private void walkAnnex(boolean withGhosts, Consumer<Entry> visitor) {
+    private void walk(boolean withGhosts, Consumer<Entry> visitor) {
         Annex annex = database.annex;
         if (annex != null && annex.isGathering()) {
             RecordStore<?> annexed = annex.contents.store;
@@ -188,6 +180,11 @@ public final class Listing {
             }
         } else if (annex != null) {
             annex.mergeAll();
+        }
+        for (int ref = store.nextRecord(RecordStore.NONE); ref != RecordStore.NONE; ref = store.nextRecord(ref)) {
+            if (withGhosts || !database.isDead(ref)) {
+                visitor.accept(database.entry(ref));
+            }
         }
     }
 

@@ -26,6 +26,11 @@ public final class ReportedCounts {
         this.annex = database.annex;
     }
 
+    /** Dead or alive. */
+    public long stored() {
+        return sum((counters, now) -> counters.stored());
+    }
+
     public long live() {
         return sum((counters, now) -> counters.stored() - counters.dueBefore(now));
     }

@@ -97,7 +97,7 @@ public final class SnapshotJob {
 
     void addSizes(RdbWriter records) {
         for (Database database : keyspace.databases().toList()) {
-            long stored = database.counts().live() + database.counts().ghosts();
+            long stored = database.counts().stored();
             if (stored > 0) {
                 records.selectDb(database.index());
                 records.dbSizes(stored, database.counts().reportedWithDeadline());

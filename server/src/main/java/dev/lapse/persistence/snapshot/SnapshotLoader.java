@@ -205,11 +205,8 @@ public final class SnapshotLoader implements AutoCloseable {
 
     public static void replaceFunctions(Engine engine, List<Bytes> sources) throws IOException {
         FunctionLibraries libraries = engine.functionLibraries();
-        if (libraries == null && !sources.isEmpty()) {
-            throw new RdbFormatException("this server cannot hold function libraries", 0);
-        }
         try {
-            if (libraries != null && !libraries.sources().equals(sources)) {
+            if (!libraries.sources().equals(sources)) {
                 libraries.replaceAll(sources);
             }
         } catch (ErrorReply refusal) {

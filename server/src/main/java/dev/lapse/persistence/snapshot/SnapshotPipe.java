@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries one snapshot's bytes from the engine's thread to a worker, which checksums and writes them.
- * Bytes that have no place yet go to a <em>spill</em>, which the worker appends at the end.
+/**
+ * Carries one snapshot's bytes from the engine's thread to a worker, which checksums and writes them. Bytes that have no
+ * place yet go to a <em>spill</em>, which the worker appends at the end.
  */
 final class SnapshotPipe {
     static final int CHUNK_BYTES = 1 << 18;

@@ -1,7 +1,6 @@
 package dev.lapse.persistence.snapshot;
 
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.FunctionLibraries;
 import dev.lapse.engine.client.Pause;
 import dev.lapse.engine.memory.SnapshotLoad;
 import dev.lapse.engine.report.Info;
@@ -27,7 +26,7 @@ public final class Snapshots implements SnapshotLoad {
     private final Engine engine;
     private final Spools spools;
     private final Queue<SnapshotJob> jobs = new ArrayDeque<>();
-    private @Nullable Executor lane;
+    private final Executor lane;
     /** The journal's position when the first one started, and whether its pipe has had everything. */
     private long position;
 
@@ -37,15 +36,13 @@ public final class Snapshots implements SnapshotLoad {
     public Snapshots(Engine engine, Spools spools) {
         this.engine = engine;
         this.spools = spools;
+        this.lane = engine.host().workers().lane("snapshot");
         engine.budget().countSnapshots(this);
         engine.chores().add(this::work);
     }
 
     /** The snapshot starts between commands, once those before it are done. The listener is not called from here. */
     public SnapshotJob request(SnapshotTarget target, SnapshotListener listener) {
-        if (lane == null) {
-            lane = engine.host().workers().lane("snapshot");
-        }
         SnapshotPipe pipe =
                 new SnapshotPipe(target, spools.create(), lane, engine.host().workers());
         SnapshotJob job = new SnapshotJob(engine.keyspace(), pipe, listener);
@@ -153,10 +150,7 @@ public final class Snapshots implements SnapshotLoad {
         position = engine.keyspace().journal().position();
         RdbWriter writer = job.start(engine.config());
         aux.forEach(writer::aux);
-        FunctionLibraries libraries = engine.functionLibraries();
-        if (libraries != null) {
-            libraries.sources().forEach(writer::function);
-        }
+        engine.functionLibraries().sources().forEach(writer::function);
         job.addSizes(writer);
     }
 

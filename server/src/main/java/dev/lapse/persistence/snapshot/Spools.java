@@ -5,9 +5,13 @@ import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.memory.MemoryBudget;
 import dev.lapse.host.Disk;
 import dev.lapse.loop.Host;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -16,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds snapshots in transit, and keys that wait for their place in one: the start of each in memory and, where there is a disk, the rest in a file. */
+/**
+ * Holds snapshots in transit, and keys that wait for their place in one. The start of each is in memory and, where there
+ * is a disk, the rest in a file.
+ */
 public final class Spools {
     private static final Logger LOG = LoggerFactory.getLogger(Spools.class);
     private static final int IN_MEMORY_BYTES = 4 << 20;
@@ -26,13 +33,14 @@ public final class Spools {
     private final Config config;
     private final @Nullable Disk disk;
     private final AtomicLong memoryBytes = new AtomicLong();
-    private @Nullable Executor lane;
+    private final Executor lane;
 
     public Spools(MemoryBudget budget, Host host, Config config, @Nullable Disk disk) {
         this.budget = budget;
         this.host = host;
         this.config = config;
         this.disk = disk;
+        this.lane = host.workers().lane("spool");
         budget.countBuffers(memoryBytes::get);
     }
 
@@ -49,9 +57,6 @@ public final class Spools {
 
     /** For slow work on a spool. A release that follows waits for it. */
     public Executor lane() {
-        if (lane == null) {
-            lane = host.workers().lane("spool");
-        }
         return lane;
     }
 
@@ -73,7 +78,7 @@ public final class Spools {
     /** Freeing a large file takes long. */
     private void deleteInBackground(String path) {
         Disk folder = Objects.requireNonNull(disk);
-        lane().execute(() -> {
+        lane.execute(() -> {
             try {
                 folder.delete(path);
             } catch (IOException e) {
@@ -85,7 +90,7 @@ public final class Spools {
     /** One snapshot. It is written and committed, then read any number of times, and then released. */
     public final class Spool implements SnapshotTarget {
         private final String path;
-        private final SnapshotInMemory head = new SnapshotInMemory(memoryBytes);
+        private final List<byte[]> head = new ArrayList<>();
         private @Nullable SnapshotFile tail;
         private long headBytes;
 
@@ -96,7 +101,8 @@ public final class Spools {
         @Override
         public void write(byte[] data, int offset, int length) throws IOException {
             if (disk == null || headBytes < IN_MEMORY_BYTES) {
-                head.write(data, offset, length);
+                memoryBytes.addAndGet(length);
+                head.add(Arrays.copyOfRange(data, offset, offset + length));
                 headBytes += length;
                 return;
             }
@@ -115,14 +121,16 @@ public final class Spools {
 
         @Override
         public void discard() throws IOException {
-            head.discard();
+            freeHead();
             if (tail != null) {
                 tail.discard();
             }
         }
 
         public InputStream open() throws IOException {
-            return disk == null || tail == null ? head.open() : new SequenceInputStream(head.open(), disk.read(path));
+            InputStream start = new SequenceInputStream(Collections.enumeration(
+                    head.stream().map(ByteArrayInputStream::new).toList()));
+            return disk == null || tail == null ? start : new SequenceInputStream(start, disk.read(path));
         }
 
         /** On a worker's thread, at any stage. */
@@ -135,10 +143,15 @@ public final class Spools {
 
         /** For a spool that was committed, once its readers are closed. */
         public void release() {
-            head.discard();
+            freeHead();
             if (tail != null) {
                 deleteInBackground(path);
             }
+        }
+
+        private void freeHead() {
+            head.forEach(chunk -> memoryBytes.addAndGet(-chunk.length));
+            head.clear();
         }
     }
 }

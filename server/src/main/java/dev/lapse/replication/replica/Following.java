@@ -5,6 +5,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.client.Batch;
 import dev.lapse.engine.client.Client;
+import dev.lapse.engine.table.CommandTable;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.replication.stream.Context;
 import dev.lapse.resp.ProtocolException;
@@ -24,7 +25,7 @@ final class Following implements Phase {
     private static final Logger LOG = LoggerFactory.getLogger(Following.class);
     private static final int KEPT_BYTES = 64 * 1024;
     private static final int LARGE_INPUT_BYTES = 1 << 20;
-    private static final int MAX_QUOTED_LETTERS = 160;
+    private static final int MAX_QUOTED_BYTES = 160;
 
     private final Context context;
     private final Engine engine;
@@ -165,12 +166,11 @@ final class Following implements Phase {
 
     /** The cause is shown to every client, so it leaves out the command's arguments. */
     private CannotFollow stop(String what, String error) {
-        String reason = quote(error.replaceFirst("(?s), with args beginning with.*", ""));
+        String reason = quote(CommandTable.withoutArguments(error));
         return new CannotFollow("at offset " + context.history().offset() + " " + what + " with " + reason);
     }
 
     private static String quote(String text) {
-        return Bytes.of(text.substring(0, Math.min(text.length(), MAX_QUOTED_LETTERS)))
-                .quoted();
+        return Bytes.of(text).limit(MAX_QUOTED_BYTES).quoted();
     }
 }

@@ -2,6 +2,7 @@ package dev.lapse.replication.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.persistence.ReplicationPosition;
 import dev.lapse.persistence.snapshot.SnapshotLoader;
@@ -29,10 +30,7 @@ final class Loading implements Phase {
     Loading(Received received) {
         this.received = received;
         this.context = received.context;
-        this.hasOldData = context.engine()
-                .keyspace()
-                .databases()
-                .anyMatch(db -> db.counts().live() + db.counts().ghosts() > 0);
+        this.hasOldData = context.engine().keyspace().total(ReportedCounts::stored) > 0;
         context.persistence().showLoading(context.persistence().isDataDropped());
     }
 

@@ -4,9 +4,8 @@ import dev.lapse.loop.TimeSlice;
 import java.io.IOException;
 
 /**
- * One step in the life of a link: {@link Handshake}, then for a full sync {@link Transfer}, perhaps
- * {@link MakingRoom}, and {@link Loading}, then
- * {@link Following}.
+ * One step in the life of a link: {@link Handshake}, then for a full sync {@link Transfer}, perhaps {@link MakingRoom},
+ * and {@link Loading}, then {@link Following}.
  */
 interface Phase {
     /** Does what it can, and returns the phase that is next, which may be itself. Any exception ends the link. */

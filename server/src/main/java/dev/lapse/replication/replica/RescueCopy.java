@@ -1,6 +1,7 @@
 package dev.lapse.replication.replica;
 
 import dev.lapse.host.Disk;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.persistence.snapshot.SnapshotFile;
 import dev.lapse.persistence.snapshot.SnapshotJob;
 import dev.lapse.persistence.snapshot.SnapshotListener;
@@ -38,11 +39,7 @@ final class RescueCopy implements SnapshotListener {
     RescueCopy(Context context, long incomingKeys) {
         this.context = context;
         this.incomingKeys = incomingKeys;
-        this.ownKeys = context.engine()
-                .keyspace()
-                .databases()
-                .mapToLong(db -> db.counts().live())
-                .sum();
+        this.ownKeys = context.engine().keyspace().total(ReportedCounts::live);
         settled = context.persistence().disk() == null || 2 * incomingKeys >= ownKeys;
         if (!settled) {
             save();

@@ -48,7 +48,7 @@ public final class Staleness {
                 : Math.min(NEVER_MILLIS, TimeUnit.NANOSECONDS.toMillis(context.nanos() - reached.asOfNanos()));
     }
 
-    public boolean isStale() {
+    boolean isStale() {
         return millis() > LIMIT_MILLIS;
     }
 

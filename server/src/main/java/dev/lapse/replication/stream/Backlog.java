@@ -27,7 +27,7 @@ public final class Backlog {
         return end;
     }
 
-    public long memoryBytes() {
+    long memoryBytes() {
         return (long) chunks.size() * CHUNK_BYTES;
     }
 

@@ -4,12 +4,11 @@ import dev.lapse.config.ReplicationSettings;
 import dev.lapse.config.Setting;
 import dev.lapse.engine.Engine;
 import dev.lapse.engine.report.Info;
-import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Role;
+import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.persistence.Persistence;
 import dev.lapse.persistence.snapshot.Spools;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** What both ends of replication work with, on one node. */
 public record Context(Engine engine, Persistence persistence, History history, Spools spools, ReplicationStats stats) {
@@ -54,10 +53,7 @@ public record Context(Engine engine, Persistence persistence, History history, S
 
     private void describeStats(Info.Fields fields) {
         stats.describe(fields);
-        Stream<Database> databases = engine.keyspace().databases();
-        fields.add(
-                "slave_expires_tracked_keys",
-                databases.mapToLong(db -> db.counts().expiringLocally()).sum());
+        fields.add("slave_expires_tracked_keys", engine.keyspace().total(ReportedCounts::expiringLocally));
     }
 
     private void describeMemory(Info.Fields fields) {

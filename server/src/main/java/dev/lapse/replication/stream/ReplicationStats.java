@@ -13,7 +13,7 @@ public final class ReplicationStats {
     /** The primary's commands that failed on a key which a client of this replica had taken over. */
     public long skippedCommands;
 
-    public void describe(Info.Fields fields) {
+    void describe(Info.Fields fields) {
         fields.add("sync_full", fullSyncs)
                 .add("sync_partial_ok", partialSyncs)
                 .add("sync_partial_err", refusedPartialSyncs)
@@ -22,7 +22,7 @@ public final class ReplicationStats {
                 .add("unexpected_error_replies", skippedCommands);
     }
 
-    public void reset() {
+    void reset() {
         fullSyncs = 0;
         partialSyncs = 0;
         refusedPartialSyncs = 0;

@@ -1,9 +1,9 @@
 package dev.lapse.value.hash;
 
-import dev.lapse.value.Deadlines;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Sample;
 import dev.lapse.value.Walk;
 import dev.lapse.value.layout.ElementTable;

@@ -1,12 +1,13 @@
 package dev.lapse.value.hash;
 
-import dev.lapse.value.Value;
-import dev.lapse.value.Deadlines;
 import static dev.lapse.value.Deadlines.NEVER;
+
 import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
+import dev.lapse.value.Deadlines;
 import dev.lapse.value.Sample;
+import dev.lapse.value.Value;
 import dev.lapse.value.Walk;
 import dev.lapse.value.layout.Element;
 import dev.lapse.value.layout.PackedList;
@@ -179,29 +180,29 @@ public final class HashValue implements Value {
     }
 
     /** The earliest of any field, hidden or not, or {@link Deadlines#NEVER}. */
-public long firstDeadline() {
+    public long firstDeadline() {
         return table == null ? NEVER : table.firstDeadline();
     }
 
     /** The latest of any field, hidden or not: {@link Deadlines#NEVER} if one of them has none. */
-public long lastDeadline() {
+    public long lastDeadline() {
         return table == null ? NEVER : table.lastDeadline();
     }
 
     /** From now on every read and count acts as if the fields with an earlier deadline were absent. */
-public void hideBefore(long horizon) {
+    public void hideBefore(long horizon) {
         if (table != null) {
             table.hideBefore(horizon);
         }
     }
 
     /** Removes up to {@code limit} fields with a deadline before {@code now}, earliest first, and returns their names. */
-public List<Bytes> removeBefore(long now, int limit) {
+    public List<Bytes> removeBefore(long now, int limit) {
         return table == null ? List.of() : table.removeBefore(now, limit);
     }
 
     /** Removes those of the named fields that have a deadline before {@code now}, and returns their names. */
-public List<Bytes> removeBefore(long now, List<Bytes> names) {
+    public List<Bytes> removeBefore(long now, List<Bytes> names) {
         return table == null ? List.of() : table.removeBefore(now, names);
     }
 

@@ -64,7 +64,7 @@ public final class StringValue implements Value {
         return length;
     }
 
-    public byte at(int index) {
+    byte at(int index) {
         if (chunks == null) {
             return array[index];
         }
@@ -116,7 +116,7 @@ public final class StringValue implements Value {
         }
     }
 
-    public void set(int index, int oneByte) {
+    void set(int index, int oneByte) {
         write(index, Bytes.wrap(new byte[] {(byte) oneByte}));
     }
 

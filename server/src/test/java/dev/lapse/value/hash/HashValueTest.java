@@ -1,6 +1,5 @@
 package dev.lapse.value.hash;
 
-import dev.lapse.value.Deadlines;
 import static dev.lapse.value.Deadlines.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
