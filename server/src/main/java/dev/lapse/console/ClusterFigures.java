@@ -19,7 +19,7 @@ record ClusterFigures(ClusterStatus status) {
         page.gauge("lapse_cluster_shards", "The shards of the cluster.")
                 .set(status.shards().size());
         page.gauge("lapse_cluster_shards_answering", "The shards that this member has heard in the last 3 seconds.")
-                .set((double) status.shards().stream()
+                .set(status.shards().stream()
                         .filter(shard -> shard.live() != null)
                         .count());
         page.gauge("lapse_cluster_moving_slots", "The slots that this shard is giving to another, or 0.")

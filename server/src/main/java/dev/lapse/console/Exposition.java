@@ -32,6 +32,10 @@ final class Exposition {
             values.merge(Labels.of(labels), value, Math::max);
         }
 
+        void set(long value, String... labels) {
+            set((double) value, labels);
+        }
+
         void set(boolean value, String... labels) {
             set(value ? 1 : 0, labels);
         }

@@ -54,16 +54,16 @@ final class Metrics {
 
     private void addMemory(Figures.Memory memory) {
         page.gauge("lapse_memory_used_bytes", "Memory held by data, indexes and buffers.")
-                .set((double) memory.usedBytes());
+                .set(memory.usedBytes());
         page.gauge("lapse_memory_counted_bytes", "The part of the used memory that counts against maxmemory.")
-                .set((double) memory.countedBytes());
+                .set(memory.countedBytes());
         page.gauge("lapse_memory_max_bytes", "maxmemory, or 0 if there is no limit.")
-                .set((double) memory.maxBytes());
+                .set(memory.maxBytes());
     }
 
     private void addActivity(Figures.Activity activity) {
         page.gauge("lapse_connected_clients", "Open connections, without replicas.")
-                .set((double) activity.clients());
+                .set(activity.clients());
         page.counter("lapse_commands", "Commands run.", activity.commands());
         page.counter("lapse_expired_keys", "Keys removed for being past their deadline.", activity.expiredKeys());
         page.counter("lapse_evicted_keys", "Live keys removed to free memory.", activity.evictedKeys());
@@ -82,12 +82,12 @@ final class Metrics {
         Gauge expiring = page.gauge("lapse_expiring_keys", "Live keys that die within this time unless renewed.");
         for (Keys keys : databases) {
             String db = Integer.toString(keys.database());
-            live.set((double) keys.all().live(), "db", db);
-            ghosts.set((double) keys.all().ghosts(), "db", db);
-            ghostBytes.set((double) keys.ghostBytes(), "db", db);
+            live.set(keys.all().live(), "db", db);
+            ghosts.set(keys.all().ghosts(), "db", db);
+            ghostBytes.set(keys.ghostBytes(), "db", db);
             oldest.set(seconds(keys.oldestGhostAgeMillis()), "db", db);
-            expiring.set((double) keys.all().dyingInMinute(), "db", db, "within", "1m");
-            expiring.set((double) keys.all().dyingInHour(), "db", db, "within", "1h");
+            expiring.set(keys.all().dyingInMinute(), "db", db, "within", "1m");
+            expiring.set(keys.all().dyingInHour(), "db", db, "within", "1h");
         }
     }
 
@@ -97,8 +97,8 @@ final class Metrics {
         for (Keys keys : databases) {
             keys.byPrefix().forEach((prefix, tally) -> {
                 String[] labels = {"db", Integer.toString(keys.database()), "prefix", Text.of(prefix)};
-                live.set((double) tally.live(), labels);
-                ghosts.set((double) tally.ghosts(), labels);
+                live.set(tally.live(), labels);
+                ghosts.set(tally.ghosts(), labels);
             });
         }
     }
@@ -109,14 +109,14 @@ final class Metrics {
                 "The size of an expiry feed that a consumer group keeps past its limit.");
         for (FeedTrimmer.Holder holder : holders) {
             String db = Integer.toString(holder.database());
-            held.set((double) holder.bytes(), "db", db, "group", Text.shortened(holder.group()));
+            held.set(holder.bytes(), "db", db, "group", Text.shortened(holder.group()));
         }
     }
 
     private void addReplication(ReplicationStatus status) {
 
         page.gauge("lapse_replication_offset_bytes", "The position in the replication stream.")
-                .set((double) status.offset());
+                .set(status.offset());
         page.gauge("lapse_clock_offset_seconds", "What is added to this machine's clock to keep the primary's time.")
                 .set(seconds(status.clockOffsetMillis()));
         page.gauge("lapse_clock_source", "Whose time this node keeps, as a label.")
@@ -136,9 +136,8 @@ final class Metrics {
         Gauge bytes = page.gauge("lapse_replica_lag_bytes", "Bytes that a replica has not acknowledged.");
         Gauge seconds = page.gauge("lapse_replica_lag_seconds", "Time since a replica last acknowledged.");
         for (ReplicationStatus.Follower replica : online) {
-            bytes.set((double) replica.lagBytes(), "replica", replica.address().toString());
-            seconds.set(
-                    (double) replica.lagSeconds(), "replica", replica.address().toString());
+            bytes.set(replica.lagBytes(), "replica", replica.address().toString());
+            seconds.set(replica.lagSeconds(), "replica", replica.address().toString());
         }
     }
 
@@ -147,14 +146,14 @@ final class Metrics {
         page.gauge("lapse_link_stopped", "1 if this replica met something that it cannot apply.")
                 .set(link.stopCause() != null);
         page.gauge("lapse_link_unapplied_bytes", "Bytes that have arrived from the primary and are not applied yet.")
-                .set((double) link.unappliedBytes());
+                .set(link.unappliedBytes());
         page.gauge("lapse_link_stale", "1 if this replica has not known for 3 seconds that it has all its primary has.")
                 .set(link.staleCause() != null);
         page.gauge("lapse_link_staleness_seconds", "Time since this replica last knew that it had all its primary had.")
                 .set(seconds(link.stalenessMillis()));
         if (link.up()) {
             page.gauge("lapse_link_silent_seconds", "Time since the primary was last heard.")
-                    .set((double) link.silentSeconds());
+                    .set(link.silentSeconds());
         }
     }
 

@@ -18,17 +18,17 @@ record QuorumMetrics(Exposition page, QuorumStatus status) {
         page.gauge("lapse_quorum_has_primary", "1 while this member is the primary, or in touch with it.")
                 .set(status.primary() != null, quorum);
         page.gauge("lapse_quorum_spare_members", "How many more members can be lost before writes stop.")
-                .set((double) status.spareMembers(), quorum);
+                .set(status.spareMembers(), quorum);
         page.gauge("lapse_quorum_term", "The number of the latest election, whether or not anyone won it.")
-                .set((double) status.term(), quorum);
+                .set(status.term(), quorum);
         page.counter(
                 "lapse_quorum_elections", "Changes of primary that this member has seen.", status.elections(), quorum);
         page.gauge("lapse_quorum_commit_index", "The last entry of the log that this member knows to be committed.")
-                .set((double) status.commitIndex(), quorum);
+                .set(status.commitIndex(), quorum);
         page.gauge(
                         "lapse_quorum_uncommitted_bytes",
                         "Writes that this member has run and a majority does not have yet.")
-                .set((double) status.uncommittedBytes(), quorum);
+                .set(status.uncommittedBytes(), quorum);
         page.histogramInSeconds(
                 "lapse_quorum_commit_seconds",
                 "Time until a majority had an entry of this member's.",
@@ -47,7 +47,7 @@ record QuorumMetrics(Exposition page, QuorumStatus status) {
             String[] labels = labels("member", member.address().name());
             up.set(member.up(), labels);
             votes.set(member.votes(), labels);
-            lag.set((double) member.lagEntries(), labels);
+            lag.set(member.lagEntries(), labels);
         }
     }
 
