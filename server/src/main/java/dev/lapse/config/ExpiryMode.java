@@ -12,6 +12,25 @@ public enum ExpiryMode {
         this.spelling = spelling;
     }
 
+    /** Whether {@code DBSIZE} and {@code INFO keyspace} count ghosts, and a replica's {@code RANDOMKEY} finds them. */
+    public boolean countsGhosts() {
+        return this != EXACT;
+    }
+
+    /** Whether a replica answers a read with a dead key's value. */
+    public boolean replicaServesGhosts() {
+        return this == REDIS_3_0;
+    }
+
+    /** Whether a replica calls its primary's delete of a dead key {@code expired}. */
+    public boolean replicaAnnouncesExpiry() {
+        return this == EXACT;
+    }
+
+    public boolean replicaKeepsPrimaryTime() {
+        return this == EXACT;
+    }
+
     @Override
     public String toString() {
         return spelling;

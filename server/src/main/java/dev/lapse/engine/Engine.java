@@ -280,7 +280,7 @@ public final class Engine {
 
     private void expireDue() {
         runner.readTime();
-        keyspace.policy().hurry();
+        keyspace.sweeper().hurry();
         TimeSlice slice = new TimeSlice(host.clock());
         long waitNanos;
         do {

@@ -3,6 +3,7 @@ package dev.lapse.keyspace;
 import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.config.ConfigException;
+import dev.lapse.config.ExpiryMode;
 import dev.lapse.config.ExpirySettings;
 import dev.lapse.config.QuorumSettings;
 import dev.lapse.config.ServerSettings;
@@ -14,9 +15,9 @@ import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.keyspace.contents.Savepoint;
 import dev.lapse.keyspace.eviction.Recency;
 import dev.lapse.keyspace.expiry.ExactExpiry;
-import dev.lapse.keyspace.expiry.ExpiryPolicy;
 import dev.lapse.keyspace.expiry.Gate;
 import dev.lapse.keyspace.expiry.Reaper;
+import dev.lapse.keyspace.expiry.Sweeper;
 import dev.lapse.keyspace.query.ReportedCounts;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.KeyCounters;
@@ -52,7 +53,8 @@ public final class Keyspace {
     private final Journal journal = new Journal();
     private final KeyspaceStats stats = new KeyspaceStats();
     private final List<Database> databases = new ArrayList<>();
-    private ExpiryPolicy policy = new ExactExpiry(this);
+    private ExpiryMode mode = ExpiryMode.EXACT;
+    private Sweeper sweeper = new ExactExpiry(this);
     private KeyObserver observer = new KeyObserver() {};
     private Timeline timeline;
     private Actor actor = Actor.READER;
@@ -77,7 +79,10 @@ public final class Keyspace {
         for (int index = 0; index < config.get(ServerSettings.DATABASES); index++) {
             databases.add(new Database(this, index, newContents()));
         }
-        config.watch(ExpirySettings.EXPIRY_MODE, mode -> policy = ExpiryPolicy.of(mode, this));
+        config.watch(ExpirySettings.EXPIRY_MODE, chosen -> {
+            mode = chosen;
+            sweeper = Sweeper.of(chosen, this);
+        });
         config.watch(ExpirySettings.COUNTED_PREFIXES, this::countPrefixes);
         role.onChange(() -> hasLocalWrites &= role.isReplica());
         readTime();
@@ -124,8 +129,12 @@ public final class Keyspace {
         return recency;
     }
 
-    public ExpiryPolicy policy() {
-        return policy;
+    public ExpiryMode mode() {
+        return mode;
+    }
+
+    public Sweeper sweeper() {
+        return sweeper;
     }
 
     /** The instant of the running command, transaction or script, in milliseconds. */
@@ -178,7 +187,7 @@ public final class Keyspace {
         return isReplica()
                 && !readingLog
                 && actor == Actor.REPLAY
-                && policy.replicaAnnouncesExpiry()
+                && mode.replicaAnnouncesExpiry()
                 && deadline < timeline.latestMillis();
     }
 
@@ -332,7 +341,7 @@ public final class Keyspace {
         long waitNanos = annex == null
                 ? TimeSlice.IDLE
                 : annex.takeOverDue(now) ? 0 : nanosUntilPast(annex.earliestDeadlineUpTo(now + MAX_WAIT_MILLIS));
-        return Math.min(waitNanos, Math.min(reaper.sweepFields(slice), policy.sweep(slice)));
+        return Math.min(waitNanos, Math.min(reaper.sweepFields(slice), sweeper.sweep(slice)));
     }
 
     /** Counts new prefixes, compacts sparse pages and winds up a cancelled snapshot. Returns whether work is left. */

@@ -6,34 +6,14 @@ import dev.lapse.loop.TimeSlice;
 import dev.lapse.store.KeyCounters;
 import dev.lapse.store.RecordStore;
 
-/** Lapse's own mode: ghosts are never counted, and each is removed in deadline order as soon as it is dead. */
-public final class ExactExpiry implements ExpiryPolicy {
+/** Lapse's own mode: each ghost is removed in deadline order as soon as it is dead. */
+public final class ExactExpiry implements Sweeper {
     private static final int REMOVALS_PER_STEP = 32;
 
     private final Keyspace keyspace;
 
     public ExactExpiry(Keyspace keyspace) {
         this.keyspace = keyspace;
-    }
-
-    @Override
-    public boolean countsGhosts() {
-        return false;
-    }
-
-    @Override
-    public boolean replicaServesGhosts() {
-        return false;
-    }
-
-    @Override
-    public boolean replicaAnnouncesExpiry() {
-        return true;
-    }
-
-    @Override
-    public boolean replicaKeepsPrimaryTime() {
-        return true;
     }
 
     @Override

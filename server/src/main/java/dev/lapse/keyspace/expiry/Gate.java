@@ -57,7 +57,7 @@ public final class Gate {
 
     /** Whether a command that lists keys may remove the dead ones that it meets, as Redis's do. */
     public boolean listingRemovesGhosts() {
-        return keyspace.policy().countsGhosts() && verdictOnDead(false, false) == Verdict.REMOVE;
+        return keyspace.mode().countsGhosts() && verdictOnDead(false, false) == Verdict.REMOVE;
     }
 
     private Verdict verdictOnDead(boolean local, boolean toWrite) {
@@ -65,7 +65,7 @@ public final class Gate {
             return Verdict.SHOW;
         }
         if (keyspace.isReplica() && !local && !toWrite) {
-            return keyspace.policy().replicaServesGhosts() ? Verdict.SHOW : Verdict.HIDE;
+            return keyspace.mode().replicaServesGhosts() ? Verdict.SHOW : Verdict.HIDE;
         }
         // A write is replayed with every stored key in sight, so what it only reads has to go first as well.
         boolean inWrite = toWrite || keyspace.actor() == Actor.WRITER;

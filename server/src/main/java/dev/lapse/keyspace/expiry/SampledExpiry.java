@@ -10,46 +10,24 @@ import dev.lapse.store.RecordStore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Behaves as Redis does, so that a test can meet the ghosts that production has. They are counted, and the primary
- * finds them by sampling {@code hz} times a second, for at most a quarter of the time.
+ * Behaves as Redis does, so that a test can meet the ghosts that production has. The primary finds them by
+ * sampling {@code hz} times a second, for at most a quarter of the time.
  */
-final class SampledExpiry implements ExpiryPolicy {
+final class SampledExpiry implements Sweeper {
     private static final int KEYS_PER_ROUND = 20;
     private static final int TIME_PERCENT = 25;
 
     private final Keyspace keyspace;
     private final int toleratedDeadPercent;
-    private final boolean replicaServesGhosts;
     private long nextCycleNanos;
     private long budgetNanos;
     private int databasesLeft;
     private int current;
 
-    SampledExpiry(Keyspace keyspace, int toleratedDeadPercent, boolean replicaServesGhosts) {
+    SampledExpiry(Keyspace keyspace, int toleratedDeadPercent) {
         this.keyspace = keyspace;
         this.toleratedDeadPercent = toleratedDeadPercent;
-        this.replicaServesGhosts = replicaServesGhosts;
         this.nextCycleNanos = keyspace.clock.nanos();
-    }
-
-    @Override
-    public boolean countsGhosts() {
-        return true;
-    }
-
-    @Override
-    public boolean replicaServesGhosts() {
-        return replicaServesGhosts;
-    }
-
-    @Override
-    public boolean replicaAnnouncesExpiry() {
-        return false;
-    }
-
-    @Override
-    public boolean replicaKeepsPrimaryTime() {
-        return false;
     }
 
     @Override

@@ -137,7 +137,7 @@ public final class Listing {
         if (annex != null && annexed != RecordStore.NONE) {
             return annex.contents.store.key(annexed);
         }
-        boolean showsGhosts = keyspace.isReplica() && keyspace.policy().countsGhosts();
+        boolean showsGhosts = keyspace.isReplica() && keyspace.mode().countsGhosts();
         int ref = RecordStore.NONE;
         for (int tries = 0; tries < RANDOM_TRIES; tries++) {
             ref = store.random(keyspace.random);

@@ -59,12 +59,12 @@ public final class ReportedCounts {
 
     /** What {@code DBSIZE} says, which depends on the expiry mode. */
     public long reported() {
-        return keyspace.policy().countsGhosts() ? main.stored() : live();
+        return keyspace.mode().countsGhosts() ? main.stored() : live();
     }
 
     /** How many of the {@link #reported()} keys have a deadline. */
     public long reportedWithDeadline() {
-        return keyspace.policy().countsGhosts() ? main.expiringFrom(0) : sum(KeyCounters::expiringFrom);
+        return keyspace.mode().countsGhosts() ? main.expiringFrom(0) : sum(KeyCounters::expiringFrom);
     }
 
     /** The keys that can die or have, ghosts included. */

@@ -80,7 +80,7 @@ public final class PrimaryClock implements Timeline {
     }
 
     boolean isInUse() {
-        return keyspace.policy().replicaKeepsPrimaryTime();
+        return keyspace.mode().replicaKeepsPrimaryTime();
     }
 
     boolean isDenied() {
