@@ -43,14 +43,14 @@ public final class Database {
     private final Keyspace keyspace;
     private final Gate gate;
     private final int index;
-    private DatabaseContents.Cursor cursor;
+    private Entry cursor;
 
     Database(Keyspace keyspace, int index, DatabaseContents contents) {
         this.keyspace = keyspace;
         this.gate = keyspace.gate;
         this.index = index;
         this.contents = contents;
-        this.cursor = contents.new Cursor(index);
+        this.cursor = new Entry(contents, index);
     }
 
     public int index() {
@@ -331,7 +331,7 @@ public final class Database {
     DatabaseContents replaceContents(DatabaseContents replacement) {
         DatabaseContents old = contents;
         contents = replacement;
-        cursor = replacement.new Cursor(index);
+        cursor = new Entry(replacement, index);
         return old;
     }
 

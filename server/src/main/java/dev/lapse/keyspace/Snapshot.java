@@ -26,7 +26,7 @@ public final class Snapshot {
         for (Database database : databases) {
             for (DatabaseContents contents : database.allContents()) {
                 if (contents.store.counters().stored() > 0) {
-                    DatabaseContents.Cursor cursor = contents.new Cursor(database.index());
+                    Entry cursor = new Entry(contents, database.index());
                     contents.beginCapture(ref -> capture(cursor.at(ref)));
                     unwalked.add(contents);
                 }

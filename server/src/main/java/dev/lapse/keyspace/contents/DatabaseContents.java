@@ -9,7 +9,6 @@ import dev.lapse.store.ChunkPool;
 import dev.lapse.store.KeyCounters;
 import dev.lapse.store.Memory;
 import dev.lapse.store.RecordStore;
-import dev.lapse.store.Scratch;
 import dev.lapse.value.Value;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.hash.HashValue;
@@ -193,90 +192,5 @@ public final class DatabaseContents {
         perishables.remove(key);
         perishables.add(new PerishableKeys.Item(key.copy(), value.firstDeadline(), deadline, isLocal(ref)));
         return ref;
-    }
-
-    /** An {@link Entry} that its owner moves from record to record. */
-    public final class Cursor implements Entry {
-        private final Scratch keyScratch = new Scratch();
-        private final Scratch payloadScratch = new Scratch();
-        private final int database;
-        private int ref;
-
-        public Cursor(int database) {
-            this.database = database;
-        }
-
-        public Cursor at(int ref) {
-            this.ref = ref;
-            return this;
-        }
-
-        @Override
-        public boolean isLocal() {
-            return DatabaseContents.this.isLocal(ref);
-        }
-
-        @Override
-        public int database() {
-            return database;
-        }
-
-        @Override
-        public Bytes key() {
-            return store.key(ref, keyScratch);
-        }
-
-        @Override
-        public ValueType<?> type() {
-            return DatabaseContents.this.type(ref);
-        }
-
-        @Override
-        public long deadline() {
-            return perishables.isEmpty() ? store.deadline(ref) : ownDeadline(ref, key());
-        }
-
-        @Override
-        public long effectiveDeadline() {
-            return store.deadline(ref);
-        }
-
-        @Override
-        public Bytes string() {
-            return store.isLarge(ref) ? DatabaseContents.this.string(ref) : store.payload(ref, payloadScratch);
-        }
-
-        @Override
-        public Bytes string(int maxBytes) {
-            if (store.isLarge(ref)) {
-                StringValue string = (StringValue) store.largeValue(ref);
-                return string.read(0, Math.min(maxBytes, string.length()));
-            }
-            return string().limit(maxBytes);
-        }
-
-        @Override
-        public boolean isLarge() {
-            return store.isLarge(ref);
-        }
-
-        @Override
-        public Value value() {
-            Value value = DatabaseContents.this.value(ref);
-            if (value instanceof HashValue hash) {
-                hash.hideBefore(HashValue.SHOW_ALL);
-            }
-            return value;
-        }
-
-        @Override
-        public long bytes() {
-            return store.weight(ref);
-        }
-
-        @Override
-        public int recency() {
-            return store.recency(ref);
-        }
     }
 }

@@ -4,7 +4,6 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.keyspace.Annex;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
-import dev.lapse.keyspace.contents.DatabaseContents;
 import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.store.RecordStore;
 import java.util.ArrayList;
@@ -67,7 +66,7 @@ public final class Listing {
         IntStream.Builder annexed = IntStream.builder();
         long annexEnd = annex.contents.store.scan(from, count, annexed);
         long end = Math.min(annexEnd, scanStore(from, count, false, before(annexEnd, visitor)));
-        DatabaseContents.Cursor entry = annex.contents.new Cursor(database.index());
+        Entry entry = new Entry(annex.contents, database.index());
         annexed.build()
                 .filter(ref -> !annex.isDead(ref, keyspace.now()))
                 .forEach(ref -> before(end, visitor).accept(entry.at(ref)));
@@ -170,7 +169,7 @@ public final class Listing {
         Annex annex = database.annex;
         if (annex != null && annex.isGathering()) {
             RecordStore<?> annexed = annex.contents.store;
-            DatabaseContents.Cursor entry = annex.contents.new Cursor(database.index());
+            Entry entry = new Entry(annex.contents, database.index());
             for (int ref = annexed.nextRecord(RecordStore.NONE);
                     ref != RecordStore.NONE;
                     ref = annexed.nextRecord(ref)) {
