@@ -1,6 +1,7 @@
 package dev.lapse.bench;
 
 import dev.lapse.bench.report.Report;
+import dev.lapse.bench.rig.Checks;
 import dev.lapse.bench.rig.Time;
 import dev.lapse.bench.scenario.Catalog;
 import dev.lapse.bench.scenario.Peer;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bench/run",
         sortOptions = false,
-        description = "Measures a server beside a peer, and writes results.md, results.csv and results.svg.",
+        description = "Measures a server beside its peers, and writes results.md, results.csv and results.svg.",
         footer = "%nExits with 1 if a row could not be measured. A missed target is a result, not a failure.")
 public final class Main implements Callable<Integer> {
     private static final int QUICK_SHRINK = 50;
@@ -43,8 +44,13 @@ public final class Main implements Callable<Integer> {
             description = "Starts the server. Default: this clone's lapse serve.")
     private String server = "\"$LAPSE_HOME/lapse\" serve";
 
-    @Option(names = "--peer", paramLabel = "COMMAND", description = "Starts the peer. Default: ${DEFAULT-VALUE}.")
-    private String peer = "redis-server";
+    @Option(
+            names = "--peer",
+            paramLabel = "COMMAND",
+            defaultValue = "valkey-server",
+            description =
+                    "Starts a peer. Repeat it for more; targets are judged against the first. Default: ${DEFAULT-VALUE}.")
+    private List<String> peers = new ArrayList<>();
 
     @Option(
             names = "--etcd",
@@ -58,7 +64,7 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--quick", description = "A smoke run: sizes and times are divided by " + QUICK_SHRINK + ".")
     private boolean quick;
 
-    @Option(names = "--keep-awake", description = "For virtual machines: no core halts while redis-benchmark runs.")
+    @Option(names = "--keep-awake", description = "For virtual machines: no core halts while a rate is measured.")
     private boolean keepAwake;
 
     @Option(names = "--out", paramLabel = "FOLDER", description = "Where the results go. Default: ${DEFAULT-VALUE}.")
@@ -99,10 +105,11 @@ public final class Main implements Callable<Integer> {
         }
         Map<String, Scenario> rows = selectRows();
         Files.createDirectories(out);
-        try (Runner runner = new Runner(server, peer, etcd, quick ? QUICK_SHRINK : 1, rounds, keepAwake)) {
+        try (Runner runner = new Runner(server, etcd, quick ? QUICK_SHRINK : 1, rounds, keepAwake)) {
             Runtime.getRuntime().addShutdownHook(new Thread(runner::close));
-            List<String> notes = notes();
-            Report report = new Report(runner.identify(server), runner.identify(peer), notes, new ArrayList<>());
+            List<String> notes = notes(rows);
+            String serverName = runner.identify(server);
+            Report report = new Report(serverName, identifyPeers(runner, serverName), notes, new ArrayList<>());
             skipWhatCannotRun(rows, runner, report);
             boolean complete = true;
             int started = 0;
@@ -136,6 +143,20 @@ public final class Main implements Callable<Integer> {
         return row.equals(name) || row.startsWith(name + "-");
     }
 
+    /** A peer that has the name of another contender, such as an older build, is told apart by its place. */
+    private List<String> identifyPeers(Runner runner, String serverName) throws IOException {
+        List<String> names = new ArrayList<>();
+        for (String peer : peers) {
+            Checks.check(
+                    runner.isInstalled(peer),
+                    "the peer " + peer + " is not installed. Install it, or name another with --peer");
+            String name = runner.identify(peer);
+            boolean isTaken = name.equals(serverName) || names.contains(name);
+            names.add(isTaken ? name + " (peer " + (names.size() + 1) + ")" : name);
+        }
+        return names;
+    }
+
     private static void skipWhatCannotRun(Map<String, Scenario> rows, Runner runner, Report report) throws IOException {
         Predicate<Scenario> needsEtcd = row -> row.peer() == Peer.ETCD;
         if (rows.values().stream().anyMatch(needsEtcd)) {
@@ -143,6 +164,14 @@ public final class Main implements Callable<Integer> {
                     .ifPresentOrElse(
                             version -> report.notes().add("The version of etcd is " + version + "."),
                             () -> skip(rows, needsEtcd, "etcd is not installed", report));
+        }
+        for (String tool : rows.values().stream()
+                .flatMap(row -> row.tools().stream())
+                .distinct()
+                .toList()) {
+            if (!runner.isInstalled(tool)) {
+                skip(rows, row -> row.tools().contains(tool), tool + " is not installed", report);
+            }
         }
         if (!report.serverName().startsWith("Lapse")) {
             skip(rows, row -> row instanceof QuorumScenario, "only Lapse forms a quorum", report);
@@ -159,15 +188,21 @@ public final class Main implements Callable<Integer> {
         }
     }
 
-    private List<String> notes() throws IOException {
+    private List<String> notes(Map<String, Scenario> rows) throws IOException {
         List<String> notes = new ArrayList<>();
         if (quick) {
             notes.add("Smoke run (--quick): sizes and times were divided by " + QUICK_SHRINK
                     + ", so these figures mean nothing.");
         }
         notes.add("Medians, with the least and the most, of alternating rounds: " + rounds + " on each server.");
+        List<String> once = rows.keySet().stream()
+                .filter(row -> !rows.get(row).needsRepeats())
+                .toList();
+        if (rounds > 1 && !once.isEmpty()) {
+            notes.add("One round only, as their figures hardly vary: " + String.join(", ", once) + ".");
+        }
         if (keepAwake) {
-            notes.add("The cores were kept awake while redis-benchmark ran.");
+            notes.add("The cores were kept awake while rates were measured.");
         }
         notes.add(Machine.describe());
         return notes;
@@ -177,9 +212,14 @@ public final class Main implements Callable<Integer> {
     private boolean measure(Runner runner, String row, Scenario scenario, Report report) {
         long startNanos = System.nanoTime();
         Path log = out.resolve(row + ".log");
+        // Several processes for each of several peers would crowd the machine.
+        boolean isGroup = selects("quorum", row) || selects("cluster", row);
         try {
-            report.results().addAll(runner.run(row, scenario, log, () -> progress(".")));
-            progress(" " + Math.round(Time.secondsSince(startNanos)) + " s\n");
+            report.results()
+                    .addAll(runner.run(row, scenario, isGroup ? peers.subList(0, 1) : peers, log, () -> progress(".")));
+            long seconds = Math.round(Time.secondsSince(startNanos));
+            report.secondsByRow().put(row, seconds);
+            progress(" " + seconds + " s\n");
             return true;
         } catch (IOException | RuntimeException failure) {
             progress(runner.isClosed() ? " stopped\n" : " failed: " + failure + " (see " + log + ")\n");

@@ -20,12 +20,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Runs a row's rounds on the server and the peer in turn. Closing it, from any thread, ends their processes. */
+/** Runs a row's rounds on the server and its peers in turn. Closing it, from any thread, ends their processes. */
 final class Runner implements AutoCloseable {
     private static final Pattern ETCD_VERSION = Pattern.compile("etcd Version: (\\S+)");
 
     private final String server;
-    private final String peer;
     private final String etcd;
     private final int shrink;
     private final int rounds;
@@ -33,9 +32,8 @@ final class Runner implements AutoCloseable {
     private final List<Rig> rigs = new ArrayList<>();
     private boolean closed;
 
-    Runner(String server, String peer, String etcd, int shrink, int rounds, boolean keepsAwake) {
+    Runner(String server, String etcd, int shrink, int rounds, boolean keepsAwake) {
         this.server = server;
-        this.peer = peer;
         this.etcd = etcd;
         this.shrink = shrink;
         this.rounds = rounds;
@@ -62,43 +60,72 @@ final class Runner implements AutoCloseable {
         }
     }
 
-    /** If the row fails, what its servers logged is kept in {@code failureLog}. */
-    List<Result> run(String row, Scenario scenario, Path failureLog, Runnable afterRound) throws IOException {
-        String peerProgram = switch (scenario.peer()) {
-            case GIVEN -> peer;
-            case ETCD -> etcd;
-            case ITSELF -> server;
-        };
-        try (Rig serverRig = rig(server);
-                Rig peerRig = rig(peerProgram)) {
-            try {
-                scenario.calibrate(peerRig);
-                return alternate(row, scenario.prepare(serverRig), scenario.preparePeer(peerRig), scenario, afterRound);
-            } catch (IOException | RuntimeException failure) {
-                Files.writeString(failureLog, serverRig.logs() + peerRig.logs());
-                throw failure;
-            }
+    boolean isInstalled(String program) throws IOException {
+        try (Rig rig = rig(program)) {
+            return rig.isInstalled();
         }
     }
 
-    private List<Result> alternate(
-            String row, Scenario.Round onServer, Scenario.Round onPeer, Scenario scenario, Runnable afterRound)
+    /** If the row fails, what its servers logged is kept in {@code failureLog}. */
+    List<Result> run(String row, Scenario scenario, List<String> peers, Path failureLog, Runnable afterRound)
+            throws IOException {
+        List<String> peerPrograms = switch (scenario.peer()) {
+            case GIVEN -> peers;
+            case ETCD -> List.of(etcd);
+            case ITSELF -> List.of(server);
+        };
+        List<Rig> contenders = new ArrayList<>();
+        try {
+            contenders.add(rig(server));
+            for (String program : peerPrograms) {
+                contenders.add(rig(program));
+            }
+            scenario.calibrate(contenders.get(1));
+            List<Scenario.Round> prepared = new ArrayList<>(List.of(scenario.prepare(contenders.get(0))));
+            for (Rig peer : contenders.subList(1, contenders.size())) {
+                prepared.add(scenario.preparePeer(peer));
+            }
+            return alternate(row, prepared, scenario, afterRound);
+        } catch (IOException | RuntimeException failure) {
+            StringBuilder logs = new StringBuilder();
+            for (Rig contender : contenders) {
+                logs.append(contender.logs());
+            }
+            Files.writeString(failureLog, logs);
+            throw failure;
+        } finally {
+            contenders.forEach(Rig::close);
+        }
+    }
+
+    /** The server is the first of the contenders. */
+    private List<Result> alternate(String row, List<Scenario.Round> contenders, Scenario scenario, Runnable afterRound)
             throws IOException {
         if (scenario.warmsUp()) {
-            warmUp(onServer, scenario.warmUpSeconds());
-            warmUp(onPeer, scenario.warmUpSeconds());
+            for (Scenario.Round contender : contenders) {
+                warmUp(contender, scenario.warmUpSeconds());
+            }
         }
-        List<Metric.Reading> ours = new ArrayList<>();
-        List<Metric.Reading> theirs = new ArrayList<>();
-        for (int round = 0; round < rounds; round++) {
-            ours.addAll(onServer.run());
-            theirs.addAll(onPeer.run());
+        List<List<Metric.Reading>> readings = Stream.<List<Metric.Reading>>generate(ArrayList::new)
+                .limit(contenders.size())
+                .toList();
+        for (int round = 0; round < (scenario.needsRepeats() ? rounds : 1); round++) {
+            for (int contender = 0; contender < contenders.size(); contender++) {
+                readings.get(contender).addAll(contenders.get(contender).run());
+            }
             afterRound.run();
         }
-        return ours.stream()
+        return readings.get(0).stream()
                 .map(Metric.Reading::metric)
                 .distinct()
-                .map(metric -> new Result(row, metric, sample(ours, metric), sample(theirs, metric)))
+                .map(metric -> new Result(
+                        row,
+                        metric,
+                        sample(readings.get(0), metric),
+                        readings.stream()
+                                .skip(1)
+                                .map(peer -> sample(peer, metric))
+                                .toList()))
                 .toList();
     }
 

@@ -32,12 +32,12 @@ class MainTest {
         String redis = Programs.require("redis-server").toString();
         List<ProcessHandle> before = ProcessHandle.current().children().toList();
 
-        assertThat(run("--server", redis, "--peer", redis, "--keep-awake", "latency-growing"))
+        assertThat(run("--server", redis, "--peer", redis, "--peer", redis, "--keep-awake", "latency-growing"))
                 .as("%s", output)
                 .isZero();
 
         assertThat(Files.readString(folder.resolve("results.md")))
-                .contains("Smoke run", "kept awake")
+                .contains("Smoke run", "kept awake", "(peer 2) | Ratio", "The rows took")
                 .containsPattern("`latency-growing` .* ms \\| [0-9.]+ \\| [0-9.]+ \\|");
         assertThat(folder.resolve("results.csv")).isNotEmptyFile();
         assertThat(folder.resolve("results.svg")).isNotEmptyFile();
@@ -55,6 +55,15 @@ class MainTest {
                 .content()
                 .contains("Skipped, as etcd is not installed: quorum-locks, quorum-lock-time, quorum-failover.")
                 .contains("Skipped, as only Lapse forms a quorum: quorum-set, quorum-get.");
+    }
+
+    @Test
+    void saysHowToReplaceAMissingPeer() {
+        String redis = Programs.require("redis-server").toString();
+
+        assertThat(run("--server", redis, "--peer=" + folder.resolve("missing"), "set"))
+                .isEqualTo(1);
+        assertThat(output.toString()).contains("missing is not installed", "--peer");
     }
 
     @Test

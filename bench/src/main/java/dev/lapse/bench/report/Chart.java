@@ -37,7 +37,11 @@ final class Chart {
         int height = bottom + (report.notes().size() + 1) * LINE;
         svg.append("<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 " + WIDTH + " " + height + "\">\n" + STYLE);
         rectangle("paper", 0, 0, WIDTH, height);
-        text("title", 16, 26, report.serverName() + " beside " + report.peerName() + ": times better, by medians");
+        text(
+                "title",
+                16,
+                26,
+                report.serverName() + " beside " + report.peerNames().get(0) + ": times better, by medians");
         text(
                 "",
                 16,

@@ -1,9 +1,10 @@
 package dev.lapse.bench.report;
 
+import java.util.List;
 import java.util.Locale;
 
-/** A metric of a row, on both servers. */
-public record Result(String row, Metric metric, Sample server, Sample peer) {
+/** A metric of a row, on the server and on the peers that the row was run beside. The first of them is judged against. */
+public record Result(String row, Metric metric, Sample server, List<Sample> peers) {
     /** Whether the target is met, in the words of the table. */
     enum Verdict {
         YES,
@@ -15,8 +16,12 @@ public record Result(String row, Metric metric, Sample server, Sample peer) {
         }
     }
 
+    Sample peer() {
+        return peers.get(0);
+    }
+
     /** The server's median over the peer's; NaN if either has no finite figure, or the peer's is zero. */
-    double ratio() {
+    double ratio(Sample peer) {
         double ratio = server.median() / peer.median();
         return Double.isFinite(ratio) && Double.isFinite(peer.median()) ? ratio : Double.NaN;
     }
@@ -26,7 +31,7 @@ public record Result(String row, Metric metric, Sample server, Sample peer) {
         if (target.kind() == Target.Kind.NONE) {
             return Verdict.UNJUDGED;
         }
-        double figure = target.kind() == Target.Kind.RATIO ? server.median() / peer.median() : server.median();
+        double figure = target.kind() == Target.Kind.RATIO ? server.median() / peer().median() : server.median();
         boolean holds = metric.unit().moreIsBetter() ? figure >= target.bound() : figure <= target.bound();
         return holds ? Verdict.YES : Verdict.NO;
     }

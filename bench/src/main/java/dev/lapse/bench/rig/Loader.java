@@ -14,18 +14,20 @@ public final class Loader {
     /** Sends the command once for each number from 0 up to {@code count}. */
     public static void load(Server server, int count, List<String> command) throws IOException {
         Template template = new Template(command);
-        ByteBuffer output = ByteBuffer.allocateDirect(BATCH * template.length());
+        ByteBuffer output = ByteBuffer.allocateDirect(Math.min(BATCH, count) * template.length());
         try (SocketChannel channel = server.openChannel()) {
             Replies replies = new Replies(channel);
-            for (int sent = 0; sent < count; ) {
+            for (int sent = 0; replies.count() < count; ) {
+                // The next batch is made while the server works on the last, and sent once that is answered.
+                int awaited = sent;
                 output.clear();
                 while (sent < count && output.hasRemaining()) {
                     template.put(output, sent++);
                 }
-                channel.write(output.flip());
-                while (replies.count() < sent) {
+                while (replies.count() < awaited) {
                     replies.read();
                 }
+                channel.write(output.flip());
             }
         }
     }

@@ -18,6 +18,9 @@ public final class Rig implements AutoCloseable {
     private static final List<String> NO_DISK =
             List.of("--save", "", "--appendonly", "no", "--repl-diskless-sync-delay", "0");
 
+    /** A shell's exit status when it finds no such command. */
+    private static final int NOT_FOUND = 127;
+
     private final String program;
     private final int shrink;
     private final boolean keepsAwake;
@@ -29,7 +32,7 @@ public final class Rig implements AutoCloseable {
     /**
      * @param program a shell command that starts a server, given directives
      * @param shrink by how much to divide every size
-     * @param keepsAwake whether no core may halt while redis-benchmark runs
+     * @param keepsAwake whether no core may halt while a rate is measured
      */
     public Rig(String program, int shrink, boolean keepsAwake) throws IOException {
         this.program = program;
@@ -84,6 +87,28 @@ public final class Rig implements AutoCloseable {
         return Files.readString(answer);
     }
 
+    public boolean isInstalled() throws IOException {
+        return spawn(command(List.of("--version")), folder.resolve("version.log"))
+                        .onExit()
+                        .join()
+                        .exitValue()
+                != NOT_FOUND;
+    }
+
+    /** Runs a tool to its end, which must be a good one, and returns what it printed. */
+    public String run(List<String> command) throws IOException {
+        Path log = folder.resolve("tool.log");
+        int status = spawn(command, log).onExit().join().exitValue();
+        String output = Files.readString(log).strip();
+        check(status == 0, command.get(0) + " failed: " + output);
+        return output;
+    }
+
+    /** A place for a file that goes with the rig. */
+    public Path file(String name) {
+        return folder.resolve(name);
+    }
+
     /** What the servers have logged so far. */
     public synchronized String logs() throws IOException {
         StringBuilder text = new StringBuilder();
@@ -123,7 +148,7 @@ public final class Rig implements AutoCloseable {
         return Stream.generate(Rig::freePort).distinct().limit(count).toList();
     }
 
-    private static int freePort() {
+    public static int freePort() {
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return probe.getLocalPort();
         } catch (IOException e) {

@@ -18,11 +18,12 @@ import java.util.stream.Stream;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.FlushMode;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A running server with a folder of its own and one connection to it. */
 public final class Server implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
+    public static final String HOST = "127.0.0.1";
     static final String LOG = "server.log";
     private static final int REPLY_TIMEOUT_MILLIS = 120_000;
 
@@ -94,10 +95,12 @@ public final class Server implements AutoCloseable {
                 .setOption(StandardSocketOptions.TCP_NODELAY, true);
     }
 
-    /** Starts a tool that takes {@code -h} and {@code -p}, aimed at this server. */
-    Process spawnTool(String tool, List<String> arguments, Path log) throws IOException {
-        Stream<String> aimed = Stream.of(tool, "-h", HOST, "-p", String.valueOf(port));
-        return rig.spawn(Stream.concat(aimed, arguments.stream()).toList(), log);
+    Process spawnTool(List<String> command, Path log) throws IOException {
+        return rig.spawn(command, log);
+    }
+
+    public int port() {
+        return port;
     }
 
     long pid() {
@@ -122,6 +125,11 @@ public final class Server implements AutoCloseable {
 
     public long number(String section, String field) {
         return Long.parseLong(Objects.requireNonNull(info(section).get(field), "INFO has no " + field));
+    }
+
+    /** Some servers would otherwise free the keys in the background, and so charge that to the next measurement. */
+    public void empty() {
+        client.flushAll(FlushMode.SYNC);
     }
 
     public void expectKeys(long wanted) {

@@ -10,10 +10,10 @@ public final class Catalog {
 
     public static Map<String, Scenario> rows() {
         Map<String, Scenario> rows = new LinkedHashMap<>();
-        rows.put("set", new StringSpeed("SET with a TTL, pipeline 32", Locks.SET, Locks.PIPELINE, 3, "no"));
-        rows.put("get", new StringSpeed("GET, pipeline 32", Locks.GET, Locks.PIPELINE, 2.5, "no"));
-        rows.put("logged", new StringSpeed("SET with the log on", Locks.SET, Locks.PIPELINE, 2, "yes"));
-        rows.put("unpipelined", new StringSpeed("SET without pipelining", Locks.SET, 1, 0.95, "no"));
+        rows.put("set", new StringSpeed("SET with a TTL, pipeline 32", Locks.SET, Locks.PIPELINE, 2.3, "no"));
+        rows.put("get", new StringSpeed("GET, pipeline 32", Locks.GET, Locks.PIPELINE, 1.7, "no"));
+        rows.put("logged", new StringSpeed("SET with the log on", Locks.SET, Locks.PIPELINE, 2.3, "yes"));
+        rows.put("unpipelined", new StringSpeed("SET without pipelining", Locks.SET, 1, 1, "no"));
         rows.put("memory", new Memory());
         rows.put("snapshot", new Snapshot());
         rows.put("expiry-lag", new ExpiryLag());
@@ -23,6 +23,9 @@ public final class Catalog {
         rows.put("latency-growing", new Latency(true));
         rows.put("recovery", new Recovery());
         rows.put("script", new LockScript());
+        rows.put("tls", new TlsSpeed());
+        rows.put("bullmq", new BullMqJobs());
+        rows.put("redisson", new RedissonLocks());
         rows.put("counts", new Counts());
         rows.put("startup", new Startup());
         rows.put("ttl-mix", new TtlMix());

@@ -6,6 +6,7 @@ import dev.lapse.bench.report.Metric;
 import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Loader;
+import dev.lapse.bench.rig.Rates;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
@@ -74,9 +75,9 @@ record CollectionSpeed(Action action, List<String> command, List<String> filler,
         RedisBenchmark load = new RedisBenchmark(command, requests, Locks.PIPELINE, rig.scaled(MEMBERS));
         Server server = rig.start();
         return () -> {
-            server.client().flushAll();
+            server.empty();
             Loader.load(server, action == Action.POP ? requests + SPARE : action == Action.READ ? SPARE : 0, filler);
-            RedisBenchmark.Rates rates = load.run(server);
+            Rates rates = load.run(server);
             long left = (Long) server.client().sendCommand(size, KEY);
             check(isPlausible(left, load), "the collection was left with " + left + " elements");
             return List.of(metric.is(rates.perCpuSecond()));

@@ -4,6 +4,7 @@ import dev.lapse.bench.report.Metric;
 import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Checks;
+import dev.lapse.bench.rig.Rates;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
@@ -24,7 +25,7 @@ final class FullCache implements Scenario {
         load.run(server);
         return () -> {
             long evicted = server.number("stats", "evicted_keys");
-            RedisBenchmark.Rates rates = load.run(server);
+            Rates rates = load.run(server);
             Checks.check(
                     server.number("stats", "evicted_keys") - evicted > load.requests() / 2,
                     "too few keys were evicted");

@@ -4,6 +4,7 @@ import dev.lapse.bench.report.Metric;
 import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Checks;
+import dev.lapse.bench.rig.Rates;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
@@ -24,15 +25,15 @@ final class FullDrain implements Scenario {
         Jedis client = server.client();
         List<String> command = List.of("EVALSHA", client.scriptLoad(POP), "1", Jobs.KEY);
         // Lapse's limit for the process is the one that makes a script run behind a savepoint.
-        boolean isLapse = server.info("server").containsKey("lapse_version");
-        String limit = isLapse ? "maxmemory-process" : "maxmemory";
+        boolean limitsProcess = !client.configGet("maxmemory-process").isEmpty();
+        String limit = limitsProcess ? "maxmemory-process" : "maxmemory";
         RedisBenchmark load = new RedisBenchmark(command, rig.scaled(100_000), Locks.PIPELINE, 1);
         return () -> {
             client.configSet(limit, "0");
             Jobs.LIST.add(server, load.requests());
-            client.configSet(limit, isLapse ? "240mb" : "1mb");
+            client.configSet(limit, limitsProcess ? "240mb" : "1mb");
             long before = client.llen(Jobs.KEY);
-            RedisBenchmark.Rates rates = load.run(server);
+            Rates rates = load.run(server);
             Checks.check(before - client.llen(Jobs.KEY) >= load.requests(), "too few jobs were popped");
             Checks.check(isFull(client), "the server is no longer full");
             return List.of(SPEED.is(rates.perCpuSecond()));

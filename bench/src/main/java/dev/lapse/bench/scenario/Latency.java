@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
-/** Unpipelined SET at half of the peer's top rate: over a million locks, or always of a new key from empty. */
+/** Unpipelined SET at half of the first peer's top rate: over a million locks, or always of a new key from empty. */
 final class Latency implements Scenario {
     private final boolean growing;
     private final Metric median;
@@ -49,7 +49,7 @@ final class Latency implements Scenario {
         Server server = Locks.fill(rig.start(), keys);
         return () -> {
             if (growing) {
-                server.client().flushAll();
+                server.empty();
             }
             Histogram nanos = OpenLoop.run(server, Locks.SET, numbers, perSecond);
             server.expectKeys(keys);

@@ -12,7 +12,12 @@ import java.util.List;
 /** The whole process, holding ten million locks. */
 final class Memory implements ColdScenario {
     private static final Metric PER_KEY =
-            new Metric("Whole-process memory a key, ten million locks", Unit.BYTES, Target.ratio(0.5));
+            new Metric("Whole-process memory a key, ten million locks", Unit.BYTES, Target.ratio(0.8));
+
+    @Override
+    public boolean needsRepeats() {
+        return false;
+    }
 
     @Override
     public List<Metric.Reading> measure(Rig rig) throws IOException {

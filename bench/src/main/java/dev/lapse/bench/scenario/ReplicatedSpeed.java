@@ -6,6 +6,7 @@ import dev.lapse.bench.report.Metric;
 import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
 import dev.lapse.bench.rig.Checks;
+import dev.lapse.bench.rig.Rates;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
@@ -32,7 +33,7 @@ final class ReplicatedSpeed implements Scenario {
         RedisBenchmark load = new RedisBenchmark(Locks.SET, keys, Locks.PIPELINE, keys);
         return () -> {
             long startNanos = System.nanoTime();
-            RedisBenchmark.Rates rates = load.run(primary);
+            Rates rates = load.run(primary);
             long offset = primary.number("replication", "master_repl_offset");
             Checks.await("the replica to catch up", () -> replica.number("replication", "slave_repl_offset") >= offset);
             double seconds = Time.secondsSince(startNanos);

@@ -22,7 +22,17 @@ public interface Scenario {
         return Peer.GIVEN;
     }
 
-    /** Learns what both contenders' work depends on, before either is prepared. */
+    /** The programs without which the row is skipped. */
+    default List<String> tools() {
+        return List.of();
+    }
+
+    /** False for a slow row whose figures hardly differ from one round to the next. */
+    default boolean needsRepeats() {
+        return true;
+    }
+
+    /** Learns what every contender's work depends on, before any is prepared. It is given the first peer. */
     default void calibrate(Rig peer) throws IOException {}
 
     /** Whether the first rounds are thrown away. That does nothing for a scenario whose rounds start their own servers. */

@@ -28,6 +28,11 @@ final class Sessions implements ColdScenario {
     }
 
     @Override
+    public boolean needsRepeats() {
+        return false;
+    }
+
+    @Override
     public List<Metric.Reading> measure(Rig rig) throws IOException {
         int sessions = rig.scaled(300_000);
         try (Server server = rig.start()) {

@@ -5,6 +5,7 @@ import static dev.lapse.bench.rig.Checks.check;
 import dev.lapse.bench.report.Metric;
 import dev.lapse.bench.report.Target;
 import dev.lapse.bench.report.Unit;
+import dev.lapse.bench.rig.Rates;
 import dev.lapse.bench.rig.RedisBenchmark;
 import dev.lapse.bench.rig.Rig;
 import dev.lapse.bench.rig.Server;
@@ -27,7 +28,7 @@ record StringSpeed(String title, List<String> command, int pipeline, double rati
                 new RedisBenchmark(command, rig.scaled(pipeline == 1 ? 200_000 : 2_000_000), pipeline, keys);
         return () -> {
             long logBytes = logBytes(server);
-            RedisBenchmark.Rates rates = load.run(server);
+            Rates rates = load.run(server);
             server.expectKeys(keys);
             check(server.number("stats", "keyspace_misses") == 0, "a read missed");
             check(appendOnly.equals("no") || logBytes(server) - logBytes > load.requests(), "the log did not grow");

@@ -44,7 +44,6 @@ final class TtlMix implements Scenario {
                 .mapToLong(seconds -> rig.scaled(seconds * 1000 / SPEED_UP))
                 .toArray();
         return () -> {
-            server.client().flushAll();
             long expiredBefore = server.number("stats", "expired_keys");
             double cpuBefore = server.cpuSeconds();
             long[] deadlines = write(server, batches, ttlsMillis);
@@ -55,6 +54,8 @@ final class TtlMix implements Scenario {
             check(
                     counted >= deadlines.length - dead(deadlines, System.currentTimeMillis() + 1),
                     "live keys are missing");
+            // Or this server would go on expiring keys during the rounds of the others.
+            server.empty();
             long dead = dead(deadlines, now);
             return List.of(
                     SPEED.is(deadlines.length / cpuSeconds), GHOSTS.is(100.0 * Math.max(0, dead - removed) / dead));

@@ -13,7 +13,7 @@ import org.w3c.dom.Document;
 class ReportTest {
     private final Report report = new Report(
             "A <1>",
-            "B|2",
+            List.of("B|2"),
             List.of("On \"one\" machine."),
             List.of(
                     result(
@@ -32,17 +32,46 @@ class ReportTest {
                     result("Alone", Unit.TIMES, Target.NONE, List.of(1.0), List.of())));
 
     private static Result result(String title, Unit unit, Target target, List<Double> server, List<Double> peer) {
-        return new Result("row", new Metric(title, unit, target), new Sample(server), new Sample(peer));
+        return new Result("row", new Metric(title, unit, target), new Sample(server), List.of(new Sample(peer)));
     }
 
     @Test
     void aLineNamesAPeerOfItsOwn() {
         Metric locks = new Metric("Locks", Unit.PER_SECOND, Target.NONE, "etcd");
-        Result result = new Result("row", locks, new Sample(List.of(6.0)), new Sample(List.of(2.0)));
-        Report mixed = new Report("A", "B", List.of(), List.of(result));
+        Result result = new Result("row", locks, new Sample(List.of(6.0)), List.of(new Sample(List.of(2.0))));
+        Report mixed = new Report("A", List.of("B"), List.of(), List.of(result));
 
         assertThat(mixed.markdown()).contains("| 6 | etcd: 2 | 3x |");
         assertThat(List.of(mixed.csv(), mixed.svg())).allMatch(text -> text.contains("Locks, beside etcd"));
+    }
+
+    @Test
+    void eachPeerHasItsColumnsAndTheFirstIsJudgedAgainst() {
+        Metric rate = new Metric("Rate", Unit.PER_SECOND, Target.ratio(2));
+        Sample six = new Sample(List.of(6.0));
+        Sample two = new Sample(List.of(2.0));
+        Report several = new Report(
+                "A",
+                List.of("B", "C"),
+                List.of(),
+                List.of(
+                        new Result("both", rate, six, List.of(two, six)),
+                        new Result("first", rate, six, List.of(six))));
+        several.secondsByRow().put("both", 7L);
+        several.secondsByRow().put("first", 5L);
+
+        assertThat(several.markdown()).isEqualTo("""
+                | Row | Measure | Unit | A | B | Ratio | C | Ratio | Target | Met |
+                |---|---|---|--:|--:|--:|--:|--:|---|---|
+                | `both` | Rate | /s | 6 | 2 | 3x | 6 | 1x | ≥ 2x | yes |
+                | `first` | Rate | /s | 6 | 6 | 1x |  |  | ≥ 2x | **no** |
+
+                The rows took 12 s: both 7 s, first 5 s.
+                """);
+        assertThat(several.csv())
+                .contains(
+                        "ratio,peer2_median,peer2_min,peer2_max,ratio2,target", "3.0,6.0,6.0,6.0,1.0,\"", "1.0,,,,,\"");
+        assertThat(several.svg()).contains("A beside B:", ">3x<");
     }
 
     @Test
