@@ -95,9 +95,10 @@ class AuditMemoryTest {
     /** Returns the memory that they hold. */
     private static long leaveGhosts(Server redis, String write) {
         redis.leaveGhosts("job:", 0, 0);
-        redis.client().eval(forEachKey(write + " redis.call('PEXPIRE', key, 1)"));
+        // Redis 7.0 deletes a key at once if its time is up before PEXPIRE is through.
+        redis.client().eval(forEachKey(write + " redis.call('PEXPIRE', key, 200)"));
         // A snapshot's time is cut to whole seconds.
-        long due = System.currentTimeMillis() + 1100;
+        long due = System.currentTimeMillis() + 1300;
         until(() -> System.currentTimeMillis() > due);
         return dataBytes(redis);
     }
