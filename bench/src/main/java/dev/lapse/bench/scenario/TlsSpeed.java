@@ -15,9 +15,14 @@ import java.util.List;
 
 /** Values of 20 KB are written and read over TLS, with a certificate on both sides. */
 final class TlsSpeed implements Scenario {
-    private static final Metric SET = new Metric("SET of 20 KB over TLS", Unit.PER_CPU_SECOND, Target.ratio(1));
-    private static final Metric GET = new Metric("GET of 20 KB over TLS", Unit.PER_CPU_SECOND, Target.ratio(1));
+    private static final Metric SET =
+            new Metric("SET of 20 KB over TLS, pipeline 16", Unit.PER_CPU_SECOND, Target.ratio(1));
+    private static final Metric GET =
+            new Metric("GET of 20 KB over TLS, pipeline 16", Unit.PER_CPU_SECOND, Target.ratio(1));
     private static final String VALUE = "0123456789".repeat(2000);
+
+    /** Over TLS, redis-benchmark 7.0 leaves Nagle's algorithm on, so that a lone SET of this size would wait 40 ms. */
+    private static final int PIPELINE = 16;
 
     @Override
     public List<String> tools() {
@@ -63,9 +68,10 @@ final class TlsSpeed implements Scenario {
                 List.of("-p", port, "--tls", "--cert", certificate, "--key", key, "--cacert", certificate);
 
         int keys = rig.scaled(2000);
-        int requests = rig.scaled(50_000);
-        RedisBenchmark writes = new RedisBenchmark(List.of("SET", Locks.KEY, VALUE, "EX", "3600"), requests, 1, keys);
-        RedisBenchmark reads = new RedisBenchmark(Locks.GET, requests, 1, keys);
+        int requests = rig.scaled(60_000);
+        RedisBenchmark writes =
+                new RedisBenchmark(List.of("SET", Locks.KEY, VALUE, "EX", "3600"), requests, PIPELINE, keys);
+        RedisBenchmark reads = new RedisBenchmark(Locks.GET, requests, PIPELINE, keys);
         Loader.load(server, keys, writes.command());
         return () -> {
             Rates written = carry(writes, server, access, "total_net_input_bytes");
