@@ -70,10 +70,7 @@ final class Export implements SnapshotListener {
     }
 
     void begin() {
-        send(
-                Imports.Step.BEGIN,
-                Bytes.of(slots.toString()),
-                ready -> job = persistence.snapshots().request(spool, this));
+        send(Imports.Step.BEGIN, Bytes.of(slots.toString()), ready -> snapshotOnceGathered());
     }
 
     /** How much of the snapshot the receiver has. */
@@ -118,6 +115,11 @@ final class Export implements SnapshotListener {
     }
 
     @Override
+    public boolean wantsOnlyLeavingKeys() {
+        return true;
+    }
+
+    @Override
     public boolean includes(Entry entry) {
         return slots.hasKey(entry.key());
     }
@@ -143,6 +145,15 @@ final class Export implements SnapshotListener {
     public void failed(IOException cause) {
         job = null;
         end("its snapshot failed: " + DataException.reason(cause));
+    }
+
+    /** So the snapshot need not pass over the keys that stay. */
+    private void snapshotOnceGathered() {
+        if (shard.transfer().hasGathered()) {
+            job = persistence.snapshots().request(spool, this);
+        } else {
+            engine.timers().after(POLL_MILLIS, unlessOver(this::snapshotOnceGathered));
+        }
     }
 
     private void sendSnapshot() {

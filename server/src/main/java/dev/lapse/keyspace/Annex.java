@@ -15,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +37,22 @@ public final class Annex {
 
     private final Database database;
     private final Scratch keyScratch = new Scratch();
+    private final Scratch strayScratch = new Scratch();
+    private final int[] refs = new int[KEYS_PER_STEP];
+    private final int[] hashes = new int[KEYS_PER_STEP];
+    private final int[] sameHashes = new int[KEYS_PER_STEP];
+
+    /** Every key that is to leave, and is in the main store, is among these or still ahead of the walk. */
     private final Set<Bytes> strays = new LinkedHashSet<>();
+
     private final long shiftMillis;
     private final long shiftedBefore;
     private @Nullable BitSet leaving;
-    private long cursor;
+
+    /** The main store's contents, until the walk that gathers from them has ended. */
+    private @Nullable DatabaseContents watched;
+
+    private boolean movesKeysItself;
     private int position = NONE;
 
     /** For keys that arrive from a clock that is this far behind, at this time. */
@@ -57,6 +67,8 @@ public final class Annex {
     Annex(Database database, DatabaseContents empty, BitSet leaving) {
         this(database, empty, 0, 0);
         this.leaving = leaving;
+        this.watched = database.contents;
+        watched.watchMoves(this::noteMove);
     }
 
     /** What is added to the deadlines here to get them by this server's time. */
@@ -70,13 +82,14 @@ public final class Annex {
 
     /** Whether no more than a few of the keys that are to leave are left in the main store. */
     public boolean hasGathered() {
-        return cursor >= RecordStore.END && strays.size() <= 2 * MAX_STRAYS;
+        return leaving != null && watched == null && strays.size() <= 2 * MAX_STRAYS;
     }
 
     /** Turns round: the keys stay after all. */
     public void keep() {
         leaving = null;
         strays.clear();
+        endWalk();
     }
 
     public boolean isDead(int ref, long now) {
@@ -85,9 +98,7 @@ public final class Annex {
 
     /** For a key that the main store lacks: its ref there once it has been taken over, or {@code NONE}. */
     public int takeOver(Bytes key) {
-        if (leaving != null && leaving.get(Slot.of(key)) && !strays.contains(key)) {
-            strays.add(key.copy());
-        }
+        noteStray(key);
         int ref = contents.store.find(key);
         return ref == NONE ? NONE : contents.moveTo(database.contents, ref, key, this::shifted);
     }
@@ -132,12 +143,13 @@ public final class Annex {
         if (leaving == null) {
             return mergeSome();
         }
-        if (cursor < RecordStore.END) {
+        if (watched != null) {
             gatherSome(leaving);
-        } else if (strays.size() > MAX_STRAYS) {
+        }
+        if (strays.size() > MAX_STRAYS) {
             gatherStrays(KEYS_PER_STEP);
         }
-        return cursor < RecordStore.END || strays.size() > MAX_STRAYS;
+        return watched != null || strays.size() > MAX_STRAYS;
     }
 
     boolean isMerged() {
@@ -151,33 +163,71 @@ public final class Annex {
             keys.remove();
             int ref = database.contents.store.find(key);
             if (ref != NONE) {
+                movesKeysItself = true;
                 database.contents.moveTo(contents, ref, key, LongUnaryOperator.identity());
+                movesKeysItself = false;
             }
         }
     }
 
-    /** In hash order, which no write disturbs. A key that comes back behind the cursor is a stray. */
+    /** In memory order. In hash order they would crowd into one end of each segment of the annex's table. */
     private void gatherSome(BitSet slots) {
         RecordStore<?> main = database.contents.store;
-        IntStream.Builder refs = IntStream.builder();
-        cursor = main.scan(cursor, KEYS_PER_STEP, refs);
-        refs.build().forEach(ref -> {
-            Bytes key = main.key(ref, keyScratch);
-            if (slots.get(Slot.of(key))) {
-                database.contents.moveTo(contents, ref, key, LongUnaryOperator.identity());
+        int count = 0;
+        for (int walked = 0; walked < KEYS_PER_STEP && watched != null; walked++) {
+            position = main.nextRecord(position);
+            if (position == NONE) {
+                endWalk();
+            } else if (slots.get(Slot.of(main.key(position, keyScratch)))) {
+                refs[count++] = position;
             }
-        });
+        }
+        move(count, database.contents, contents, LongUnaryOperator.identity());
     }
 
     /** In memory order, so that pages come free as it goes. */
     private boolean mergeSome() {
-        for (int moved = 0; moved < KEYS_PER_STEP && contents.store.counters().stored() > 0; moved++) {
-            position = contents.store.nextRecord(position);
-            if (position != NONE) {
-                contents.moveTo(database.contents, position, contents.store.key(position, keyScratch), this::shifted);
-            }
+        int count = 0;
+        while (count < KEYS_PER_STEP && (position = contents.store.nextRecord(position)) != NONE) {
+            refs[count++] = position;
         }
+        move(count, contents, database.contents, this::shifted);
         return !isMerged();
+    }
+
+    /** Moves the first of {@link #refs}. Each costs a cache miss in both tables, and these overlap. */
+    private void move(int count, DatabaseContents from, DatabaseContents to, LongUnaryOperator newDeadline) {
+        for (int i = 0; i < count; i++) {
+            hashes[i] = from.store.key(refs[i], keyScratch).hashCode();
+            sameHashes[i] = hashes[i];
+        }
+        from.store.prefetch(hashes, count, true);
+        to.store.prefetch(sameHashes, count, false);
+        movesKeysItself = true;
+        for (int i = 0; i < count; i++) {
+            from.moveTo(to, refs[i], from.store.key(refs[i], keyScratch), newDeadline);
+        }
+        movesKeysItself = false;
+    }
+
+    /** A write or a compaction may put a record behind the walk. */
+    private void noteMove(int ref) {
+        if (watched != null && position != NONE && !movesKeysItself) {
+            noteStray(watched.store.key(ref, strayScratch));
+        }
+    }
+
+    private void noteStray(Bytes key) {
+        if (leaving != null && leaving.get(Slot.of(key)) && !strays.contains(key)) {
+            strays.add(key.copy());
+        }
+    }
+
+    private void endWalk() {
+        if (watched != null) {
+            watched.watchMoves(null);
+            watched = null;
+        }
     }
 
     private long shifted(long deadline) {

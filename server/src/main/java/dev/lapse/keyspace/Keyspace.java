@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -324,10 +325,24 @@ public final class Keyspace {
 
     /** Starts a snapshot of this instant. Call it between commands, and not while {@link #isSnapshotting()}. */
     public Snapshot startSnapshot(Consumer<Entry> sink) {
+        return startSnapshot(contents -> true, sink);
+    }
+
+    /** The same for a sink that wants only the keys of slots that are to leave. If they are gathered, it gets no others. */
+    public Snapshot startSnapshotOfLeavingKeys(Consumer<Entry> sink) {
+        Annex annex = databases.get(0).annex;
+        if (annex == null || !annex.hasGathered()) {
+            return startSnapshot(sink);
+        }
+        annex.gatherStrays(Integer.MAX_VALUE);
+        return startSnapshot(annex.contents::equals, sink);
+    }
+
+    private Snapshot startSnapshot(Predicate<DatabaseContents> covered, Consumer<Entry> sink) {
         if (isSnapshotting()) {
             throw new IllegalStateException("a snapshot is already running");
         }
-        snapshot = new Snapshot(databases, sink);
+        snapshot = new Snapshot(databases, covered, sink);
         return snapshot;
     }
 

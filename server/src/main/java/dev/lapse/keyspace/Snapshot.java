@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Yields every key that was stored at one instant, ghosts included, exactly once, while writes go on.
@@ -21,11 +22,11 @@ public final class Snapshot {
     private int position = RecordStore.NONE;
     private boolean cancelled;
 
-    Snapshot(List<Database> databases, Consumer<Entry> sink) {
+    Snapshot(List<Database> databases, Predicate<DatabaseContents> covered, Consumer<Entry> sink) {
         this.sink = sink;
         for (Database database : databases) {
             for (DatabaseContents contents : database.allContents()) {
-                if (contents.store.counters().stored() > 0) {
+                if (contents.store.counters().stored() > 0 && covered.test(contents)) {
                     Entry cursor = new Entry(contents, database.index());
                     contents.beginCapture(ref -> capture(cursor.at(ref)));
                     unwalked.add(contents);

@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -68,6 +70,40 @@ class AnnexTest {
         assertThat(transfer.hasGathered()).isTrue();
         transfer.dropGathered();
         assertThat(scan(actual)).containsExactlyInAnyOrderElementsOf(staying);
+    }
+
+    @Test
+    void recordsThatMoveBehindTheWalkAreGatheredAllTheSame() {
+        TestClient client = moving.connect();
+        Keyspace keyspace = moving.engine().keyspace();
+        // Each size has its own pages. The first get room from the keys that leave, and the last are sparse.
+        for (int n = 0; n < 1000; n++) {
+            client.run("SET {foo}" + n + " " + "x".repeat(n < 500 ? 10 : 100), "SET {bar}" + n + " " + "x".repeat(10));
+        }
+        for (int n = 1000; n < 2000; n++) {
+            client.run("SET {" + (n < 1300 ? "bar}" : "foo}") + n + " " + "x".repeat(4000));
+        }
+        SlotTransfer transfer = new SlotTransfer(keyspace);
+        BitSet slots = new BitSet();
+        slots.set(Slot.of(Bytes.of("foo")));
+        transfer.gather(slots);
+        for (int step = 0; transfer.step(); step++) {
+            if (step == 15) {
+                IntStream.range(500, 1000).forEach(n -> client.run("SET {foo}" + n + " " + "x".repeat(10)));
+            } else if (step == 25) {
+                IntStream.range(1000, 2000)
+                        .filter(n -> n % 2 == 0)
+                        .forEach(n -> client.run("DEL {" + (n < 1300 ? "bar}" : "foo}") + n));
+            }
+            keyspace.squeeze();
+        }
+
+        List<String> shown = new ArrayList<>();
+        keyspace.startSnapshotOfLeavingKeys(entry -> shown.add(entry.key().toString()))
+                .advance(Integer.MAX_VALUE);
+        assertThat(shown).hasSize(1350).doesNotHaveDuplicates().allMatch(key -> key.startsWith("{foo}"));
+        transfer.dropGathered();
+        client.expect("DBSIZE", 1150);
     }
 
     @ParameterizedTest

@@ -34,6 +34,8 @@ public final class DatabaseContents {
     /** Takes a record that the running snapshot has not had yet. */
     private @Nullable IntConsumer capture;
 
+    private @Nullable IntConsumer moveWatcher;
+
     private boolean discarded;
 
     public DatabaseContents(Memory memory, Savepoint savepoint) {
@@ -148,13 +150,18 @@ public final class DatabaseContents {
 
     /** Call it also before a large value is changed in place. */
     public void beforeWrite(int ref, Bytes key) {
-        offerToSnapshot(ref);
+        beforeMove(ref);
         savepoint.remember(this, ref, key);
     }
 
     /** A record that moved would slip past the snapshot's walker, so the snapshot gets it first. */
     public boolean compact(int limit, boolean urgent) {
-        return (urgent || capture == null) && store.compact(limit, urgent, this::offerToSnapshot);
+        return (urgent || capture == null) && store.compact(limit, urgent, this::beforeMove);
+    }
+
+    /** For another walker in memory order: it hears of each record that may be about to move. */
+    public void watchMoves(@Nullable IntConsumer watcher) {
+        moveWatcher = watcher;
     }
 
     public void offerToSnapshot(int ref) {
@@ -181,6 +188,13 @@ public final class DatabaseContents {
         store.flush();
         if (capture == null) {
             store.release();
+        }
+    }
+
+    private void beforeMove(int ref) {
+        offerToSnapshot(ref);
+        if (moveWatcher != null && ref != NONE) {
+            moveWatcher.accept(ref);
         }
     }
 

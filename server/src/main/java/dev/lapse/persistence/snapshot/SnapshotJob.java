@@ -4,12 +4,14 @@ import dev.lapse.config.Config;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.Keyspace;
 import dev.lapse.keyspace.Snapshot;
+import dev.lapse.keyspace.contents.Entry;
 import dev.lapse.loop.TimeSlice;
 import dev.lapse.rdb.Dialect;
 import dev.lapse.rdb.RdbWriter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,12 +73,15 @@ public final class SnapshotJob {
         queueLimitBytes = Math.max(MIN_QUEUE_LIMIT_BYTES, keyspace.memory().usedBytes() / 10);
         started.records.header();
         encoder = started;
-        walk = keyspace.startSnapshot(entry -> {
+        Consumer<Entry> sink = entry -> {
             if (!pipe.hasFailed() && listener.includes(entry)) {
                 started.add(entry);
                 keys++;
             }
-        });
+        };
+        walk = listener.wantsOnlyLeavingKeys()
+                ? keyspace.startSnapshotOfLeavingKeys(sink)
+                : keyspace.startSnapshot(sink);
         return started.records;
     }
 

@@ -15,6 +15,11 @@ public interface SnapshotListener {
         return true;
     }
 
+    /** Whether it {@link #includes} only the keys of slots that are to leave, which may spare a pass over the others. */
+    default boolean wantsOnlyLeavingKeys() {
+        return false;
+    }
+
     /** The form that it takes if any hash field has a deadline. Otherwise it is one that every server reads. */
     default Dialect dialectOfFieldDeadlines() {
         return Dialect.FIELD_DEADLINES;
