@@ -10,12 +10,15 @@ import dev.lapse.bench.rig.Template;
 import java.io.IOException;
 import java.util.List;
 
-/** Whether a request costs more as shards are added: each is sent its share of the writes, and all of their CPU time is counted. */
+/** Whether a request costs more as shards are added: each is sent as many writes as one alone, and all of their CPU time is counted. */
 record ClusterSpeed(int count) implements QuorumScenario {
     /** In slots 7365, 5061 and 12182. */
     private static final List<String> TAGS = List.of("{c}", "{bar}", "{foo}");
 
     private static final int THIRD = 16_384 / 3;
+
+    /** A shard's compiler is busy for its first ten million requests or so. */
+    private static final int WARM_UP_ROUNDS = 12;
 
     @Override
     public Round prepare(Rig rig) throws IOException {
@@ -32,9 +35,10 @@ record ClusterSpeed(int count) implements QuorumScenario {
         return Peer.ITSELF;
     }
 
+    /** By time, each of three JVMs would get a third of the requests that one gets, and would still be compiling. */
     @Override
-    public int warmUpSeconds() {
-        return 25;
+    public boolean warmsUp() {
+        return false;
     }
 
     private Round prepare(Rig rig, int size) throws IOException {
@@ -47,9 +51,9 @@ record ClusterSpeed(int count) implements QuorumScenario {
         for (int shard = 1; shard < size; shard++) {
             shards.move(shard, 2 * THIRD * (shard - 1), 2 * THIRD * (shard - 1) + THIRD);
         }
-        int share = rig.scaled(2 * Locks.MILLION) / size;
+        int share = rig.scaled(Locks.MILLION);
         int keys = rig.scaled(Locks.MILLION / 10);
-        return () -> {
+        Round round = () -> {
             double beforeSeconds = shards.cpuSeconds();
             for (int shard = 0; shard < size; shard++) {
                 List<String> set = List.of("SET", TAGS.get(shard) + Template.NUMBER, Locks.OWNER, "EX", "3600");
@@ -57,5 +61,9 @@ record ClusterSpeed(int count) implements QuorumScenario {
             }
             return List.of(rate.is((double) share * size / (shards.cpuSeconds() - beforeSeconds)));
         };
+        for (int warmed = 0; warmed < rig.scaled(WARM_UP_ROUNDS); warmed++) {
+            round.run();
+        }
+        return round;
     }
 }
