@@ -17,7 +17,7 @@ record Change(Kind kind, List<String> words, Bytes body) {
         EFFECTS,
         /** The primary has applied them all, and no more come. The giver may release the slots from now on. */
         SEAL,
-        /** The giver has given up. */
+        /** The giver has given up, or is gone. */
         DROP,
         /** The keys are this shard's. The word is how far the giver's clock is behind, and the body as for the first. */
         ADOPT

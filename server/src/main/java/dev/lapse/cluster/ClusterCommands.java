@@ -53,6 +53,12 @@ final class ClusterCommands {
         cluster.administers("leave", 2, "Takes this shard, which has no slots, out of the cluster.", this::leave)
                 .with(Flag.NO_MULTI);
         cluster.administers(
+                        "dropimport giver [FORCE]",
+                        -3,
+                        "Drops the keys that were arriving from a shard that is gone.",
+                        call -> dropImport(call, imports))
+                .with(Flag.NO_MULTI);
+        cluster.administers(
                 "exchange [map]", -2, "Between shards: takes a map, and reports on this shard.", this::exchange);
         cluster.administers(
                         "import giver receiver attempt step body [shift]",
@@ -184,6 +190,16 @@ final class ClusterCommands {
             }
             return state.with(state.map().with(state.own().following(quorum.status(), true)));
         });
+    }
+
+    private void dropImport(Call call, Imports imports) {
+        boolean forced = call.count() == 4 && call.arg(3).is("FORCE");
+        if (call.count() > 3 && !forced) {
+            throw ErrorReply.syntax();
+        }
+        String giver = call.arg(2).toString();
+        Suspension waiting = call.suspend();
+        changes.make(() -> imports.drop(giver, forced), error -> answer(waiting, error));
     }
 
     private void exchange(Call call) {

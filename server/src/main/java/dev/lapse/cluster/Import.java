@@ -50,6 +50,7 @@ final class Import {
     private boolean spooled;
     private boolean sealed;
     private boolean behind = true;
+    private long grewNanos;
 
     Import(Engine engine, Spools.Spool spool, SlotTransfer transfer, String giver, long attempt, SlotSet slots) {
         this.engine = engine;
@@ -59,6 +60,7 @@ final class Import {
         this.attempt = attempt;
         this.slots = slots;
         this.replayer = engine.clients().create(Client.Kind.LOG, null);
+        this.grewNanos = engine.host().clock().nanos();
     }
 
     /** Why this member cannot take the keys, or null. */
@@ -84,11 +86,18 @@ final class Import {
         sealed = true;
     }
 
+    /** How long it has had no piece. */
+    long idleNanos() {
+        return engine.host().clock().nanos() - grewNanos;
+    }
+
     void addToSnapshot(Bytes piece) {
+        grewNanos = engine.host().clock().nanos();
         orFail(() -> spool.write(piece.array(), piece.offset(), piece.length()));
     }
 
     void addEffects(Bytes piece) {
+        grewNanos = engine.host().clock().nanos();
         orFail(() -> {
             if (!spooled) {
                 spooled = true;

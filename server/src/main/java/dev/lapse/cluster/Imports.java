@@ -8,18 +8,27 @@ import dev.lapse.keyspace.Timeline;
 import dev.lapse.resp.ErrorReply;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The receiving primary's side of a move. It keeps an import until the giver has replaced it, completed it, or been seen to give
- * it up: the giver may have released the slots, and then this is the only copy of their keys.
+ * The receiving primary's side of a move. It keeps a sealed import until the giver has replaced it, completed it, or been seen to
+ * give it up: the giver may have released the slots, and then this is the only copy of their keys.
  */
 record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer reclaimer) {
     static final String READY = "ready";
 
     /** More than any two clocks differ by, and little enough that no deadline overflows. */
     private static final long MAX_SHIFT_MILLIS = 1L << 42;
+
+    /** Longer than a giver takes to fail over or restart. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Imports.class);
+    private static final Change DROP = new Change(Change.Kind.DROP, List.of(), Bytes.EMPTY);
 
     enum Step {
         BEGIN,
@@ -73,16 +82,40 @@ record Imports(Shard shard, Changes changes, Neighbours neighbours, Reclaimer re
                 });
     }
 
-    /** Null unless the giver's own log shows that the present import will never be completed. */
+    /** Null unless the present import will never be completed, or its giver is away and still has the slots. */
     @Nullable
     Change dropIfGivenUp() {
         Import arriving = shard.arriving();
-        Report giver = arriving == null ? null : neighbours.reportOf(arriving.giver);
-        boolean givenUp = arriving != null
-                && giver != null
+        if (arriving == null) {
+            return null;
+        }
+        // No giver releases slots before the seal, and one that comes back begins again.
+        if (!arriving.isSealed() && neighbours.isSilent(arriving.giver) && arriving.idleNanos() > PATIENCE_NANOS) {
+            LOG.warn("Dropping the copy of slots {}: shard {} does not answer", arriving.slots, arriving.giver);
+            return DROP;
+        }
+        Report giver = neighbours.reportOf(arriving.giver);
+        boolean givenUp = giver != null
                 && giver.attempts() >= arriving.attempt
                 && (giver.attempts() > arriving.attempt || !giver.moving());
-        return givenUp ? new Change(Change.Kind.DROP, List.of(), Bytes.EMPTY) : null;
+        return givenUp ? DROP : null;
+    }
+
+    /** For an operator who knows that the giver is gone. */
+    Change drop(String giver, boolean forced) {
+        Import arriving = shard.arriving();
+        if (arriving == null || !arriving.giver.equals(giver)) {
+            throw new ErrorReply("ERR This shard is not receiving slots from that one");
+        }
+        if (!neighbours.isSilent(giver)) {
+            throw new ErrorReply("ERR That shard has answered within 3 s, and will finish the move or give it up");
+        }
+        if (arriving.isSealed() && !forced) {
+            throw new ErrorReply("ERR That shard may have released slots " + arriving.slots
+                    + ", and then this is the only copy of their keys. Add FORCE if it will never run again");
+        }
+        LOG.warn("Dropping the copy of slots {} from shard {}, as a client has asked", arriving.slots, giver);
+        return DROP;
     }
 
     private Change begin(String giver, long attempt, SlotSet slots) {

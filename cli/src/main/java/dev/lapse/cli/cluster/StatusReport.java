@@ -117,21 +117,29 @@ record StatusReport(Survey survey, PrintWriter out) {
             console.say("  Feed:    ", shard.feedKey());
         }
         if (shard.isGiving()) {
-            String receiver = shard.cluster().text("cluster_move_to");
             console.say(
                     "  Move:    ",
                     Text.format(
                             "slots %s to %s, %s",
                             shard.cluster().text("cluster_move_slots").replace(",", ", "),
-                            survey.shards().stream()
-                                    .filter(other -> other.id().equals(receiver))
-                                    .map(Standing::name)
-                                    .findFirst()
-                                    .orElse("shard " + receiver),
+                            nameOf(shard.cluster().text("cluster_move_to")),
                             shard.moveProgress()));
         } else if (!shard.failure().isEmpty()) {
             console.say("  Move:    ", "the last one was given up: " + shard.failure());
         }
+        String giver = shard.cluster().text("cluster_import_from");
+        if (!giver.isEmpty()) {
+            console.say("  Move:    ", "receiving slots from " + nameOf(giver));
+        }
+    }
+
+    /** Its id, if it does not serve. */
+    private String nameOf(String id) {
+        return survey.shards().stream()
+                .filter(shard -> shard.id().equals(id))
+                .map(Standing::name)
+                .findFirst()
+                .orElse("shard " + id);
     }
 
     /** Without the prefixes that it would not or could not count. */
