@@ -143,7 +143,7 @@ final class Routing implements Router {
         if (!paused.isEmpty()) {
             paused = SlotSet.NONE;
             engine.keyspace().releaseRemovals();
-            engine.blocking().holdKeys(this::isHeld);
+            engine.blocking().retryHeldKeys();
             reconsider();
         }
     }

@@ -164,9 +164,12 @@ public final class Blocking {
         }
     }
 
-    /** Serves no one who waits for such a key, until this is called again. */
+    /** Serves no one who waits for such a key, until {@link #retryHeldKeys} finds it free. */
     public void holdKeys(Predicate<Bytes> which) {
         held = which;
+    }
+
+    public void retryHeldKeys() {
         changed.addAll(putOff);
         putOff.clear();
     }
