@@ -71,7 +71,7 @@ final class TlsContexts {
     }
 
     void addServerSide(Channel channel, Executor handshakes) {
-        SslHandler handler = server.newHandler(channel.alloc(), handshakes);
+        SslHandler handler = newHandler(server, channel, handshakes);
         SSLEngine engine = handler.engine();
         SSLParameters parameters = engine.getSSLParameters();
         parameters.setUseCipherSuitesOrder(config.get(TLS_PREFER_SERVER_CIPHERS));
@@ -80,7 +80,13 @@ final class TlsContexts {
     }
 
     void addClientSide(Channel channel, Executor handshakes) {
-        channel.pipeline().addFirst(client.newHandler(channel.alloc(), handshakes));
+        channel.pipeline().addFirst(newHandler(client, channel, handshakes));
+    }
+
+    private static SslHandler newHandler(SslContext context, Channel channel, Executor handshakes) {
+        SslHandler handler = context.newHandler(channel.alloc(), handshakes);
+        handler.setCumulator(new HeapCumulator());
+        return handler;
     }
 
     private SslContext buildServer() throws IOException, GeneralSecurityException {
