@@ -31,7 +31,7 @@ final class TlsSpeed implements Scenario {
 
     @Override
     public int warmUpSeconds() {
-        return 10;
+        return 15;
     }
 
     @Override
