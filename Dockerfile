@@ -5,7 +5,7 @@ RUN mvn --batch-mode --no-transfer-progress -Dquick -Dmaven.test.skip -Parchives
     && mkdir /opt/lapse \
     && tar -xzf cli/target/lapse-*.tar.gz -C /opt/lapse --strip-components 1
 
-# Not Alpine: the native libraries of Lua and epoll are built for glibc.
+# Not Alpine: the native library of epoll is built for glibc.
 FROM eclipse-temurin:17-jre
 COPY --from=build /opt/lapse /opt/lapse
 COPY packaging/entrypoint /usr/local/bin/entrypoint

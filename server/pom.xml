@@ -81,23 +81,6 @@
       <artifactId>msgpack-core</artifactId>
       <version>0.9.12</version>
     </dependency>
-    <dependency>
-      <groupId>party.iroiro.luajava</groupId>
-      <artifactId>luajava</artifactId>
-      <version>4.0.2</version>
-    </dependency>
-    <dependency>
-      <groupId>party.iroiro.luajava</groupId>
-      <artifactId>lua51</artifactId>
-      <version>4.0.2</version>
-    </dependency>
-    <dependency>
-      <groupId>party.iroiro.luajava</groupId>
-      <artifactId>lua51-platform</artifactId>
-      <version>4.0.2</version>
-      <classifier>natives-desktop</classifier>
-      <scope>runtime</scope>
-    </dependency>
 
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -209,7 +192,7 @@
         </executions>
       </plugin>
       <!-- The artifact carries its libraries under other names, so that they cannot clash with an application's own.
-           SLF4J is meant to be shared, and Lua's native code is bound to the names of its classes. -->
+           SLF4J is meant to be shared. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

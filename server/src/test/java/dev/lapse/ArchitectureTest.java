@@ -35,6 +35,7 @@ class ArchitectureTest {
             "replication",
             "persistence",
             "script",
+            "lua",
             "command",
             "acl",
             "engine",

@@ -3,7 +3,7 @@ package dev.lapse.host;
 /** How much memory a server can really have, whatever {@code maxmemory} says. */
 public interface Capacity {
 
-    /** Bytes of pages and of Lua's memory, and bytes of objects and buffers. */
+    /** Bytes of pages, and bytes of objects and buffers. */
     record Usage(long pageBytes, long heapBytes) {
 
         public long bytes() {

@@ -74,7 +74,7 @@ final class ScriptCache {
     private Script compile(Bytes source, String digest) {
         Set<ScriptFlag> flags = Shebang.scriptFlags(source);
         Interpreter lua = interpreter.get();
-        int handle = lua.compile(Shebang.body(source));
+        Interpreter.Handle handle = lua.compile(Shebang.body(source));
         return new Script(new Program(lua, new Interpreter.Target(handle, digest, false), flags), source);
     }
 

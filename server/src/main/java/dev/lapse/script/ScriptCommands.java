@@ -89,7 +89,7 @@ record ScriptCommands(ScriptCache cache, ScriptRunner runner) {
         call.reply().ok();
     }
 
-    /** Both modes mean the same here: closing an interpreter is quick. */
+    /** Both modes mean the same here: dropping an interpreter is quick. */
     static boolean hasValidFlushMode(Call call) {
         return call.count() == 2
                 || (call.count() == 3 && (call.arg(2).is("SYNC") || call.arg(2).is("ASYNC")));

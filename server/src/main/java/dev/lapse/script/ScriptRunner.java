@@ -7,9 +7,9 @@ import dev.lapse.engine.table.Command;
 import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.KeyUse;
+import dev.lapse.lua.Heap;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Request;
-import dev.lapse.script.lua.Interpreter;
 import dev.lapse.script.lua.ScriptFailure;
 import dev.lapse.script.lua.ScriptFlag;
 import java.util.Set;
@@ -83,7 +83,7 @@ final class ScriptRunner {
 
     /** An {@code ErrorReply} would not do: the text need not be UTF-8, and a command may have counted it already. */
     private static void fail(Call call, ScriptFailure failure) {
-        if (failure.text().startsWith(Bytes.of(Interpreter.OUT_OF_MEMORY))) {
+        if (failure.text().startsWith(Bytes.of(Heap.OUT_OF_MEMORY))) {
             call.engine().wholeUnits().noteRefusal();
         }
         failure.writeTo(call.reply());

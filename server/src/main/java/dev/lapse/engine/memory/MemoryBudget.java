@@ -37,13 +37,13 @@ public final class MemoryBudget {
     /** A write is encoded once, and copied to the log, to the replicas' stream and to the backlog. */
     private static final int COPIES_OF_EFFECT = 4;
 
-    /** Memory outside the heap that is not the data's, such as an interpreter's. */
+    /** Memory on the heap that is not the data's, such as an interpreter's. */
     public final class Account {
         private long bytes;
 
         /** Returns false, and notes nothing, if it would grow and there is no room. */
         public boolean tryToHold(long wanted) {
-            if (wanted > bytes && !forWork.admits(wanted - bytes, 0)) {
+            if (wanted > bytes && !forWork.admits(0, wanted - bytes)) {
                 return false;
             }
             accountBytes += wanted - bytes;
@@ -106,7 +106,7 @@ public final class MemoryBudget {
 
     /** Whether a server that held no other data could hold this much. */
     public boolean couldHold(long dataBytes) {
-        return capacity.fits(new Capacity.Usage(accountBytes, 0), new Capacity.Usage(dataBytes, STEP_BYTES));
+        return capacity.fits(new Capacity.Usage(0, accountBytes), new Capacity.Usage(dataBytes, STEP_BYTES));
     }
 
     public boolean hasRoomToGoOn(long pageBytes, long heapBytes) {
@@ -141,7 +141,7 @@ public final class MemoryBudget {
 
     /** Whether evicting every key would make room for a write. */
     boolean couldKeep(long pageBytes, long heapBytes) {
-        Capacity.Usage withoutData = new Capacity.Usage(accountBytes, held().heapBytes() - memory.heapBytes());
+        Capacity.Usage withoutData = new Capacity.Usage(0, held().heapBytes() - memory.heapBytes());
         return capacity.fits(withoutData, new Capacity.Usage(pageBytes, heapBytes + headroomBytes() + STEP_BYTES));
     }
 
@@ -163,7 +163,7 @@ public final class MemoryBudget {
     }
 
     long heldBytes() {
-        return memory.pageBytes() + accountBytes + changingHeapBytes();
+        return memory.pageBytes() + changingHeapBytes();
     }
 
     /** What the host allowed does not hold for long, since others use memory too. */
@@ -181,11 +181,11 @@ public final class MemoryBudget {
 
     private long changingHeapBytes() {
         long forEffects = journal.areWanted() ? journal.memoryBytes() + effectBytes(journal.unitBytes()) : 0;
-        return memory.heapBytes() + clients.totalBytes() + forEffects;
+        return memory.heapBytes() + clients.totalBytes() + accountBytes + forEffects;
     }
 
     private Capacity.Usage held() {
-        return new Capacity.Usage(memory.pageBytes() + accountBytes, changingHeapBytes() + featureBytes());
+        return new Capacity.Usage(memory.pageBytes(), changingHeapBytes() + featureBytes());
     }
 
     private final class Ceiling {

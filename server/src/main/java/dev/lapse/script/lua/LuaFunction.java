@@ -4,8 +4,8 @@ import dev.lapse.bytes.Bytes;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A function that a library registered. {@code handle} is its callback in the interpreter that loaded it. */
-public record LuaFunction(String name, @Nullable Bytes description, Set<ScriptFlag> flags, int handle) {
+/** A function that a library registered.  */
+public record LuaFunction(String name, @Nullable Bytes description, Set<ScriptFlag> flags, Interpreter.Handle handle) {
     public static final String BAD_NAME =
             "ERR Library names can only contain letters, numbers, or underscores(_) and must be at least one character long";
 

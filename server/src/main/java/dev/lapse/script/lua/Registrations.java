@@ -1,6 +1,12 @@
 package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.lua.Arguments;
+import dev.lapse.lua.Function;
+import dev.lapse.lua.Heap;
+import dev.lapse.lua.LuaString;
+import dev.lapse.lua.LuaTable;
+import dev.lapse.lua.Values;
 import dev.lapse.resp.ErrorReply;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -12,8 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code redis.register_function}, and what the library that is loading has registered with it. */
 final class Registrations {
+    private final Interpreter interpreter;
     private @Nullable Map<String, LuaFunction> registered;
     private String spelling = "";
+
+    Registrations(Interpreter interpreter) {
+        this.interpreter = interpreter;
+    }
 
     void open() {
         registered = new LinkedHashMap<>();
@@ -27,15 +38,15 @@ final class Registrations {
     }
 
     /** Errors name the function by the table, {@code redis} or {@code server}, that the library found it in. */
-    int register(Arguments arguments, String api) {
+    Object register(Arguments arguments, String api) {
         spelling = api + ".register_function";
         if (registered == null) {
             throw refusal(spelling + " can only be called on FUNCTION LOAD command");
         }
-        LuaStack stack = arguments.stack();
+
         Request request = switch (arguments.count()) {
-            case 1 -> named(stack);
-            case 2 -> positional(stack);
+            case 1 -> named(arguments);
+            case 2 -> positional(arguments);
             default -> throw refusal("wrong number of arguments to " + spelling);
         };
         if (!LuaFunction.isName(request.name())) {
@@ -45,81 +56,82 @@ final class Registrations {
         if (registered.containsKey(key)) {
             throw refusal("Function already exists in the library");
         }
-        registered.put(key, new LuaFunction(request.name(), request.description(), request.flags(), stack.keep()));
-        return 0;
+        registered.put(
+                key,
+                new LuaFunction(
+                        request.name(), request.description(), request.flags(), interpreter.keep(request.callback())));
+        return Values.NONE;
     }
 
-    /** Whoever makes one leaves the callback on top of the stack. */
-    private record Request(String name, @Nullable Bytes description, Set<ScriptFlag> flags) {}
+    private record Request(String name, @Nullable Bytes description, Set<ScriptFlag> flags, Function callback) {}
 
-    private Request positional(LuaStack stack) {
-        if (!stack.type(1).isText()) {
+    private Request positional(Arguments arguments) {
+        if (!Values.isText(arguments.get(1))) {
             throw refusal("first argument to " + spelling + " must be a string");
         }
-        if (stack.type(2) != LuaType.FUNCTION) {
+        if (!(arguments.get(2) instanceof Function callback)) {
             throw refusal("second argument to " + spelling + " must be a function");
         }
-        return new Request(stack.bytes(1).toString(), null, Set.of());
+        return new Request(arguments.string(1).toString(), null, Set.of(), callback);
     }
 
-    private Request named(LuaStack stack) {
-        if (stack.type(1) != LuaType.TABLE) {
+    private Request named(Arguments arguments) {
+        if (!(arguments.get(1) instanceof LuaTable table)) {
             throw refusal("calling " + spelling + " with a single argument is only applicable to Lua table"
                     + " (representing named arguments).");
         }
+        Heap heap = arguments.heap();
         String name = null;
         Bytes description = null;
         Set<ScriptFlag> flags = Set.of();
-        int callbackSlot = 2;
-        stack.pushNil();
-        for (stack.pushNil(); stack.next(1); stack.pop(1)) {
-            if (!stack.type(-2).isText()) {
+        Function callback = null;
+        for (int place = table.nextPlace(-1); place >= 0; place = table.nextPlace(place)) {
+            if (!Values.isText(table.keyAt(place))) {
                 throw refusal("named argument key given to " + spelling + " is not a string");
             }
-            switch (stack.bytes(-2).toString().toLowerCase(Locale.ROOT)) {
-                case "function_name" -> name = text(stack, "function_name").toString();
-                case "description" -> description = text(stack, "description");
-                case "flags" -> flags = flags(stack);
-                case "callback" -> moveCallback(stack, callbackSlot);
+            Object value = table.valueAt(place);
+            switch (heap.text(table.keyAt(place)).toString().toLowerCase(Locale.ROOT)) {
+                case "function_name" ->
+                    name = text(heap, value, "function_name").toString();
+                case "description" -> description = text(heap, value, "description");
+                case "flags" -> flags = flags(value);
+                case "callback" -> callback = callback(value);
                 default -> throw refusal("unknown argument given to " + spelling);
             }
         }
         if (name == null) {
             throw refusal(spelling + " must get a function name argument");
         }
-        if (stack.type(callbackSlot) == LuaType.NIL) {
+        if (callback == null) {
             throw refusal(spelling + " must get a callback argument");
         }
-        return new Request(name, description, flags);
+        return new Request(name, description, flags, callback);
     }
 
-    private Bytes text(LuaStack stack, String argument) {
-        if (!stack.type(-1).isText()) {
+    private Bytes text(Heap heap, Object value, String argument) {
+        if (!Values.isText(value)) {
             throw refusal(argument + " argument given to " + spelling + " must be a string");
         }
-        return stack.bytes(-1);
+        return heap.text(value).bytes();
     }
 
-    private void moveCallback(LuaStack stack, int slot) {
-        if (stack.type(-1) != LuaType.FUNCTION) {
-            throw refusal("callback argument given to " + spelling + " must be a function");
+    private Function callback(Object value) {
+        if (value instanceof Function callback) {
+            return callback;
         }
-        stack.pushCopy(-1);
-        stack.replace(slot);
+        throw refusal("callback argument given to " + spelling + " must be a function");
     }
 
-    private Set<ScriptFlag> flags(LuaStack stack) {
-        if (stack.type(-1) != LuaType.TABLE) {
+    private Set<ScriptFlag> flags(Object value) {
+        if (!(value instanceof LuaTable labels)) {
             throw refusal("flags argument to " + spelling + " must be a table representing function flags");
         }
         Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
-        for (int position = 1; stack.pushElement(-1, position) != LuaType.NIL; position++) {
-            String label = stack.type(-1) == LuaType.STRING ? stack.bytes(-1).toString() : "";
+        for (int position = 1; !Values.isNil(labels.get(position)); position++) {
+            String label = labels.get(position) instanceof LuaString text ? text.toString() : "";
             flags.add(ScriptFlag.labelled(label.toLowerCase(Locale.ROOT))
                     .orElseThrow(() -> refusal("unknown flag given")));
-            stack.pop(1);
         }
-        stack.pop(1);
         return flags;
     }
 

@@ -2,11 +2,11 @@ package dev.lapse.script.lua;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.lua.Heap;
+import dev.lapse.lua.LuaString;
+import dev.lapse.lua.LuaTable;
 import dev.lapse.resp.Reply;
-import java.nio.ByteBuffer;
-import java.util.EnumMap;
-import java.util.Locale;
-import java.util.Map;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a script's result into a reply. The reply is built apart, so one that is stopped halfway leaves no trace. */
@@ -14,49 +14,29 @@ final class ResultWriter {
     private static final int MAX_DEPTH = 1000;
     private static final int KEPT_BYTES = 64 * 1024;
     private static final int FORMAT_BYTES = 3;
+    private static final List<Marker> MARKERS = List.of(Marker.values());
 
-    /** The fields that make a table something other than an array, in order of precedence. */
-    private enum Marker {
-        ERR(LuaType.STRING),
-        OK(LuaType.STRING),
-        DOUBLE(LuaType.NUMBER),
-        BIG_NUMBER(LuaType.STRING),
-        VERBATIM_STRING(LuaType.TABLE),
-        MAP(LuaType.TABLE),
-        SET(LuaType.TABLE);
-
-        private final LuaType type;
-
-        Marker(LuaType type) {
-            this.type = type;
-        }
-    }
-
-    private final LuaStack stack;
-    private final Map<Marker, Integer> fieldNames = new EnumMap<>(Marker.class);
+    private final Heap heap;
     private final Reply draft = new Reply();
     private final Reply header = new Reply();
     private boolean scriptUsesResp3;
 
-    ResultWriter(LuaStack stack) {
-        this.stack = stack;
-        for (Marker marker : Marker.values()) {
-            stack.push(marker.name().toLowerCase(Locale.ROOT));
-            fieldNames.put(marker, stack.keep());
-        }
+    ResultWriter(Heap heap) {
+        this.heap = heap;
+        draft.buffer().checkGrowthWith(heap::reserve);
     }
 
-    /** Writes the value on top of the stack, unless it is an error. */
+    /** Writes a result, unless it is an error. */
     @Nullable
-    ScriptFailure write(Reply reply, boolean scriptUsesResp3) {
+    ScriptFailure write(Object result, Reply reply, boolean scriptUsesResp3) {
+        if (result instanceof LuaTable table && Marker.ERR.isOn(table)) {
+            return ScriptFailure.of(table);
+        }
         this.scriptUsesResp3 = scriptUsesResp3;
         draft.useResp3(reply.isResp3());
         header.useResp3(reply.isResp3());
         try {
-            value(stack.type(-1), 0);
-            if (draft.buffer().array()[0] == '-') {
-                return ScriptFailure.read(stack);
-            }
+            value(result, 0);
             reply.buffer().put(draft.buffer().view());
             return null;
         } finally {
@@ -64,69 +44,56 @@ final class ResultWriter {
         }
     }
 
-    /** Writes the value on top, and leaves it there. */
-    private void value(LuaType type, int depth) {
-        stack.step();
-        switch (type) {
-            case STRING -> bulk(stack.view(-1));
-            case NUMBER -> draft.integer((long) stack.number(-1));
-            case BOOLEAN -> bool(stack.bool(-1));
-            case TABLE -> table(depth);
-            default -> draft.nil();
-        }
-        stack.reserve(draft.buffer().length());
-    }
-
-    private void bulk(ByteBuffer text) {
-        int at = draft.reserveBulk(text.capacity());
-        text.get(0, draft.buffer().array(), at, text.capacity());
-    }
-
-    private void bool(boolean value) {
-        if (scriptUsesResp3) {
-            draft.bool(value);
-        } else if (value) {
+    private void value(Object value, int depth) {
+        heap.step();
+        if (value instanceof LuaString text) {
+            draft.bulk(text.bytes());
+        } else if (value instanceof Double number) {
+            draft.integer(number.longValue());
+        } else if (value instanceof LuaTable table) {
+            table(table, depth);
+        } else if (value instanceof Boolean bool && scriptUsesResp3) {
+            draft.bool(bool);
+        } else if (value.equals(true)) {
             draft.integer(1);
         } else {
             draft.nil();
         }
     }
 
-    private void table(int depth) {
+    private void table(LuaTable table, int depth) {
         if (depth == MAX_DEPTH) {
             draft.error("ERR reached lua stack limit");
             return;
         }
-        stack.makeRoom(12);
-        int table = stack.top();
-        for (Map.Entry<Marker, Integer> field : fieldNames.entrySet()) {
-            stack.pushKept(field.getValue());
-            boolean written = stack.lookUp(table) == field.getKey().type && special(field.getKey(), depth);
-            stack.setTop(table);
-            if (written) {
-                return;
+        if (table.hasFields()) {
+            for (Marker marker : MARKERS) {
+                if (marker.isOn(table) && special(marker, table.get(marker.field()), depth)) {
+                    return;
+                }
             }
         }
-        int start = draft.buffer().length();
-        int count = 0;
-        for (LuaType type; (type = stack.pushElement(table, count + 1)) != LuaType.NIL; count++) {
-            value(type, depth + 1);
-            stack.pop(1);
+        int count = table.leadingElements();
+        draft.array(count);
+        for (int i = 1; i <= count; i++) {
+            value(table.get(i), depth + 1);
         }
-        stack.pop(1);
-        insertAt(start, header.array(count));
     }
 
-    private boolean special(Marker marker, int depth) {
+    private boolean special(Marker marker, Object value, int depth) {
         switch (marker) {
-            case ERR -> line(draft, '-', stack.bytes(-1));
-            case OK -> line(draft, '+', stack.bytes(-1));
-            case DOUBLE -> draft.decimal(stack.number(-1));
+            case ERR -> line(draft, '-', ((LuaString) value).bytes());
+            case OK -> line(draft, '+', ((LuaString) value).bytes());
+            case DOUBLE -> draft.decimal((Double) value);
             case BIG_NUMBER ->
-                draft.bigNumber(stack.bytes(-1).toString().replace('\r', ' ').replace('\n', ' '));
-            case MAP, SET -> entries(marker == Marker.MAP, depth);
+                draft.bigNumber(((LuaString) value)
+                        .bytes()
+                        .toString()
+                        .replace('\r', ' ')
+                        .replace('\n', ' '));
+            case MAP, SET -> entries((LuaTable) value, marker == Marker.MAP, depth);
             case VERBATIM_STRING -> {
-                return verbatim();
+                return verbatim((LuaTable) value);
             }
         }
         return true;
@@ -141,35 +108,32 @@ final class ResultWriter {
         out.put('\r').put('\n');
     }
 
-    private boolean verbatim() {
-        if (stack.pushField("format") != LuaType.STRING) {
-            return false;
+    private boolean verbatim(LuaTable table) {
+        if (table.get(Marker.VERBATIM_FORMAT) instanceof LuaString format
+                && table.get(Marker.VERBATIM_TEXT) instanceof LuaString text) {
+            String letters = format.bytes().limit(FORMAT_BYTES).toString().replaceAll("[^ -~]", " ");
+            draft.verbatim((letters + "   ").substring(0, FORMAT_BYTES), text.bytes());
+            return true;
         }
-        String format = (stack.bytes(-1).toString().replaceAll("[^ -~]", " ") + "   ").substring(0, FORMAT_BYTES);
-        stack.pop(1);
-        if (stack.pushField("string") != LuaType.STRING) {
-            return false;
-        }
-        draft.verbatim(format, stack.bytes(-1));
-        return true;
+        return false;
     }
 
-    private void entries(boolean withValues, int depth) {
+    /** They are counted as they are written, since a weak table can lose some meanwhile. */
+    private void entries(LuaTable table, boolean withValues, int depth) {
         int start = draft.buffer().length();
         int count = 0;
-        for (stack.pushNil(); stack.next(-2); stack.pop(1), count++) {
-            stack.pushCopy(-2);
-            value(stack.type(-1), depth + 1);
-            stack.pop(1);
+        for (int place = table.nextPlace(-1); place >= 0; place = table.nextPlace(place), count++) {
+            value(table.keyAt(place), depth + 1);
             if (withValues) {
-                value(stack.type(-1), depth + 1);
+                value(table.valueAt(place), depth + 1);
             }
         }
-        insertAt(start, withValues ? header.map(count) : header.set(count));
-    }
-
-    private void insertAt(int start, Reply counted) {
-        draft.buffer().insert(start, counted.buffer().view());
-        counted.buffer().truncate(0);
+        header.buffer().truncate(0);
+        draft.buffer()
+                .insert(
+                        start,
+                        (withValues ? header.map(count) : header.set(count))
+                                .buffer()
+                                .view());
     }
 }

@@ -1,4 +1,4 @@
-/** The sandboxed Lua 5.1 interpreter and its libraries. It reaches the server only through {@link ScriptHost}. */
+/** What a script knows of the server: its API, replies and errors. It reaches the server only through {@link ScriptHost}. */
 @NullMarked
 package dev.lapse.script.lua;
 

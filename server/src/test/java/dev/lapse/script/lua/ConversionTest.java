@@ -5,13 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.bytes.Bytes;
 import java.util.Random;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConversionTest {
-    @AutoClose
+
     private final LuaRig lua = new LuaRig();
 
     @ParameterizedTest
@@ -24,18 +23,6 @@ class ConversionTest {
         assertThat(lua.run("return redis.call(ARGV[1], 7, ARGV[2], '')", bulk(text), text))
                 .isEqualTo(bulk(text));
         assertThat(lua.lastCommand).containsExactly(bulk(text), "7", text, "");
-    }
-
-    @Test
-    void keepsWordsApartHoweverManyComeAndGo() {
-        String script = """
-                for i = 1, 3000 do
-                  local word = tostring(i % 700)
-                  assert(redis.call('+' .. word .. '\\r\\n', word, i).ok == word)
-                end""";
-
-        assertThat(lua.run(script)).isEqualTo("$-1\r\n");
-        assertThat(lua.lastCommand).containsExactly("+200\r\n", "200", "3000");
     }
 
     @Test

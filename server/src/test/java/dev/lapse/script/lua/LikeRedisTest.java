@@ -9,6 +9,8 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,14 +34,21 @@ class LikeRedisTest {
 
     @AfterAll
     static void stop() {
-        lua.close();
+
         redis.close();
     }
 
-    static Stream<String> scripts() throws IOException {
-        try (InputStream in = LikeRedisTest.class.getResourceAsStream("like-redis.lua")) {
-            return new String(in.readAllBytes(), ISO_8859_1).lines().filter(line -> !line.startsWith("--"));
+    static List<String> scripts() throws IOException {
+        List<String> scripts = new ArrayList<>();
+        for (String name : List.of("like-redis.lua", "language.lua")) {
+            try (InputStream in = LikeRedisTest.class.getResourceAsStream(name)) {
+                new String(in.readAllBytes(), ISO_8859_1)
+                        .lines()
+                        .filter(line -> !line.startsWith("--"))
+                        .forEach(scripts::add);
+            }
         }
+        return scripts;
     }
 
     @ParameterizedTest
@@ -48,9 +57,18 @@ class LikeRedisTest {
         assertThat(lua.run(script)).as(script).isEqualTo(askRedis(script));
     }
 
-    /** The tail of repetitions matches nothing, but makes the pattern look too dear to leave to C. */
     @Test
-    void matchesPatternsAsRedisDoesOnBothMatchers() throws IOException {
+    void runsRandomScriptsAsRedisDoes() throws IOException {
+        for (int seed = 1; seed <= Integer.getInteger("lapse.seeds", 150); seed++) {
+            RandomScripts scripts = new RandomScripts(seed);
+            for (String script : List.of(scripts.tableEdits(), scripts.sort(), scripts.formats(), scripts.program())) {
+                answersAsRedisDoes(script);
+            }
+        }
+    }
+
+    @Test
+    void matchesPatternsAsRedisDoes() throws IOException {
         String script = """
                 local text, pattern = ARGV[1], ARGV[2]
                 local function try(...) local results = {pcall(...)} return results[1] and results or 'failed' end
@@ -65,11 +83,9 @@ class LikeRedisTest {
             String text = randomText(random, "a a b c 1 ( ) - ] ^ \t \0".split(" "), 10);
             String pattern =
                     randomText(random, items, 3).replaceAll("(?<=[a.\\]])", pick(random, "", "*", "+", "-", "?"));
-            for (String tried : new String[] {pattern, pattern + "~*".repeat(30)}) {
-                assertThat(lua.run(script, text, tried))
-                        .as("%s in %s", tried, text)
-                        .isEqualTo(askRedis(script, text, tried));
-            }
+            assertThat(lua.run(script, text, pattern))
+                    .as("%s in %s", pattern, text)
+                    .isEqualTo(askRedis(script, text, pattern));
         }
     }
 

@@ -11,11 +11,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** An interpreter whose host answers every command with the RESP that is its first argument. Strings are Latin-1. */
-final class LuaRig implements ScriptHost, AutoCloseable {
+final class LuaRig implements ScriptHost {
     static final long MEMORY_LIMIT_BYTES = 16 << 20;
     static final String KILLED = "ERR killed";
 
-    final Interpreter interpreter = new Interpreter(MEMORY_LIMIT_BYTES, bytes -> true, new SplittableRandom(1));
+    final Interpreter interpreter =
+            new Interpreter(MEMORY_LIMIT_BYTES, bytes -> true, new SplittableRandom(1), () -> 0);
     List<String> lastCommand = List.of();
     int pollsUntilKilled = Integer.MAX_VALUE;
     boolean resp3;
@@ -30,7 +31,7 @@ final class LuaRig implements ScriptHost, AutoCloseable {
 
     /** The script's reply on the wire. */
     String run(String script, String... arguments) {
-        int handle;
+        Interpreter.Handle handle;
         try {
             handle = interpreter.compile(latin(script));
         } catch (ErrorReply refused) {
@@ -72,10 +73,5 @@ final class LuaRig implements ScriptHost, AutoCloseable {
     @Override
     public String poll() {
         return --pollsUntilKilled < 0 ? KILLED : null;
-    }
-
-    @Override
-    public void close() {
-        interpreter.close();
     }
 }

@@ -4,15 +4,13 @@ import static dev.lapse.script.lua.LuaRig.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SandboxTest {
-    @AutoClose
+
     private final LuaRig lua = new LuaRig();
 
     @AfterEach
@@ -66,7 +64,7 @@ class SandboxTest {
                   visit(getmetatable(value), path .. '/metatable')
                   if type(value) == 'table' then for name, member in pairs(value) do visit(member, name) end end
                 end
-                visit(_G, '_G') visit(getmetatable(''), 'strings') visit((''):__joint(), 'joint')
+                visit(_G, '_G') visit(getmetatable(''), 'strings')
                 table.sort(writable)
                 return table.concat(writable, ' ')""";
 
@@ -84,12 +82,8 @@ class SandboxTest {
 
     @Test
     void refusesBytecode() {
-        String dump = "local code = string.dump(function() end) ";
-
         assertThat(lua.run("\033LuaQ")).contains("precompiled chunks are not accepted");
-        assertThat(lua.run(dump + "return select(2, loadstring(code))")).contains("precompiled chunks");
-        assertThat(lua.run(dump + "return select(2, load(function() local c = code code = nil return c end))"))
-                .contains("precompiled chunks");
+        assertThat(lua.run("return select(2, loadstring('\\27LuaQ'))")).contains("precompiled chunks");
     }
 
     @ParameterizedTest
@@ -102,6 +96,12 @@ class SandboxTest {
                 "local function f(n) for i = 1, 50 do if n > 0 then coroutine.wrap(f)(n - 1) end end end f(20)",
                 "while true do redis.pcall('+OK\\r\\n') end",
                 "table.sort({1, 2, 3}, function() while true do end end)",
+                "local t = {} for i = 1, 3e4 do t[i] = -i end table.sort(t)",
+                "table.insert({}, -2^31, 1)",
+                "local function f() return f() end return f()",
+                "repeat until false",
+                "for _ in rawequal, 1, 1 do end for i = 1, 1/0 do end",
+                "return loadstring(('do end '):rep(1e6))",
                 "return ('a'):rep(60):find(('a*'):rep(20) .. 'b')",
                 "return ('a'):rep(40):match(('a?'):rep(40) .. ('a'):rep(40) .. 'b')",
                 "for _ in ('a'):rep(1e6):gmatch('.-b') do end",
@@ -146,7 +146,16 @@ class SandboxTest {
                 "return #cmsgpack.pack(many)",
                 "return #struct.pack(('c0'):rep(5000), unpack(many))",
                 "return redis.call(unpack(many))",
-                "return many"
+                "return many",
+                "local t = {} for i = 1, 1e9 do t[i] = i end",
+                "local t = {} for i = 1, 1e9 do t[i + 0.5] = true end",
+                "local f while true do local g = f f = function() return g end end",
+                "local t = {} for i = 1, 100 do t[i] = big:gsub('^x', i):gmatch('') end",
+                "local t = {} for i = 1, 100 do t[i] = select(2, pcall(function() return _G[big] end)) end",
+                "local t = {} for i = 1, 100 do t[i] = loadstring('return [[' .. i .. big .. ']]') end",
+                "local t = {} for i = 1, 100 do t[i] = coroutine.wrap(function(s) coroutine.yield() end) t[i](big .. i) end",
+                "local function f() return (big .. '!'):gsub('!', f) end return f()",
+                "local function f(...) return 1, f(1, ...) end return f(unpack(many))"
             })
     void stopsAScriptThatEatsMemory(String script) {
         String setUp = "local big, many = ('x'):rep(2^20), {} for i = 1, 5000 do many[i] = big end ";
@@ -180,63 +189,16 @@ class SandboxTest {
         assertThat(lua.run(script)).matches("(?s)-ERR .*(stack overflow|too many|too complex).*");
     }
 
-    /** At the limit of depth there is no room to call the finalizer that watches the heap. */
-    @Test
-    void stillWatchesMemoryAfterCollectingAtTheDepthLimit() {
-        String script = """
-                local text = '[' .. ('[],'):rep(5000) .. '1]'
-                local function dive() pcall(dive) cjson.decode(text) collectgarbage() end
-                local function once(n) if not pcall(once, n + 1) then collectgarbage() end end
-                pcall(dive) pcall(once, 1)
-                while true do text = text .. text end""";
-
-        assertThat(lua.run(script)).startsWith("-ERR Script exceeded the Lua memory limit");
-    }
-
-    /** CVE-2025-46817. */
     @ParameterizedTest
     @ValueSource(strings = {"0, 2^31 - 1", "-2^31, 2^31 - 1", "-2, 2^31 - 1", "2^31, 2^31 - 1 + 2^32"})
     void refusesAnUnpackThatWouldOverflow(String range) {
         assertThat(lua.run("return select('#', unpack({1}, " + range + "))")).contains("too many results to unpack");
     }
 
-    /** CVE-2025-49844 and CVE-2024-46981: the parser used a chunk name that the collector had freed. */
-    @Test
-    void keepsTheChunkNameThroughACollection() {
-        String script = """
-                local left = 200
-                local chunk = load(function()
-                  collectgarbage()
-                  left = left - 1
-                  if left > 0 then return 'do local s = "' .. ('z'):rep(left) .. '" end ' end
-                  if left == 0 then return 'error("here")' end
-                end, '=name\\0hidden')
-                collectgarbage()
-                return select(2, pcall(chunk))""";
-
-        assertThat(lua.run(script)).isEqualTo(bulk("name:1: here"));
-    }
-
-    /** CVE-2025-46819 needs a source of gigabytes. */
     @Test
     void refusesAHugeSource() {
-        try (Interpreter roomy = new Interpreter(1 << 30, bytes -> true, new SplittableRandom(1))) {
-            assertThatThrownBy(() -> roomy.compile(LuaRig.latin("return [" + "=".repeat(32 << 20))))
-                    .hasMessageEndingWith("the source is longer than 33554432 bytes");
-        }
-    }
-
-    /** CVE-2014-5461. Each coroutine has a fresh, small stack for the missing arguments to run over. */
-    @Test
-    void callsAVariadicFunctionWithFarTooFewArguments() {
-        String script = """
-                local names = {}
-                for i = 1, 150 do names[i] = 'p' .. i end
-                local f = loadstring('return function(' .. table.concat(names, ',') .. ', ...) return p150 == nil end')()
-                for i = 1, 2000 do assert(coroutine.wrap(function() return (f()) end)()) end
-                return 1""";
-
-        assertThat(lua.run(script)).isEqualTo(":1\r\n");
+        assertThatThrownBy(() -> lua.interpreter.compile(LuaRig.latin("return [" + "=".repeat(32 << 20))))
+                .hasMessageEndingWith("the source is longer than 33554432 bytes");
     }
 
     /** CVE-2024-31449. */

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.lapse.testing.Fuzzed;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 
 /** {@code struct} fails only with its own errors, and its three functions agree. An input is "format|data". */
 class StructFuzzTest extends Fuzzed {
@@ -29,11 +28,6 @@ class StructFuzzTest extends Fuzzed {
             """;
 
     private final LuaRig rig = new LuaRig();
-
-    @AfterAll
-    void closeRig() {
-        rig.close();
-    }
 
     @Override
     protected Stream<byte[]> seeds() {
