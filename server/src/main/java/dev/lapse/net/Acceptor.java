@@ -21,7 +21,11 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
     private static final long REST_MILLIS = 1000;
 
-    private Acceptor() {}
+    private final EventLoop loop;
+
+    private Acceptor(EventLoop loop) {
+        this.loop = loop;
+    }
 
     static ServerBootstrap bootstrap(
             EventLoop loop, Config config, ChannelFactory<ServerChannel> sockets, Consumer<Channel> initializer) {
@@ -29,7 +33,8 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
                 .group(loop.io)
                 .channelFactory(sockets)
                 .option(ChannelOption.SO_BACKLOG, config.get(ServerSettings.TCP_BACKLOG))
-                .handler(new Acceptor())
+                .option(ChannelOption.AUTO_READ, false)
+                .handler(new Acceptor(loop))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -43,6 +48,13 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
     static String reasonOf(Throwable fault) {
         String message = String.valueOf(fault.getMessage());
         return message.substring(message.lastIndexOf(':') + 1).strip();
+    }
+
+    /** Opening a socket drives Netty too, before the server has its users. Clients wait in the backlog until the loop runs. */
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        Channel socket = context.channel();
+        loop.post(() -> socket.config().setAutoRead(socket.isOpen()));
     }
 
     @Override

@@ -23,6 +23,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -34,6 +35,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ListenersTest extends SocketTest {
     @TempDir
     Path folder;
+
+    @Test
+    void aClientWaitsInTheBacklogUntilTheServerHasStarted() throws IOException {
+        Config config = new Config();
+        List<Channel> accepted = new ArrayList<>();
+        try (EventLoop loop = new EventLoop(config, true)) {
+            Listeners listeners = new Listeners(loop, config);
+            try (Socket early = new Socket("127.0.0.1", listeners.listen(0, accepted::add))) {
+                listeners.listen(0, accepted::add);
+                loop.poll(0);
+
+                assertThat(early.isConnected()).isTrue();
+                assertThat(accepted).isEmpty();
+            }
+        }
+    }
 
     @Test
     void aUnixSocketAloneIsEnoughAndReplacesAnAbandonedOne() throws IOException {
