@@ -14,6 +14,7 @@ import dev.lapse.testing.Resp;
 import dev.lapse.testing.SocketClient;
 import io.netty.channel.Channel;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -42,7 +43,7 @@ class ListenersTest extends SocketTest {
         List<Channel> accepted = new ArrayList<>();
         try (EventLoop loop = new EventLoop(config, true)) {
             Listeners listeners = new Listeners(loop, config);
-            try (Socket early = new Socket("127.0.0.1", listeners.listen(0, accepted::add))) {
+            try (Socket early = new Socket(InetAddress.getLoopbackAddress(), listeners.listen(0, accepted::add))) {
                 listeners.listen(0, accepted::add);
                 loop.poll(0);
 
