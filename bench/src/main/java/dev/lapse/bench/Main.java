@@ -179,13 +179,18 @@ public final class Main implements Callable<Integer> {
     }
 
     private static void skip(Map<String, Scenario> rows, Predicate<Scenario> skipped, String reason, Report report) {
-        List<String> names = rows.keySet().stream()
-                .filter(row -> skipped.test(rows.get(row)))
-                .toList();
+        List<String> names = namesOf(rows, skipped);
         if (!names.isEmpty()) {
             names.forEach(rows::remove);
             report.notes().add("Skipped, as " + reason + ": " + String.join(", ", names) + ".");
         }
+    }
+
+    private static List<String> namesOf(Map<String, Scenario> rows, Predicate<Scenario> chosen) {
+        return rows.entrySet().stream()
+                .filter(row -> chosen.test(row.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     private List<String> notes(Map<String, Scenario> rows) throws IOException {
@@ -195,9 +200,7 @@ public final class Main implements Callable<Integer> {
                     + ", so these figures mean nothing.");
         }
         notes.add("Medians, with the least and the most, of alternating rounds: " + rounds + " on each server.");
-        List<String> once = rows.keySet().stream()
-                .filter(row -> !rows.get(row).needsRepeats())
-                .toList();
+        List<String> once = namesOf(rows, row -> !row.needsRepeats());
         if (rounds > 1 && !once.isEmpty()) {
             notes.add("One round only, as their figures hardly vary: " + String.join(", ", once) + ".");
         }

@@ -59,6 +59,7 @@ final class RedissonLocks implements Scenario {
                 .forEach(CompletableFuture::join);
     }
 
+    @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock.
     private static void cycle(RedissonClient redisson, int firstJob, int cycles) {
         for (int job = firstJob; job < firstJob + cycles; job++) {
             RLock lock = redisson.getLock(Locks.PREFIX + job);
