@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One attempt of a primary to copy slots to another shard and give them up: a snapshot of their keys, the effects since, and a
- * short pause for the last of those. Each piece is in the receiver's log before the next is sent. Until the release has been
+ * short pause for the last of those. The receiver answers each piece once it is in its log. Until the release has been
  * committed here, giving up at any moment loses nothing.
  */
 final class Export implements SnapshotListener {
@@ -31,6 +31,9 @@ final class Export implements SnapshotListener {
 
     /** Few enough effects to send and apply within the pause. */
     static final int LAST_BYTES = 64 * 1024;
+
+    /** So the next piece of the snapshot is with the receiver while it commits one. */
+    private static final int PIECES_IN_FLIGHT = 2;
 
     private static final long POLL_MILLIS = 10;
     private static final long MAX_PAUSE_MILLIS = 1000;
@@ -52,6 +55,7 @@ final class Export implements SnapshotListener {
     private Timers.@Nullable Timer pauseLimit;
     private long snapshotBytes;
     private long sentBytes;
+    private int piecesInFlight;
     private boolean over;
 
     /** The outcome is null once the slots are released, and otherwise why this attempt has failed. */
@@ -158,11 +162,19 @@ final class Export implements SnapshotListener {
 
     private void sendSnapshot() {
         try {
-            byte[] piece = requireNonNull(snapshot).readNBytes(PIECE_BYTES);
-            sentBytes += piece.length;
-            if (piece.length > 0) {
-                send(Imports.Step.SNAPSHOT, Bytes.wrap(piece), ready -> sendSnapshot());
-            } else {
+            while (piecesInFlight < PIECES_IN_FLIGHT) {
+                byte[] piece = requireNonNull(snapshot).readNBytes(PIECE_BYTES);
+                if (piece.length == 0) {
+                    break;
+                }
+                sentBytes += piece.length;
+                piecesInFlight++;
+                send(Imports.Step.SNAPSHOT, Bytes.wrap(piece), ready -> {
+                    piecesInFlight--;
+                    sendSnapshot();
+                });
+            }
+            if (piecesInFlight == 0) {
                 closeSnapshot();
                 sendEffects();
             }
