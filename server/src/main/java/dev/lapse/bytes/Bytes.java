@@ -197,9 +197,11 @@ public final class Bytes implements Comparable<Bytes> {
 
     /** A few moves that overlap are quicker than the call which copies a longer string. */
     public void copyTo(byte[] target, int at) {
-        if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+        int last = length - Long.BYTES;
+        if (last >= 0 && length <= MAX_WORDWISE_BYTES) {
             WORDS.set(target, at, wordAt(0));
-            WORDS.set(target, at + length - Long.BYTES, wordAt(length - Long.BYTES));
+            WORDS.set(target, at + last / 2, wordAt(last / 2));
+            WORDS.set(target, at + last, wordAt(last));
         } else if (length > 0 && length < Integer.BYTES) {
             target[at] = at(0);
             target[at + length / 2] = at(length / 2);

@@ -213,11 +213,11 @@ public final class Operators {
     }
 
     public boolean less(Object left, Object right) {
-        return left instanceof Double a && right instanceof Double b ? a < b : compareOthers(left, right, false);
+        return (left instanceof Double a && right instanceof Double b) ? a < b : compareOthers(left, right, false);
     }
 
     boolean atMost(Object left, Object right) {
-        return left instanceof Double a && right instanceof Double b ? a <= b : compareOthers(left, right, true);
+        return (left instanceof Double a && right instanceof Double b) ? a <= b : compareOthers(left, right, true);
     }
 
     private boolean compareOthers(Object left, Object right, boolean orEqual) {

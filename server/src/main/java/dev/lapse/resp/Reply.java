@@ -181,12 +181,27 @@ public final class Reply {
 
     /** Grows the buffer once for a header and the bytes that follow it, and returns where those start. */
     private int header(char type, long number, int followingBytes) {
-        int digits = number < 10 ? 1 : Numbers.digitCount(number);
+        if (number < 100) {
+            return shortHeader(type, (int) number, followingBytes);
+        }
+        int digits = Numbers.digitCount(number);
         int at = out.extend(1 + digits + 2 + followingBytes);
         out.array()[at] = (byte) type;
         Numbers.writeDigits(number, out.array(), at + 1, digits);
         endLineAt(at + 1 + digits);
         return at + 1 + digits + 2;
+    }
+
+    /** Nearly every length is one or two digits, which need no loop. A single digit overwrites its leading zero. */
+    private int shortHeader(char type, int number, int followingBytes) {
+        int last = number < 10 ? 1 : 2;
+        int at = out.extend(last + 3 + followingBytes);
+        byte[] array = out.array();
+        array[at] = (byte) type;
+        array[at + 1] = (byte) ('0' + number / 10);
+        array[at + last] = (byte) ('0' + number % 10);
+        endLineAt(at + last + 1);
+        return at + last + 3;
     }
 
     private Reply endLine() {

@@ -22,6 +22,8 @@ public final class ChunkPool {
     private static final int GUARDED_BYTES = 64 * 1024;
     private static final int MAX_WANTED = 64;
 
+    private static final int LENT_BYTES = 4096;
+
     /** Is asked before memory goes to anything but a stored value. It refuses with {@link NoRoomException}. */
     public interface Guard {
         void beforeUsing(long bytes);
@@ -36,6 +38,7 @@ public final class ChunkPool {
     private final Queue<Chunks> garbage = new ArrayDeque<>();
     private final Queue<Handles<?>> flushed = new ArrayDeque<>();
     private final long[] wanted = new long[MAX_WANTED];
+    private final byte[] lent = new byte[LENT_BYTES];
     private Guard guard = bytes -> {};
     private int lowestFreeFamily;
     private int wantedCount;
@@ -77,6 +80,11 @@ public final class ChunkPool {
             guard.beforeUsing(length);
         }
         return new byte[length];
+    }
+
+    /** An array of at least this length, which the next caller gets too unless it is long. */
+    byte[] lendArray(int length) {
+        return length <= lent.length ? lent : newArray(length);
     }
 
     /** Call it only where no one is using a value that is neither stored nor held. */

@@ -196,6 +196,13 @@ public final class Chunks {
         return Bytes.copyFrom(page, at, pool.newArray(length));
     }
 
+    /** As {@link #copyOut}, but the copy holds only until the next, which spares a short read a new array. */
+    public Bytes lendOut(ByteBuffer page, int at, int length) {
+        byte[] array = pool.lendArray(length);
+        page.get(at, array, 0, length);
+        return Bytes.wrap(array, 0, length);
+    }
+
     /** Notes a place in a chunk for the next {@link #prefetch()}. */
     public void want(int id, int offset) {
         pool.want(arena.address(refs.get(id)) + HEADER_BYTES + offset);

@@ -13,6 +13,7 @@ import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
 import dev.lapse.keyspace.Database;
 import dev.lapse.keyspace.contents.Entry;
@@ -29,6 +30,7 @@ public final class KeyCommands {
     public static void declare(CommandTable table) {
         Family family = table.family(Group.GENERIC);
         family.removes("del key [key ...]", -2, "Deletes keys.", KeyCommands::delete)
+                .with(Flag.BRIEF)
                 .keys(1, -1, DELETE);
         family.removes(
                         "unlink key [key ...]",

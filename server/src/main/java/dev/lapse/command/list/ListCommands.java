@@ -1,6 +1,5 @@
 package dev.lapse.command.list;
 
-import dev.lapse.bytes.Bytes;
 import dev.lapse.command.Options;
 import dev.lapse.command.Span;
 import dev.lapse.config.EventClass;
@@ -10,11 +9,9 @@ import dev.lapse.engine.table.Family;
 import dev.lapse.engine.table.Group;
 import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
-import dev.lapse.resp.Reply;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.list.ListValue;
 import dev.lapse.value.list.ListValue.End;
-import java.util.Iterator;
 import java.util.function.Consumer;
 
 /** Adding to lists, reading them and editing them in place. */
@@ -103,14 +100,7 @@ public final class ListCommands {
             return;
         }
         Span span = Span.ofIndexes(start, stop, list.size());
-        replyWith(call.reply(), list.from(span.from()), span.length());
-    }
-
-    static void replyWith(Reply reply, Iterator<Bytes> elements, long count) {
-        reply.array(count);
-        for (long i = 0; i < count; i++) {
-            reply.bulk(elements.next());
-        }
+        list.replyWith(span.from(), span.length(), call.reply());
     }
 
     private static void set(Call call) {

@@ -12,6 +12,7 @@ import dev.lapse.resp.ErrorReply;
 import dev.lapse.value.ValueType;
 import dev.lapse.value.list.ListValue;
 import dev.lapse.value.list.ListValue.End;
+import java.util.Iterator;
 
 /** Taking elements off the ends of lists. A pop that chooses among keys, or waits, travels as a plain one. */
 final class ListPops {
@@ -91,7 +92,11 @@ final class ListPops {
     private static long takeAndReply(Call call, Bytes key, ListValue list, End end, long limit) {
         long count = Math.min(limit, list.size());
 
-        ListCommands.replyWith(call.reply(), list.from(end), count);
+        call.reply().array(count);
+        Iterator<Bytes> elements = list.from(end);
+        for (long i = 0; i < count; i++) {
+            call.reply().bulk(elements.next());
+        }
         list.drop(end, count);
         call.db().save(key, list, EventClass.LIST, Ends.popEvent(end));
         return count;

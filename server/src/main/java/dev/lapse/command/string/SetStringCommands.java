@@ -9,6 +9,7 @@ import dev.lapse.config.EventClass;
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.CommandTable;
 import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.Group;
 import dev.lapse.engine.table.KeySpec;
 import dev.lapse.engine.table.KeyUse;
@@ -31,6 +32,7 @@ public final class SetStringCommands {
                         -3,
                         "Sets a string, if a condition holds, with a deadline.",
                         SetStringCommands::set)
+                .with(Flag.BRIEF)
                 .keys(new KeySpec.Varying(1, SetStringCommands::useOfSet));
         family.writes("setnx key value", 3, "Sets a string if the key is absent.", SetStringCommands::setIfAbsent)
                 .fast()
@@ -40,12 +42,14 @@ public final class SetStringCommands {
                         4,
                         "Sets a string that lives for some seconds.",
                         call -> setFor(call, TimeForm.EX))
+                .with(Flag.BRIEF)
                 .key(OVERWRITE);
         family.writes(
                         "psetex key ms value",
                         4,
                         "Sets a string that lives for some milliseconds.",
                         call -> setFor(call, TimeForm.PX))
+                .with(Flag.BRIEF)
                 .key(OVERWRITE);
         family.writes("getset key value", 3, "Sets a string and returns the old one.", SetStringCommands::getAndSet)
                 .fast()

@@ -9,6 +9,7 @@ import dev.lapse.resp.ProtocolException;
 import dev.lapse.resp.Request;
 import dev.lapse.resp.RequestReader;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A run of pipelined requests, parsed together so that the cache misses of their lookups overlap. */
@@ -23,6 +24,8 @@ public final class Batch {
     private final int[] keyHashes = new int[MAX_REQUESTS];
     private final int[] elementHashes = new int[MAX_REQUESTS];
 
+    private int count;
+
     public Batch(CommandTable table) {
         this.table = table;
         Arrays.setAll(requests, index -> new Request());
@@ -30,7 +33,7 @@ public final class Batch {
 
     /** Parses the whole requests that come next and returns how many. A fault is thrown once those before it are read. */
     public int fill(RequestReader input, RequestReader.Limits limits, Database database) throws ProtocolException {
-        int count = 0;
+        count = 0;
         starts[0] = input.position();
         try {
             while (count < MAX_REQUESTS && input.next(requests[count], limits)) {
@@ -43,7 +46,7 @@ public final class Batch {
             }
         }
         if (count > 1) {
-            prefetch(count, database);
+            prefetch(database);
         }
         return count;
     }
@@ -56,6 +59,11 @@ public final class Batch {
     @Nullable
     Command command(int index) {
         return commands[index];
+    }
+
+    /** Whether the request after this one is for the same command. */
+    boolean isRepeatedAfter(int index) {
+        return index + 1 < count && Objects.equals(commands[index], commands[index + 1]);
     }
 
     /** Where this request starts in the input, which is also where the one before it ends. */
@@ -71,7 +79,7 @@ public final class Batch {
     }
 
     /** Requests in a row on one key need that key once, and the elements that they name in it. */
-    private void prefetch(int count, Database database) {
+    private void prefetch(Database database) {
         int keys = 0;
         boolean removes = false;
         for (int first = 0, end; first < count; first = end) {

@@ -2,7 +2,6 @@ package dev.lapse.engine.dispatch;
 
 import dev.lapse.bytes.NoRoomException;
 import dev.lapse.config.Config;
-import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.client.Client;
 import dev.lapse.engine.client.Transaction;
 import dev.lapse.engine.memory.MemoryBudget;
@@ -35,7 +34,7 @@ public final class CommandRunner {
     /** Pipelined commands share one reading of the wall clock, taken after they arrived, for at most this long. */
     private static final long SHARED_TIME_NANOS = 100_000;
 
-    private final Clock clock;
+    private final Stopwatch stopwatch;
     private final Keyspace keyspace;
     private final Journal journal;
     private final ChunkPool chunks;
@@ -45,14 +44,12 @@ public final class CommandRunner {
     private final Supplier<Call> newCall;
     private Call[] callStack = {};
     private CallObserver[] observers = {};
-    private boolean tracksLatency;
+
     private int depth;
     /** A write that finds nothing to change counts too: it may owe that to an earlier one. */
     private boolean unitWrites;
 
     private long timeReadNanos;
-    /** When the last command ended, which stands for when the next starts and saves a clock reading for each. */
-    private long lastNanos;
 
     public CommandRunner(
             Config config,
@@ -62,7 +59,7 @@ public final class CommandRunner {
             WholeUnits wholeUnits,
             Stats stats,
             Supplier<Call> newCall) {
-        this.clock = clock;
+        this.stopwatch = new Stopwatch(config, clock);
         this.keyspace = keyspace;
         this.journal = keyspace.journal();
         this.chunks = keyspace.memory().chunks();
@@ -71,7 +68,6 @@ public final class CommandRunner {
         this.serverStats = stats;
         this.newCall = newCall;
         chunks.guardWith(this::beforeUsing);
-        config.watch(ServerSettings.LATENCY_TRACKING, on -> tracksLatency = on);
     }
 
     public void observe(CallObserver observer) {
@@ -101,9 +97,8 @@ public final class CommandRunner {
         if (depth == 0) {
             keyspace.readTime();
         }
-        lastNanos = clock.nanos();
-        timeReadNanos = lastNanos;
-        return lastNanos;
+        timeReadNanos = stopwatch.read();
+        return timeReadNanos;
     }
 
     /**
@@ -111,7 +106,7 @@ public final class CommandRunner {
      * error, goes to the given client's {@link Client#reply()}.
      */
     public @Nullable String invoke(Client client, Command command, Request request) {
-        lastNanos = clock.nanos();
+        stopwatch.read();
         journal.keepWhole();
         String error = run(push(client, command, request, true));
         chunks.collect();
@@ -146,13 +141,14 @@ public final class CommandRunner {
     }
 
     void refreshTime() {
-        if (lastNanos - timeReadNanos > SHARED_TIME_NANOS) {
+        if (stopwatch.lastReading() - timeReadNanos > SHARED_TIME_NANOS) {
             readTime();
         }
     }
 
     /** Returns whether the command now waits for keys. If it did so before, {@code waiter} is its place in line. */
-    boolean runAsUnit(Client client, Command command, Request request, Blocking.@Nullable Waiter waiter) {
+    boolean runAsUnit(
+            Client client, Command command, Request request, Blocking.@Nullable Waiter waiter, boolean isRepeatedNext) {
         int mark = client.outbox().mark();
         unitWrites = false;
         boolean journaled = journal.areWanted();
@@ -161,6 +157,7 @@ public final class CommandRunner {
         journal.beginUnit();
         Call call = push(client, command, request, false);
         call.waiter = waiter;
+        call.isRepeatedNext = isRepeatedNext;
         if (command.has(Flag.COMPOUND) && connected && wholeUnits.begin(client, request)) {
             runWholeOrNot(call, mark);
         } else {
@@ -196,7 +193,7 @@ public final class CommandRunner {
     private @Nullable String run(Call call) {
         Actor outer = keyspace.actor();
         keyspace.actAs(actorOf(call.client, call.command));
-        long startNanos = lastNanos;
+        long startNanos = stopwatch.lastReading();
         try {
             if (CallObserver.hearsStartOf(call.command) && !call.isRetry()) {
                 for (CallObserver observer : observers) {
@@ -204,9 +201,13 @@ public final class CommandRunner {
                 }
             }
             String error = runHandler(call);
-            lastNanos = clock.nanos();
-            if (!call.awaitsKeys) {
-                record(call, error != null || call.failed, lastNanos - startNanos);
+            if (call.awaitsKeys || callStack[0].client.kind() == Client.Kind.LOG) {
+                stopwatch.read();
+            } else {
+                count(
+                        call,
+                        error != null || call.failed,
+                        stopwatch.time(call, startNanos, chunks.edits() - call.editsBefore));
             }
             return error;
         } finally {
@@ -285,6 +286,7 @@ public final class CommandRunner {
         call.gaveEffects = false;
         call.failed = false;
         call.waiter = null;
+        call.isRepeatedNext = false;
         call.awaitsKeys = false;
         call.secretWords = 0;
         return call;
@@ -301,17 +303,12 @@ public final class CommandRunner {
         return client.session().noTouch && !command.name().equals("touch") ? Actor.QUIET_READER : Actor.READER;
     }
 
-    private void record(Call call, boolean failed, long elapsedNanos) {
-        if (callStack[0].client.kind() == Client.Kind.LOG) {
-            return;
-        }
+    private void count(Call call, boolean failed, long elapsedNanos) {
         CommandStats stats = call.command.stats();
         stats.calls++;
-        stats.nanos += elapsedNanos;
+
         stats.failedCalls += failed ? 1 : 0;
-        if (tracksLatency) {
-            stats.recordLatency(elapsedNanos);
-        }
+
         serverStats.commands++;
         for (CallObserver observer : observers) {
             observer.completed(call, elapsedNanos);

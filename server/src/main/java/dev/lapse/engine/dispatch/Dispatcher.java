@@ -61,21 +61,21 @@ public final class Dispatcher implements Requests.Handler {
             runner.reject(client, command, ErrorReply.wrongArity(command.fullName()));
         } else {
             client.session().lastCommand = command;
-            queueOrRun(client, command, command.flagsFor(request), request);
+            queueOrRun(client, command, command.flagsFor(request), request, false);
         }
         client.reply().buffer().clear(Short.MAX_VALUE);
         return client.session().firstError;
     }
 
     @Override
-    public boolean dispatch(Client client, @Nullable Command command, Request request) {
+    public boolean dispatch(Client client, @Nullable Command command, Request request, boolean isRepeatedNext) {
         runner.refreshTime();
         int mark = client.outbox().mark();
         boolean wasReplica = client.kind() == Client.Kind.REPLICA;
         client.session().lastCommand = command;
         if (command == null) {
             runner.reject(client, null, commands.unknown(request));
-        } else if (!admitAndRun(client, command, request)) {
+        } else if (!admitAndRun(client, command, request, isRepeatedNext)) {
             return false;
         }
         Session session = client.session();
@@ -87,7 +87,7 @@ public final class Dispatcher implements Requests.Handler {
         return true;
     }
 
-    private boolean admitAndRun(Client client, Command command, Request request) {
+    private boolean admitAndRun(Client client, Command command, Request request, boolean isRepeatedNext) {
         Transaction transaction = client.transaction();
         boolean isExec = transaction != null && command.name().equals("exec");
         int flags = command.accepts(request.count()) ? command.flagsFor(request) : command.flags();
@@ -103,7 +103,7 @@ public final class Dispatcher implements Requests.Handler {
             return true;
         }
 
-        queueOrRun(client, command, flags, request);
+        queueOrRun(client, command, flags, request, isRepeatedNext);
         return true;
     }
 
@@ -117,14 +117,14 @@ public final class Dispatcher implements Requests.Handler {
                 "EXECABORT Transaction discarded because of: " + cause.text().replaceFirst("^ERR ", ""));
     }
 
-    private void queueOrRun(Client client, Command command, int flags, Request request) {
+    private void queueOrRun(Client client, Command command, int flags, Request request, boolean isRepeatedNext) {
         Transaction transaction = client.transaction();
         if (transaction != null && !Flag.NOT_QUEUED.isIn(flags)) {
             transaction.add(command, flags, request);
             client.reply().status("QUEUED");
             return;
         }
-        runner.runAsUnit(client, command, request, null);
+        runner.runAsUnit(client, command, request, null, isRepeatedNext);
         if (runner.currentClient() == null) {
             blocking.serveReady();
         }

@@ -51,7 +51,7 @@ public final class Command {
     }
 
     public Command fast() {
-        return with(Flag.FAST);
+        return with(Flag.FAST, Flag.BRIEF);
     }
 
     /** It may run while data is loading or stale, because it does not depend on the data. */

@@ -13,14 +13,17 @@ public final class CommandStats {
     public long rejectedCalls;
     public long failedCalls;
 
+    /** Brief calls whose time is yet to be shared out. */
+    public long untimedCalls;
+
     /** In nanoseconds. Null until a call is timed. */
     public @Nullable Histogram latency;
 
-    public void recordLatency(long elapsedNanos) {
+    public void recordLatency(long elapsedNanos, long count) {
         if (latency == null) {
             latency = new Histogram(LOWEST_NANOS, HIGHEST_NANOS, 2);
         }
-        latency.recordValue(Math.min(elapsedNanos, HIGHEST_NANOS));
+        latency.recordValueWithCount(Math.min(elapsedNanos, HIGHEST_NANOS), count);
     }
 
     public void reset() {
@@ -28,6 +31,7 @@ public final class CommandStats {
         nanos = 0;
         rejectedCalls = 0;
         failedCalls = 0;
+        untimedCalls = 0;
         latency = null;
     }
 }

@@ -33,6 +33,8 @@ public enum Flag {
     WHILE_SUBSCRIBED,
     /** It needs {@code enable-debug-command}. */
     DEBUG_ONLY,
+    /** Its work is in proportion to its request, its reply and its edits, however large the values are. */
+    BRIEF,
     /** It concerns the connection or this server, and not the data. */
     LOCAL;
 

@@ -129,6 +129,9 @@ public final class RowTree {
 
     /** Removes the ranks from {@code from} up to but without {@code to}, a leaf at a time, showing each row. */
     public void remove(int from, int to, Visitor leaving) {
+        if (from == 0 && to == 1 && tryToRemoveFirst(leaving)) {
+            return;
+        }
         for (int left = to - from; left > 0; ) {
             TreeNode top = edit(root, height);
             int removed = removeRun(top, height, from, left, leaving);
@@ -210,6 +213,24 @@ public final class RowTree {
         } else if (height == 0 && TreeNode.bytesFor(size + 1, columns) > chunks.capacity(root)) {
             chunks.resize(root, Math.min(NODE_BYTES, TreeNode.bytesFor(2 * size, columns)));
         }
+    }
+
+    /** A queue's usual pop, in one loop. It leaves to {@link #removeRun} a leaf that would have to be rebalanced. */
+    private boolean tryToRemoveFirst(Visitor leaving) {
+        if (read(firstLeaf, 0).used() <= minRows(0) + 1) {
+            return false;
+        }
+        TreeNode leaf = edit(firstLeaf, 0);
+        leaving.visit(leaf.get(0, 0), leaf.get(0, 1));
+        leaf.close(0, 1);
+        for (int level = height, id = root; level > 0; level--) {
+            TreeNode branch = edit(id, level);
+            branch.addToCount(0, -1);
+            branch.setKeys(0, leaf.get(0, 0), leaf.get(0, 1));
+            id = branch.child(0);
+        }
+        size--;
+        return true;
     }
 
     /** Removes up to {@code limit} rows from the rank to the end of its leaf, and returns how many. */

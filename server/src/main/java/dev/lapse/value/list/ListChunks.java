@@ -106,12 +106,17 @@ final class ListChunks {
 
     /** A copy of a chunk's elements. */
     ListRun read(int place) {
+        return read(place, false);
+    }
+
+    /** A borrowed one holds until the next is read. */
+    ListRun read(int place, boolean borrowed) {
         ByteBuffer page = chunks.page(chunkAt(place));
         int start = chunks.start(chunkAt(place));
         // The bytes before the first element only make room for the count.
         int from = start + page.getInt(start) - ListRun.FIRST;
-        ListRun run = new ListRun(
-                chunks.copyOut(page, from, ListRun.FIRST + bytesAt(place)).array());
+        int length = ListRun.FIRST + bytesAt(place);
+        ListRun run = new ListRun(borrowed ? chunks.lendOut(page, from, length) : chunks.copyOut(page, from, length));
         run.setSize(countAt(place));
         return run;
     }

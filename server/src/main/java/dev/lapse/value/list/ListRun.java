@@ -1,6 +1,7 @@
 package dev.lapse.value.list;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.Reply;
 import dev.lapse.value.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,14 +24,14 @@ final class ListRun {
     private int end;
 
     ListRun() {
-        this(new byte[FIRST]);
+        this(Bytes.wrap(new byte[FIRST]));
     }
 
-    /** Takes over an array that holds the {@link #bytes()} of a run. */
-    ListRun(byte[] packed) {
-        array = packed;
-        view = viewOf(packed);
-        end = packed.length;
+    /** Takes over an array that starts with the {@link #bytes()} of a run. */
+    ListRun(Bytes packed) {
+        array = packed.array();
+        view = viewOf(array);
+        end = packed.length();
     }
 
     static int encodedBytes(int length) {
@@ -102,6 +103,17 @@ final class ListRun {
                 : Bytes.wrap(array, position + LONG_LENGTH_BYTES, view.getInt(position + 1));
     }
 
+    /** Replies with so many elements from a position on, or with the rest if they are fewer. Returns how many. */
+    int replyWith(int from, long most, Reply reply) {
+        int count = 0;
+        for (int position = from; count < most && position < end; count++) {
+            Bytes element = get(position);
+            reply.bulk(element);
+            position += encodedBytes(element.length());
+        }
+        return count;
+    }
+
     /** Puts the element, which must not look into this run, before the one at the position. */
     void insert(int position, Bytes element) {
         int bytes = encodedBytes(element.length());
@@ -131,7 +143,7 @@ final class ListRun {
     }
 
     ListRun copy() {
-        return new ListRun(Arrays.copyOf(array, end));
+        return new ListRun(bytes().copy());
     }
 
     private static ByteBuffer viewOf(byte[] array) {

@@ -1,6 +1,7 @@
 package dev.lapse.value.list;
 
 import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.Reply;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.store.Chunks;
 import dev.lapse.value.Value;
@@ -45,7 +46,7 @@ public final class ListValue implements Value {
 
     /** Takes the array over. */
     public static ListValue unpack(ChunkPool pool, byte[] packed) {
-        return new ListValue(pool, new ListRun(packed));
+        return new ListValue(pool, new ListRun(Bytes.wrap(packed)));
     }
 
     public long size() {
@@ -99,6 +100,18 @@ public final class ListValue implements Value {
     /** The elements from an index rightwards. The index is reached from the nearer end. */
     public Iterator<Bytes> from(long index) {
         return index < size() ? new Rightwards(locate(index)) : Collections.emptyIterator();
+    }
+
+    /** Replies with an array of the elements from an index on. There must be so many. */
+    public void replyWith(long index, long count, Reply reply) {
+        reply.array(count);
+        if (count > 0) {
+            Spot start = locate(index, true);
+            long left = count - start.run.replyWith(start.position, count, reply);
+            for (int place = start.place + 1; left > 0; place++) {
+                left -= read(place, true).replyWith(ListRun.FIRST, left, reply);
+            }
+        }
     }
 
     public Walk walk() {
@@ -264,8 +277,12 @@ public final class ListValue implements Value {
     }
 
     private ListRun read(int place) {
+        return read(place, false);
+    }
+
+    private ListRun read(int place, boolean borrowed) {
         ListChunks chunked = chunked();
-        return chunked == null ? small : chunked.read(place);
+        return chunked == null ? small : chunked.read(place, borrowed);
     }
 
     private void write(int place, ListRun run) {
@@ -280,6 +297,10 @@ public final class ListValue implements Value {
     private record Spot(int place, ListRun run, int position) {}
 
     private Spot locate(long index) {
+        return locate(index, false);
+    }
+
+    private Spot locate(long index, boolean borrowed) {
         ListChunks chunked = chunked();
         int place = 0;
         long first = 0;
@@ -292,7 +313,7 @@ public final class ListValue implements Value {
                 first += chunked.countAt(place++);
             }
         }
-        ListRun run = read(place);
+        ListRun run = read(place, borrowed);
         return new Spot(place, run, run.positionOf((int) (index - first)));
     }
 

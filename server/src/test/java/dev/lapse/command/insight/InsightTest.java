@@ -1,8 +1,10 @@
 package dev.lapse.command.insight;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.engine.table.Group;
+import dev.lapse.engine.table.KeyUse;
 import dev.lapse.testing.NodeTest;
 import dev.lapse.testing.TestClient;
 import java.util.List;
@@ -10,6 +12,8 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class InsightTest extends NodeTest {
     @BeforeEach
@@ -29,6 +33,30 @@ class InsightTest extends NodeTest {
                 .isEqualTo(List.of(25_000L, List.of("DAWDLE", "x".repeat(128) + "... (2 more bytes)")));
         client.expect("LATENCY LATEST", List.of(List.of("command", NOW / 1000, 25, 25)));
         assertThat(client.info().get("cmdstat_dawdle")).startsWith("calls=1,usec=25000,");
+    }
+
+    /** Brief calls in a row share a reading of the clock. This command takes a microsecond for each byte of its reply. */
+    @ParameterizedTest
+    @CsvSource({"10000, 1", "5, 5"})
+    void theSlowCallInAPipelineIsNamedAndEveryCallIsTimed(int thresholdMicros, int logged) {
+        node.engine()
+                .commands()
+                .family(Group.STRING)
+                .reads("spell key length", 3, "Is slow.", call -> {
+                    node.clock().advanceNanos(1000 * call.integer(2));
+                    call.reply().bulk("x".repeat((int) call.integer(2)));
+                })
+                .fast()
+                .key(KeyUse.READ);
+        client.run("CONFIG SET slowlog-log-slower-than " + thresholdMicros);
+
+        client.sendRaw("SPELL a 10\r\nSPELL b 10\r\nSPELL c 20000\r\nSPELL d 10\r\nSPELL e 10\r\n".getBytes(UTF_8));
+
+        assertThat(client.replies()).hasSize(5);
+        client.expect("SLOWLOG LEN", logged);
+        assertThat(client.call("SLOWLOG GET").toString()).contains("[SPELL, c, 20000]");
+        assertThat(client.info().get("cmdstat_spell")).startsWith("calls=5,usec=20040,");
+        assertThat(client.call("LATENCY HISTOGRAM spell").toString()).contains("calls, 5");
     }
 
     @Test
