@@ -56,7 +56,11 @@
         <include>*.md</include>
         <include>LICENSE*</include>
         <include>docs/**</include>
+        <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 </assembly>
