@@ -2,6 +2,7 @@ package dev.lapse.cli.migrate;
 
 import dev.lapse.cli.remote.Info;
 import dev.lapse.cli.remote.Room;
+import dev.lapse.cli.text.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -78,12 +79,14 @@ record Checks(Facts from, Facts to, Options options, Plan plan) {
         if (target.isReplica() && target.sharesHistoryWith(source)) {
             faithfulness(to.name(), target, plan);
         } else if (options.replace) {
-            plan.note("The sync discards the %,d keys of %s.", target.storedKeys(), to.name());
+            plan.note("The sync discards the %s of %s.", Text.count(target.storedKeys(), "key", "keys"), to.name());
         } else if (target.storedKeys() > 0 || target.number("number_of_libraries") > 0) {
             plan.problem(
-                    "%s holds %,d keys and %,d function libraries of its own, which the sync would discard. Check the"
+                    "%s holds %s and %s of its own, which the sync would discard. Check the"
                             + " order of FROM and TO, or allow it with --replace.",
-                    to.name(), target.storedKeys(), target.number("number_of_libraries"));
+                    to.name(),
+                    Text.count(target.storedKeys(), "key", "keys"),
+                    Text.count(target.number("number_of_libraries"), "function library", "function libraries"));
         } else if (target.isReplica() && target.isLinkUp()) {
             plan.problem("%s follows another primary. Allow its reuse with --replace.", to.name());
         }

@@ -103,8 +103,11 @@ record Preparation(
 
     private static String describe(Server server, Info info) {
         return Text.format(
-                "%s, %s, a %s with %,d keys",
-                server, info.product(), info.isReplica() ? "replica" : "primary", info.keyspaceTotal("keys"));
+                "%s, %s, a %s with %s",
+                server,
+                info.product(),
+                info.isReplica() ? "replica" : "primary",
+                Text.count(info.keyspaceTotal("keys"), "key", "keys"));
     }
 
     private void outline(Plan plan) {

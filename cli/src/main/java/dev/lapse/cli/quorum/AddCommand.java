@@ -126,7 +126,8 @@ final class AddCommand extends Subcommand {
         return stored < 0
                 ? "Waiting for the first entries, or for a snapshot to arrive whole"
                 : Text.format(
-                        "%,d entries of the log on its disk, and %s of data in its memory",
-                        stored + 1, Text.size(newcomer.info().dataBytes()));
+                        "%s of the log on its disk, and %s of data in its memory",
+                        Text.count(stored + 1, "entry", "entries"),
+                        Text.size(newcomer.info().dataBytes()));
     }
 }

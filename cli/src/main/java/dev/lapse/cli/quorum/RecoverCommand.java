@@ -44,8 +44,8 @@ final class RecoverCommand extends Subcommand {
         MemberAddress member = result.member();
         Console console = new Console(out);
         console.say(Text.format(
-                "%s is now a quorum of one, %s, with the %,d entries that its log had.",
-                dir, member.name(), result.lastIndex() + 1));
+                "%s is now a quorum of one, %s, with the %s that its log had.",
+                dir, member.name(), Text.count(result.lastIndex() + 1, "entry", "entries")));
         out.println();
         console.say(
                 "Writes that only the other members had are lost, even acknowledged ones. A lock that is held may look free,"

@@ -16,6 +16,10 @@ public final class Text {
         return format("%,d", number);
     }
 
+    public static String count(long number, String one, String many) {
+        return count(number) + " " + (number == 1 ? one : many);
+    }
+
     public static String size(long bytes) {
         if (bytes < 1024) {
             return bytes + " B";
