@@ -43,6 +43,11 @@ public final class Arguments extends Activation {
         pinned = value;
     }
 
+    /** Says that whatever the function has allocated so far is garbage, unless a walk can find it. */
+    public void dropTemporaries() {
+        allocatedBefore = machine.heap().allocatedBytes();
+    }
+
     public int count() {
         return count;
     }
@@ -119,7 +124,7 @@ public final class Arguments extends Activation {
         Origin origin = caller instanceof Frame frame && frame.running().isCall()
                 ? frame.running().origin(0)
                 : null;
-        String name = origin == null ? "?" : origin.name().toString();
+        String name = origin == null ? "?" : origin.name().excerpt();
         boolean method = origin != null && origin.kind().equals(Origin.METHOD);
         if (method && position == 1) {
             return new LuaError("calling '" + name + "' on bad self (" + problem + ")");

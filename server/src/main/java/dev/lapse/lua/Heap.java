@@ -20,6 +20,7 @@ public final class Heap {
 
     private static final int STEPS_BETWEEN_POLLS = 1024;
     private static final int BYTES_PER_STEP = 1024;
+    private static final int COPIES_OF_TEXT = 8;
     private static final long TOLERATED_GARBAGE_BYTES = 1 << 20;
     private static final long CLAIM_STEP_BYTES = 256 * 1024;
 
@@ -60,7 +61,8 @@ public final class Heap {
         work(text.length() / BYTES_PER_STEP);
     }
 
-    void work(long steps) {
+    /** Counts so many units at once. */
+    public void work(long steps) {
         stepsUntilPoll -= steps;
         if (stepsUntilPoll <= 0) {
             poll();
@@ -87,14 +89,26 @@ public final class Heap {
         }
     }
 
+    /** For text that goes through Java's strings or several buffers, as an error or a line of the log does. */
+    public void reserveCopies(long textBytes) {
+        reserve(COPIES_OF_TEXT * textBytes);
+    }
+
+    /** For memory that is certainly garbage, which otherwise counts until the running built-in function returns. */
+    void free(long bytes) {
+        allocatedBytes -= bytes;
+    }
+
     private void makeRoom(long bytes) {
         poll();
-        if (bytes > Math.min(limitBytes, 2 * walkedBytes + TOLERATED_GARBAGE_BYTES) - usedBytes() || !claim(bytes)) {
+        if (bytes > Math.min(limitBytes, 2 * (walkedBytes + scratchBytes) + TOLERATED_GARBAGE_BYTES) - usedBytes()
+                || !claim(bytes)) {
             collect();
             if (bytes > limitBytes - usedBytes()) {
                 throw new Halt("ERR Script exceeded the Lua memory limit of " + limitBytes + " bytes");
             }
-            if (!claim(bytes)) {
+            // A full server grants no more, but what was claimed before may do.
+            if (!claim(bytes) && bytes > claimedBytes - usedBytes()) {
                 throw new Halt(OUT_OF_MEMORY);
             }
         }
@@ -110,8 +124,9 @@ public final class Heap {
     /** Finds out what is in use, and clears weak tables of the rest. */
     public void collect() {
         HeapWalk walk = new HeapWalk(++walks);
-        walkedBytes = roots.applyAsLong(walk) + walk.finish() + scratchBytes;
+        walkedBytes = roots.applyAsLong(walk) + walk.finish();
         freedBytes = allocatedBytes - walkedBytes;
+        settledBytes = Math.min(settledBytes, walkedBytes);
         // A walk takes so long that a script which asks for many must be stoppable after each.
         stepsUntilPoll = 0;
     }
@@ -119,21 +134,31 @@ public final class Heap {
     /** Between scripts: gives back what a large one had claimed. */
     void settle() {
         if (claimedBytes > 2 * (settledBytes + TOLERATED_GARBAGE_BYTES)) {
-            collect();
-            settledBytes = usedBytes();
-            claim(0);
+            trim();
         }
     }
 
-    /** Counts a {@link TextBuilder}'s memory, which no walk finds, as it grows or goes. */
+    /** Between scripts: gives back all that is not in use. */
+    public void trim() {
+        collect();
+        settledBytes = usedBytes();
+        claim(0);
+    }
+
+    /** Counts a {@link TextBuilder}'s memory, which no walk finds, as it grows. */
     void holdScratch(long moreBytes) {
-        allocate(moreBytes);
+        reserve(moreBytes);
         scratchBytes += moreBytes;
+    }
+
+    /** It cannot halt, since a script that was halted comes by here. */
+    void releaseScratch(long bytes) {
+        scratchBytes -= bytes;
     }
 
     /** With the garbage that no walk has found yet. */
     public long usedBytes() {
-        return allocatedBytes - freedBytes;
+        return allocatedBytes - freedBytes + scratchBytes;
     }
 
     long allocatedBytes() {

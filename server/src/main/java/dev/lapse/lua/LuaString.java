@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Bytes that never change. As a Java string it has a letter for each byte, so that any bytes can be in a message. */
 public final class LuaString extends Collectable {
+    /** How much of a script's text a message quotes. */
+    public static final int MAX_EXCERPT_BYTES = 1024;
+
     static final int OVERHEAD_BYTES = 44;
 
     final byte[] array;
@@ -38,6 +41,11 @@ public final class LuaString extends Collectable {
 
     public Bytes slice(int from, int to) {
         return Bytes.wrap(array, from, to - from);
+    }
+
+    /** Its start, for a name or a message, since no copy in a Java string is counted. */
+    public String excerpt() {
+        return new String(array, 0, Math.min(array.length, MAX_EXCERPT_BYTES), ISO_8859_1);
     }
 
     /** The hash of Redis's Lua. It decides the order of a table's fields, which shows in {@code cjson.encode}. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class LuaTable extends Collectable {
     private static final int OVERHEAD_BYTES = 56;
     private static final int MAX_ARRAY_BITS = 26;
+    private static final int LONG_KEY_BYTES = 1024;
     private static final LuaString MODE = LuaString.of("__mode");
 
     private final Heap heap;
@@ -39,8 +40,19 @@ public final class LuaTable extends Collectable {
         return place >= 0 ? array[place] : field(key);
     }
 
+    private int slotOf(Object key) {
+        if (isLongText(key)) {
+            heap.scan((LuaString) key);
+        }
+        return fields.find(key);
+    }
+
+    private static boolean isLongText(Object key) {
+        return key instanceof LuaString text && text.length() > LONG_KEY_BYTES;
+    }
+
     private Object field(Object key) {
-        int slot = fields.find(key);
+        int slot = slotOf(key);
         return slot == Fields.ABSENT ? NIL : fields.value(slot);
     }
 
@@ -60,6 +72,16 @@ public final class LuaTable extends Collectable {
             array[index - 1] = value;
         } else {
             set((Object) (double) index, value);
+        }
+    }
+
+    /** For a value that only changes its place in this table, and so takes no more memory. */
+    public void setAgain(int index, Object value) {
+        if (index > 0 && index <= array.length) {
+            requireWritable();
+            array[index - 1] = value;
+        } else {
+            set(index, value);
         }
     }
 
@@ -91,7 +113,7 @@ public final class LuaTable extends Collectable {
             array[place] = value;
             return true;
         }
-        int slot = fields.find(key);
+        int slot = slotOf(key);
         if (slot == Fields.ABSENT) {
             admit(key);
             return fields.add(key, value);
@@ -158,7 +180,7 @@ public final class LuaTable extends Collectable {
         if (place >= 0 || isNil(key)) {
             return place;
         }
-        int slot = fields.find(key);
+        int slot = slotOf(key);
         if (slot == Fields.ABSENT) {
             throw LuaError.inPlace("invalid key to 'next'");
         }
@@ -232,7 +254,7 @@ public final class LuaTable extends Collectable {
                 keysInArray = below;
             }
         }
-        heap.work(array.length / Long.SIZE);
+        heap.work(array.length / Long.SIZE + fields.slots());
         resize(elements, keys - keysInArray);
     }
 
@@ -251,8 +273,10 @@ public final class LuaTable extends Collectable {
             heap.allocate((long) Heap.REFERENCE_BYTES * elements);
             array = Arrays.copyOf(oldArray, elements);
             Arrays.fill(array, Math.min(oldArray.length, elements), elements, NIL);
+            heap.free((long) Heap.REFERENCE_BYTES * oldArray.length);
         }
         fields = newFields;
+        heap.free(Fields.bytesOf(oldFields.slots()));
         for (int place = elements; place < oldArray.length; place++) {
             move(place + 1.0, oldArray[place]);
         }
@@ -276,19 +300,29 @@ public final class LuaTable extends Collectable {
     @Override
     long visit(HeapWalk walk) {
         walk.reach(metatable);
-        String mode = metatable != null && metatable.get(MODE) instanceof LuaString text ? text.toString() : "";
+        String mode = metatable != null && metatable.get(MODE) instanceof LuaString text ? text.excerpt() : "";
         boolean weakKeys = mode.indexOf('k') >= 0;
         boolean weakValues = mode.indexOf('v') >= 0;
         for (int place = 0; place < array.length + fields.slots(); place++) {
             reach(walk, valueAt(place), weakValues);
         }
+        boolean mayLoseKeys = false;
         for (int slot = 0; slot < fields.slots(); slot++) {
-            reach(walk, fields.key(slot), weakKeys);
+            if (isNil(fields.value(slot)) && isWorthLosing(fields.key(slot))) {
+                mayLoseKeys = true;
+            } else {
+                reach(walk, fields.key(slot), weakKeys);
+            }
         }
-        if (weakKeys || weakValues) {
+        if (weakKeys || weakValues || mayLoseKeys) {
             walk.sweepLater(this);
         }
         return OVERHEAD_BYTES + (long) Heap.REFERENCE_BYTES * array.length + Fields.bytesOf(fields.slots());
+    }
+
+    /** Of the key of a removed field. A short string stays, so that a traversal can go on from any copy of it. */
+    private static boolean isWorthLosing(Object key) {
+        return key instanceof LuaString ? isLongText(key) : key instanceof Collectable;
     }
 
     private static void reach(HeapWalk walk, Object value, boolean weakly) {

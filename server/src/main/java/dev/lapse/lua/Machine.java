@@ -68,7 +68,7 @@ public final class Machine {
         walk.reach(globals);
         walk.reach(running);
         walk.reach(top);
-        return top instanceof Arguments call ? heap.allocatedBytes() - call.allocatedBefore : 0;
+        return top instanceof Arguments call ? Math.max(0, heap.allocatedBytes() - call.allocatedBefore) : 0;
     }
 
     /**
@@ -150,7 +150,7 @@ public final class Machine {
         top = call;
         nesting = itsNesting;
         if (call instanceof Arguments builtin) {
-            builtin.allocatedBefore = heap.allocatedBytes();
+            builtin.dropTemporaries();
         }
     }
 

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes numbers as C does. Java's own formats round twice, and keep zeros that C drops. */
 public final class NumberText {
+    /** A longer word is no number. Reading one takes several copies of it. */
+    public static final int MAX_NUMERAL_BYTES = 64 * 1024;
+
     private static final int USUAL_DIGITS = 14;
     private static final double LEAST_WITH_EXPONENT = 1e14;
 
@@ -21,11 +24,11 @@ public final class NumberText {
             return (double) whole;
         }
         Bytes word = trim(text);
-        if (word.isEmpty() || "0123456789+-.iInN".indexOf(word.at(0)) < 0) {
+        if (word.isEmpty() || word.length() > MAX_NUMERAL_BYTES || "0123456789+-.iInN".indexOf(word.at(0)) < 0) {
             return null;
         }
         double value = Numbers.parseDoubleLeniently(word);
-        return !Double.isNaN(value) || word.is("NAN") || word.is("-NAN") ? (Double) value : null;
+        return !Double.isNaN(value) || word.is("NAN") || word.is("-NAN") || word.is("+NAN") ? (Double) value : null;
     }
 
     /** As C's {@code strtoul}: a minus wraps around, and too many digits give the highest number. */

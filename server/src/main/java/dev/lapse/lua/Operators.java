@@ -280,6 +280,8 @@ public final class Operators {
         Origin origin = machine.top() instanceof Frame frame ? frame.running().origin(operand) : null;
         String described = "a " + Values.typeName(value) + " value";
         return LuaError.inPlace("attempt to " + action + " "
-                + (origin == null ? described : origin.kind() + " '" + origin.name() + "' (" + described + ")"));
+                + (origin == null
+                        ? described
+                        : origin.kind() + " '" + origin.name().excerpt() + "' (" + described + ")"));
     }
 }

@@ -12,6 +12,8 @@ public final class TextBuilder implements AutoCloseable {
     public TextBuilder(Heap heap) {
         this.heap = heap;
         buffer.checkGrowthWith(capacity -> {
+            // The old array lasts until it has been copied.
+            heap.reserve(capacity);
             heap.holdScratch((long) capacity - heldBytes);
             heldBytes = capacity;
         });
@@ -32,6 +34,6 @@ public final class TextBuilder implements AutoCloseable {
 
     @Override
     public void close() {
-        heap.holdScratch(-heldBytes);
+        heap.releaseScratch(heldBytes);
     }
 }

@@ -46,6 +46,12 @@ final class LazyInterpreter {
         return interpreter == null ? 0 : interpreter.usedBytes();
     }
 
+    void trim() {
+        if (interpreter != null) {
+            interpreter.trim();
+        }
+    }
+
     /** Frees the interpreter and everything in it. The next {@link #get} makes a new one. */
     void discard() {
         if (interpreter != null) {

@@ -75,10 +75,14 @@ final class Libraries implements FunctionLibraries {
             requireUniqueFunctions(added.values(), displaced);
         } catch (ErrorReply refused) {
             added.values().forEach(this::release);
+            interpreter.trim();
             throw refused;
         }
-        displaced.forEach(library -> delete(library.name()));
+        displaced.forEach(library -> unlink(library.name()));
         added.values().forEach(this::link);
+        if (!displaced.isEmpty()) {
+            interpreter.trim();
+        }
     }
 
     private Library load(String name, Bytes source, Supplier<Supplier<@Nullable String>> timers) {
@@ -112,6 +116,11 @@ final class Libraries implements FunctionLibraries {
     }
 
     void delete(String name) {
+        unlink(name);
+        interpreter.trim();
+    }
+
+    private void unlink(String name) {
         Library library = libraries.remove(name);
         if (library == null) {
             throw new ErrorReply("ERR Library not found");

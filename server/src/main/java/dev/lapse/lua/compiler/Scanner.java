@@ -35,6 +35,7 @@ final class Scanner {
         this.heap = heap;
         this.chunk = chunk;
         this.source = source;
+        text.checkGrowthWith(heap::reserve);
     }
 
     Token next() {
@@ -74,7 +75,8 @@ final class Scanner {
     }
 
     String spelling(int from, int to) {
-        return new String(source.array(), source.offset() + from, to - from, ISO_8859_1);
+        return new String(
+                source.array(), source.offset() + from, Math.min(to - from, LuaString.MAX_EXCERPT_BYTES), ISO_8859_1);
     }
 
     LuaError error(String message, int itsLine) {

@@ -6,6 +6,7 @@ import dev.lapse.lua.Op;
 import dev.lapse.lua.Prototype;
 import dev.lapse.lua.compiler.Operand.Constant;
 import dev.lapse.lua.compiler.Operand.Field;
+import dev.lapse.lua.compiler.Operand.Local;
 import dev.lapse.lua.compiler.Operand.Ready;
 import dev.lapse.lua.compiler.Operand.Register;
 import dev.lapse.lua.compiler.Operand.Several;
@@ -285,10 +286,13 @@ final class Statements {
         }
         List<Variable> targets = new ArrayList<>();
         while (lexer.isAt(",")) {
-            targets.add(safeFromLaterTargets(variable(target)));
+            targets.add(variable(target));
             lexer.descend();
             lexer.take();
             target = expressions.suffixed();
+            if (target instanceof Local local) {
+                targets.replaceAll(earlier -> safeFrom(local, earlier));
+            }
         }
         targets.forEach(earlier -> lexer.ascend());
         targets.add(variable(target));
@@ -317,11 +321,16 @@ final class Statements {
     }
 
     /** In {@code t[i], i = a, b} the field is that of the old {@code i}. */
-    private Variable safeFromLaterTargets(Variable target) {
-        if (target instanceof Field field) {
+    private Variable safeFrom(Local assigned, Variable earlier) {
+        if (earlier instanceof Field field) {
             return new Field(
-                    code.push(field.table()), field.key() instanceof Register key ? code.push(key) : field.key());
+                    safeFrom(assigned, field.table()),
+                    field.key() instanceof Register key ? safeFrom(assigned, key) : field.key());
         }
-        return target;
+        return earlier;
+    }
+
+    private Register safeFrom(Local assigned, Register used) {
+        return used.index() == assigned.register() ? code.push(used) : used;
     }
 }

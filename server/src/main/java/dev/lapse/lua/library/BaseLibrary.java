@@ -24,6 +24,7 @@ import java.util.Objects;
 final class BaseLibrary {
     private static final LuaString ERR = LuaString.of("err");
     private static final double BYTES_PER_KIB = 1024;
+    private static final int MAX_HANDLER_CALLS = 200;
 
     private BaseLibrary() {}
 
@@ -40,7 +41,7 @@ final class BaseLibrary {
         globals.define("type", arguments -> arguments.heap().string(Values.typeName(arguments.any(1))));
         globals.define("tostring", arguments -> toText(arguments.machine(), arguments.any(1)));
         globals.define("tonumber", BaseLibrary::toNumber);
-        globals.define("rawequal", arguments -> Values.rawEquals(arguments.any(1), arguments.any(2)));
+        globals.define("rawequal", BaseLibrary::rawEqual);
         globals.define("rawget", arguments -> arguments.table(1).get(arguments.any(2)));
         globals.define("rawset", arguments -> {
             arguments.table(1).set(arguments.any(2), arguments.any(3));
@@ -72,6 +73,13 @@ final class BaseLibrary {
         int index = (int) arguments.integer(2) + 1;
         Object element = arguments.table(1).get(index);
         return isNil(element) ? Values.NONE : several((double) index, element);
+    }
+
+    private static Object rawEqual(Arguments arguments) {
+        if (arguments.any(1) instanceof LuaString text) {
+            arguments.heap().scan(text);
+        }
+        return Values.rawEquals(arguments.get(1), arguments.any(2));
     }
 
     private static Object select(Arguments arguments) {
@@ -158,8 +166,8 @@ final class BaseLibrary {
         Object outcome = arguments.machine().tryToCall(arguments.any(1), arguments.rest(2));
         if (outcome instanceof Machine.Failure failure
                 && failure.error() instanceof LuaTable error
-                && error.get(ERR) instanceof LuaString text) {
-            return several(false, text);
+                && Values.isText(error.get(ERR))) {
+            return several(false, error.get(ERR));
         }
         return withStatus(outcome);
     }
@@ -167,19 +175,23 @@ final class BaseLibrary {
     private static Object handledCall(Arguments arguments) {
         Object handler = arguments.any(2);
         Object outcome = arguments.machine().tryToCall(arguments.get(1));
-        if (outcome instanceof Machine.Failure failure) {
-            Object handled = arguments.machine().tryToCall(handler, failure.error());
-            return several(
-                    false,
-                    handled instanceof Machine.Failure
-                            ? arguments.heap().string("error in error handling")
-                            : Values.first(handled));
+        if (!(outcome instanceof Machine.Failure)) {
+            return withStatus(outcome);
         }
-        return withStatus(outcome);
+        // The handler also gets its own errors.
+        for (int calls = 0; calls < MAX_HANDLER_CALLS && outcome instanceof Machine.Failure failure; calls++) {
+            outcome = arguments.machine().tryToCall(handler, failure.error());
+        }
+        return several(
+                false,
+                outcome instanceof Machine.Failure
+                        ? arguments.heap().string("error in error handling")
+                        : Values.first(outcome));
     }
 
     private static Object compile(Arguments arguments, LuaString source, LuaString usualName) {
         LuaString name = arguments.has(2) ? arguments.string(2) : usualName;
+        arguments.heap().scan(source);
         try {
             return Compiler.compile(arguments.heap(), source.bytes(), name);
         } catch (LuaError refusal) {
@@ -209,7 +221,7 @@ final class BaseLibrary {
 
     /** The memory limit depends on the collector's pace, so a script may ask for a change but does not get it. */
     private static Object collectGarbage(Arguments arguments) {
-        String option = arguments.has(1) ? arguments.string(1).toString() : "collect";
+        String option = arguments.has(1) ? arguments.string(1).excerpt() : "collect";
         return switch (option) {
             case "count" -> (double) arguments.heap().usedBytes() / BYTES_PER_KIB;
             case "stop", "restart" -> 0.0;

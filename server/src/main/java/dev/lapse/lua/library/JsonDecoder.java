@@ -10,12 +10,14 @@ import dev.lapse.lua.Heap;
 import dev.lapse.lua.LuaError;
 import dev.lapse.lua.LuaString;
 import dev.lapse.lua.LuaTable;
+import dev.lapse.lua.NumberText;
 import dev.lapse.lua.Values;
 import dev.lapse.lua.library.JsonLibrary.Setting;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One call of {@code cjson.decode}, with its leniency about numbers and its error texts, which scripts test for. */
 final class JsonDecoder {
@@ -31,17 +33,27 @@ final class JsonDecoder {
             Pattern.CASE_INSENSITIVE);
     private static final Pattern NOT_JSON = Pattern.compile("\\+|-?(0[x\\d]|inf|nan)", Pattern.CASE_INSENSITIVE);
     private static final int UNICODE_ESCAPE_BYTES = 6;
+    private static final int LONG_JSON_BYTES = 4096;
+    private static final int RECENT_KEYS = 256;
 
     private final Heap heap;
     private final JsonLibrary settings;
     private final Bytes json;
     private final Buffer text = new Buffer();
+
+    /** The objects of a long document mostly have the same keys, which would take more memory than their values. */
+    private final @Nullable LuaString[] recentKeys;
+
     private int position;
 
     JsonDecoder(Arguments arguments, JsonLibrary settings) {
         this.settings = settings;
         heap = arguments.heap();
-        json = arguments.string(1).bytes();
+        LuaString source = arguments.string(1);
+        heap.scan(source);
+        json = source.bytes();
+        text.checkGrowthWith(heap::reserve);
+        recentKeys = new LuaString[json.length() < LONG_JSON_BYTES ? 0 : RECENT_KEYS];
     }
 
     Object decode() {
@@ -124,12 +136,26 @@ final class JsonDecoder {
             if (peek() != '"') {
                 throw unexpected("object key string");
             }
-            LuaString key = string("object key string");
+            LuaString key = key();
             expect(':', "colon");
             table.set(key, value(depth));
         } while (skip(','));
         expect('}', "comma or object end");
         return table;
+    }
+
+    private LuaString key() {
+        Bytes name = string("object key string");
+        if (recentKeys.length == 0) {
+            return heap.string(name);
+        }
+        int slot = name.hashCode() & (RECENT_KEYS - 1);
+        LuaString key = recentKeys[slot];
+        if (key == null || !key.bytes().equals(name)) {
+            key = heap.string(name);
+            recentKeys[slot] = key;
+        }
+        return key;
     }
 
     private LuaTable elements(LuaTable table, int depth) {
@@ -146,7 +172,7 @@ final class JsonDecoder {
 
     private Object scalar(String expected) {
         if (at(position) == '"') {
-            return string(expected);
+            return heap.string(string(expected));
         }
         if (skipWord("true")) {
             return true;
@@ -177,6 +203,9 @@ final class JsonDecoder {
             position = end;
             return (double) whole;
         }
+        if (end - position > NumberText.MAX_NUMERAL_BYTES) {
+            throw found(expected, "invalid number", position);
+        }
         String word = new String(json.array(), json.offset() + position, end - position, ISO_8859_1);
         boolean numeric = at(position) == '-' || Character.isDigit(at(position));
         boolean notJson = NOT_JSON.matcher(word).lookingAt();
@@ -194,7 +223,8 @@ final class JsonDecoder {
                 : Double.parseDouble(number.group() + (number.group(3) != null ? "p0" : ""));
     }
 
-    private LuaString string(String expected) {
+    /** Its bytes last until the next string is read. */
+    private Bytes string(String expected) {
         text.truncate(0);
         for (position++; at(position) != '"'; ) {
             if (at(position) == 0) {
@@ -213,7 +243,7 @@ final class JsonDecoder {
             }
         }
         position++;
-        return heap.string(text.view());
+        return text.view();
     }
 
     private void unicodeEscape(String expected) {

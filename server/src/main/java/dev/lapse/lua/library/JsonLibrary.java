@@ -117,7 +117,7 @@ final class JsonLibrary {
             if (arguments.get(position) instanceof Boolean on) {
                 changed.put(setting, on ? 1 : 0);
             } else if (arguments.has(position)) {
-                String name = arguments.string(position).toString();
+                String name = arguments.string(position).excerpt();
                 if (!names.contains(name)) {
                     throw arguments.bad(position, "invalid option '" + name + "'");
                 }

@@ -101,6 +101,7 @@ final class PatternLibrary {
                 if (end != FAILED) {
                     out.buffer().put(text.slice(copied, start));
                     new Match(matcher, text, start, end).replace(arguments.machine(), replacement, out);
+                    arguments.dropTemporaries();
                     copied = end;
                     count++;
                 }

@@ -248,6 +248,7 @@ final class PatternMatcher {
         }
         int at = item + (patternAt(item + 1) == '^' ? 2 : 1);
         do {
+            heap.step();
             if (patternAt(at) == 0) {
                 throw new LuaError("malformed pattern (missing ']')");
             }

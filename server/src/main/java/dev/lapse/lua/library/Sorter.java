@@ -87,7 +87,7 @@ record Sorter(Arguments arguments, LuaTable table, Object order) {
 
     private void swap(int one, int other) {
         Object first = table.get(one);
-        table.set(one, table.get(other));
-        table.set(other, first);
+        table.setAgain(one, table.get(other));
+        table.setAgain(other, first);
     }
 }

@@ -28,7 +28,9 @@ final class StructLibrary {
     private StructLibrary(Arguments arguments) {
         this.arguments = arguments;
 
-        format = arguments.string(1).bytes();
+        LuaString text = arguments.string(1);
+        arguments.heap().scan(text);
+        format = text.bytes();
     }
 
     static void defineIn(Library library) {
@@ -187,6 +189,7 @@ final class StructLibrary {
             case 's' -> {
                 int end = data.bytes().find('\0', offset);
                 if (end == data.length()) {
+                    arguments.heap().scan(data);
                     throw new LuaError("unfinished string in data");
                 }
                 size = end - offset + 1;

@@ -38,7 +38,7 @@ final class TableLibrary {
         int index = arguments.count() == 2 ? end : (int) arguments.integer(2);
         for (int i = end; i > index; i--) {
             arguments.heap().step();
-            table.set(i, table.get(i - 1));
+            table.setAgain(i, table.get(i - 1));
         }
         table.set(index, arguments.get(arguments.count()));
         return NONE;
@@ -54,7 +54,7 @@ final class TableLibrary {
         Object removed = table.get(index);
         for (int i = index; i < last; i++) {
             arguments.heap().step();
-            table.set(i, table.get(i + 1));
+            table.setAgain(i, table.get(i + 1));
         }
         table.set(last, NIL);
         return removed;

@@ -38,7 +38,7 @@ public final class Interpreter {
 
     private final Machine machine;
     private final Heap heap;
-    private final Map<Handle, Function> kept = new HashMap<>();
+    private final Map<Handle, Object> kept = new HashMap<>();
     private final ServerApi serverApi = new ServerApi();
     private final Registrations registrations = new Registrations(this);
     private final StandardLibraries libraries;
@@ -121,7 +121,8 @@ public final class Interpreter {
             registrations.open();
             machine.begin(interruption);
             if (machine.tryToCall(code) instanceof Machine.Failure failure) {
-                throw notRegistered(ScriptFailure.of(failure.error()).text().toString());
+                throw notRegistered(
+                        ScriptFailure.of(heap, failure.error()).text().toString());
             }
             return registrations.take();
         } catch (Halt halt) {
@@ -137,9 +138,14 @@ public final class Interpreter {
         return new ErrorReply("ERR Error registering functions: " + error);
     }
 
-    Handle keep(Function function) {
+    private Handle keep(Function function) {
+        return keep(function, function);
+    }
+
+    /** The holder is all whose memory counts with the function, and leads to it. */
+    Handle keep(Function function, Object holder) {
         Handle handle = new Handle(function, handles++);
-        kept.put(handle, function);
+        kept.put(handle, holder);
         return handle;
     }
 
@@ -158,7 +164,7 @@ public final class Interpreter {
             try {
                 result = Values.first(call(target, list(keys), list(arguments)));
             } catch (LuaError error) {
-                return located(target, ScriptFailure.of(machine.recover(error)));
+                return located(target, ScriptFailure.of(heap, machine.recover(error)));
             }
             server.pin(result);
             return results.write(result, reply, serverApi.usesResp3());
@@ -200,6 +206,11 @@ public final class Interpreter {
         }
         Buffer text = new Buffer().put(failure.text()).put(" script: " + target.name() + ", on " + where + ".");
         return new ScriptFailure(text.view(), failure.counted());
+    }
+
+    /** Gives back the memory of what was released. It takes as long as the rest is large. */
+    public void trim() {
+        heap.trim();
     }
 
     public long usedBytes() {

@@ -59,11 +59,20 @@ final class Registrations {
         registered.put(
                 key,
                 new LuaFunction(
-                        request.name(), request.description(), request.flags(), interpreter.keep(request.callback())));
+                        request.name(), request.description(), request.flags(), keep(arguments.heap(), request)));
         return Values.NONE;
     }
 
     private record Request(String name, @Nullable Bytes description, Set<ScriptFlag> flags, Function callback) {}
+
+    /** With stand-ins for its texts, which the server keeps as long. */
+    private Interpreter.Handle keep(Heap heap, Request request) {
+        LuaTable holder = heap.table();
+        holder.set(1, request.callback());
+        holder.set(2, heap.string(request.name()));
+        holder.set(3, heap.string(request.description() == null ? Bytes.EMPTY : request.description()));
+        return interpreter.keep(request.callback(), holder);
+    }
 
     private Request positional(Arguments arguments) {
         if (!Values.isText(arguments.get(1))) {
@@ -72,7 +81,7 @@ final class Registrations {
         if (!(arguments.get(2) instanceof Function callback)) {
             throw refusal("second argument to " + spelling + " must be a function");
         }
-        return new Request(arguments.string(1).toString(), null, Set.of(), callback);
+        return new Request(text(arguments.heap(), arguments.get(1), "first").toString(), null, Set.of(), callback);
     }
 
     private Request named(Arguments arguments) {
@@ -90,7 +99,7 @@ final class Registrations {
                 throw refusal("named argument key given to " + spelling + " is not a string");
             }
             Object value = table.valueAt(place);
-            switch (heap.text(table.keyAt(place)).toString().toLowerCase(Locale.ROOT)) {
+            switch (heap.text(table.keyAt(place)).excerpt().toLowerCase(Locale.ROOT)) {
                 case "function_name" ->
                     name = text(heap, value, "function_name").toString();
                 case "description" -> description = text(heap, value, "description");
@@ -112,7 +121,9 @@ final class Registrations {
         if (!Values.isText(value)) {
             throw refusal(argument + " argument given to " + spelling + " must be a string");
         }
-        return heap.text(value).bytes();
+        Bytes text = heap.text(value).bytes();
+        heap.reserveCopies(text.length());
+        return text;
     }
 
     private Function callback(Object value) {
@@ -128,7 +139,7 @@ final class Registrations {
         }
         Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
         for (int position = 1; !Values.isNil(labels.get(position)); position++) {
-            String label = labels.get(position) instanceof LuaString text ? text.toString() : "";
+            String label = labels.get(position) instanceof LuaString text ? text.excerpt() : "";
             flags.add(ScriptFlag.labelled(label.toLowerCase(Locale.ROOT))
                     .orElseThrow(() -> refusal("unknown flag given")));
         }

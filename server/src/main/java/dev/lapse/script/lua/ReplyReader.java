@@ -22,6 +22,7 @@ final class ReplyReader {
 
     /** The error table for a text that starts with its code. A lone word is taken as a message. */
     static LuaTable error(Heap heap, Bytes text) {
+        heap.reserveCopies(text.length());
         int end = text.length();
         while (end > 0 && (text.at(end - 1) == '\r' || text.at(end - 1) == '\n')) {
             end--;

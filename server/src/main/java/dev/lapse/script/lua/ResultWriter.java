@@ -30,7 +30,7 @@ final class ResultWriter {
     @Nullable
     ScriptFailure write(Object result, Reply reply, boolean scriptUsesResp3) {
         if (result instanceof LuaTable table && Marker.ERR.isOn(table)) {
-            return ScriptFailure.of(table);
+            return ScriptFailure.of(heap, table);
         }
         this.scriptUsesResp3 = scriptUsesResp3;
         draft.useResp3(reply.isResp3());
@@ -85,12 +85,7 @@ final class ResultWriter {
             case ERR -> line(draft, '-', ((LuaString) value).bytes());
             case OK -> line(draft, '+', ((LuaString) value).bytes());
             case DOUBLE -> draft.decimal((Double) value);
-            case BIG_NUMBER ->
-                draft.bigNumber(((LuaString) value)
-                        .bytes()
-                        .toString()
-                        .replace('\r', ' ')
-                        .replace('\n', ' '));
+            case BIG_NUMBER -> bigNumber(((LuaString) value).bytes());
             case MAP, SET -> entries((LuaTable) value, marker == Marker.MAP, depth);
             case VERBATIM_STRING -> {
                 return verbatim((LuaTable) value);
@@ -106,6 +101,11 @@ final class ResultWriter {
             out.put(text.at(i) == '\r' || text.at(i) == '\n' ? ' ' : text.at(i));
         }
         out.put('\r').put('\n');
+    }
+
+    private void bigNumber(Bytes digits) {
+        heap.reserveCopies(digits.length());
+        draft.bigNumber(digits.toString().replace('\r', ' ').replace('\n', ' '));
     }
 
     private boolean verbatim(LuaTable table) {

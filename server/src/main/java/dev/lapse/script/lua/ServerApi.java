@@ -27,7 +27,9 @@ final class ServerApi {
             .mapToInt(Integer::parseInt)
             .reduce(0, (high, part) -> high << 8 | part);
 
-    private static final int COPIES_OF_LOG_LINE = 8;
+    /** A command can be slow though its reply is short, and the script must soon be asked to stop. */
+    private static final int STEPS_PER_COMMAND = 32;
+
     private static final int TO_LOG = 1;
     private static final int TO_REPLICAS = 2;
     private static final List<String> LOG_NAMES = List.of("LOG_DEBUG", "LOG_VERBOSE", "LOG_NOTICE", "LOG_WARNING");
@@ -101,6 +103,7 @@ final class ServerApi {
     }
 
     private Object call(Arguments arguments, boolean raisesErrors) {
+        arguments.heap().work(STEPS_PER_COMMAND);
         Object error;
         try {
             Bytes reply = host().call(command(arguments));
@@ -206,7 +209,7 @@ final class ServerApi {
         for (int position = 2; position <= arguments.count(); position++) {
             if (Values.isText(arguments.get(position))) {
                 LuaString piece = arguments.string(position);
-                arguments.heap().reserve(COPIES_OF_LOG_LINE * ((long) line.length() + piece.length()));
+                arguments.heap().reserveCopies((long) line.length() + piece.length());
                 line.add(piece.bytes().toString());
             }
         }

@@ -15,11 +15,21 @@ final class LuaRig implements ScriptHost {
     static final long MEMORY_LIMIT_BYTES = 16 << 20;
     static final String KILLED = "ERR killed";
 
+    long claimedBytes;
+    boolean serverIsFull;
     final Interpreter interpreter =
-            new Interpreter(MEMORY_LIMIT_BYTES, bytes -> true, new SplittableRandom(1), () -> 0);
+            new Interpreter(MEMORY_LIMIT_BYTES, this::mayHold, new SplittableRandom(1), () -> 0);
     List<String> lastCommand = List.of();
     int pollsUntilKilled = Integer.MAX_VALUE;
     boolean resp3;
+
+    private boolean mayHold(long bytes) {
+        if (serverIsFull && bytes > claimedBytes) {
+            return false;
+        }
+        claimedBytes = bytes;
+        return true;
+    }
 
     static Bytes latin(String text) {
         return Bytes.wrap(text.getBytes(ISO_8859_1));

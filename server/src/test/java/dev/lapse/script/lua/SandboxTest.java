@@ -4,6 +4,8 @@ import static dev.lapse.script.lua.LuaRig.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lapse.resp.Reply;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +118,105 @@ class SandboxTest {
         assertThat(lua.run(script)).startsWith("-" + LuaRig.KILLED);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "rawequal(a, b)",
+                "local _ = t[b]",
+                "t[b] = true",
+                "pcall(cjson.decode, a)",
+                "loadstring(a)",
+                "pcall(struct.size, size)",
+                "pcall(struct.unpack, 's', a)",
+                "pcall(string.match, '', set)"
+            })
+    void isAskedToStopBetweenReadingsOfALongString(String statement) {
+        lua.pollsUntilKilled = 40;
+
+        assertThat(lua.run(
+                        "local a = '--' .. ('x'):rep(2^20) local b, t, size, set = a .. '', {[a] = true}, 'c' .. ('0'):rep(2^20), '[' .. a for i = 1, 50 do "
+                                + statement + " end"))
+                .startsWith("-" + LuaRig.KILLED);
+    }
+
+    @Test
+    void isAskedToStopEveryFewCommands() {
+        lua.pollsUntilKilled = 10;
+
+        assertThat(lua.run("for i = 1, 500 do redis.call(':1\\r\\n') end")).startsWith("-" + LuaRig.KILLED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "local t = {} for i = 1, 2e5 do t[i] = i * 7919 % 200003 end table.sort(t)",
+                "local t = {} for i = 1, 4e5 do t[i] = i end table.insert(t, 1, 0) table.remove(t, 1)",
+                "local s = ('x'):rep(2^20):gsub('.', {x = 'y'})",
+                "local s = ('x'):rep(2^20) s = table.concat({s, s, s, s, s, s})",
+                "cjson.decode('[' .. ('{\"id\":1,\"name\":true,\"done\":true},'):rep(5e4) .. '1]')",
+                "local t = {} t[('x'):rep(1e7)] = 1 t[next(t)] = nil local s = ('y'):rep(1e7)"
+            })
+    void letsAScriptFinishThatHoldsLessThanTheLimit(String script) {
+        assertThat(lua.run(script + " return 1")).isEqualTo(":1\r\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "collectgarbage(big)",
+                "cjson.encode_keep_buffer(big)",
+                "cjson.decode(big)",
+                "assert(loadstring(big))",
+                "return big + 1",
+                "loadstring('local t = {} t.a' .. big .. '()')()"
+            })
+    void quotesLittleOfALongStringInAnError(String statement) {
+        assertThat(lua.run("local big = ('1'):rep(2^20) " + statement))
+                .startsWith("-ERR")
+                .hasSizeLessThan(2000);
+    }
+
+    @Test
+    void makesDoWithItsClaimInAFullServer() {
+        String script = "local held = ('x'):rep(1e4) for i = 1, 1e5 do local t = {} end return 1";
+        lua.interpreter.trim();
+        lua.serverIsFull = true;
+
+        assertThat(lua.run(script)).isEqualTo(":1\r\n");
+        assertThat(lua.run("return #('x'):rep(1e6)")).startsWith("-OOM");
+    }
+
+    @Test
+    void givesBackWhatALibraryNoLongerHolds() {
+        String library =
+                "local state = ('x'):rep(1e7) redis.register_function('f', function() state = nil collectgarbage() end)";
+        Interpreter.Handle deleted = lua.interpreter
+                .loadLibrary(LuaRig.latin(library), () -> null)
+                .get(0)
+                .handle();
+        lua.interpreter.release(deleted);
+        lua.interpreter.trim();
+        assertThat(lua.claimedBytes).isLessThan(1 << 20);
+
+        Interpreter.Handle emptied = lua.interpreter
+                .loadLibrary(LuaRig.latin(library), () -> null)
+                .get(0)
+                .handle();
+        assertThat(lua.claimedBytes).isGreaterThan(10_000_000);
+        lua.interpreter.run(new Interpreter.Target(emptied, "f", true), List.of(), List.of(), lua, new Reply());
+        assertThat(lua.claimedBytes).isLessThan(1 << 20);
+    }
+
+    @Test
+    void countsTheDescriptionsOfFunctions() {
+        String library =
+                "for i = 1, 50 do redis.register_function{function_name = 'f' .. i, callback = function() end, description = ('x'):rep(2^19)} end";
+
+        assertThatThrownBy(() -> lua.interpreter.loadLibrary(LuaRig.latin(library), () -> null))
+                .hasMessageContaining("exceeded the Lua memory limit");
+        lua.interpreter.trim();
+    }
+
     @Test
     void runsNoCommandOnceKilled() {
         lua.pollsUntilKilled = 10;
@@ -147,6 +248,10 @@ class SandboxTest {
                 "return #struct.pack(('c0'):rep(5000), unpack(many))",
                 "return redis.call(unpack(many))",
                 "return many",
+                "error(big:rep(4))",
+                "return {err = big:rep(4)}",
+                "return {big_number = big:rep(4)}",
+                "return #redis.error_reply(big:rep(4)).err",
                 "local t = {} for i = 1, 1e9 do t[i] = i end",
                 "local t = {} for i = 1, 1e9 do t[i + 0.5] = true end",
                 "local f while true do local g = f f = function() return g end end",

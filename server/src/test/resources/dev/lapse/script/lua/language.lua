@@ -116,3 +116,13 @@ local t = {} for i, s in ipairs({'', ' ', '1 2', '0x', '1e', '.', '+1', '-.5', '
 return {tonumber('ff', 16), tonumber('0xff', 16), tonumber(' z ', 36), tonumber(11, 2), tostring(tonumber('2', 2)), tostring(tonumber('', 2)), tostring(tonumber(('f'):rep(20), 16)), tostring(tonumber({})), {pcall(tonumber, '1', 99)}}
 local t = {math.floor(-1.5), math.ceil(-1.5), math.fmod(-7, 3), math.max(1, 3, 2), math.min(2, 1), math.sqrt(2), math.log10(1000), math.exp(1), math.deg(1), math.ldexp(1, 4), math.huge, 1^(0/0), math.atan2(1, 2), math.modf(-2.5)} for i, n in ipairs(t) do t[i] = tostring(n) end return t
 return {cjson.encode({math.frexp(10)}), cjson.encode({math.frexp(5e-324)}), cjson.encode({math.frexp(0)}), tostring(cjson.null), type(cjson.null)}
+local t = {} local old = t local function f() t = {} return 1, 2 end t.a, t.b = f() return {old.a or 0, t.a or 0, t.b}
+local t, i = {}, 1 local function f() i = 2 return 7, 8 end t[i], t.x = f() return {t[1] or 0, t[2] or 0}
+local t, i = {}, 1 local old = t t[i], t[i + 1], i, t.x, t = 1, 2, 3, 4, {} return {old[1], old[2], i, old.x, #t}
+local n = 0 return {xpcall(function() error('a') end, function(e) n = n + 1 if n < 3 then error('b', 0) end return e end)}
+return {xpcall(function() error('a') end, function() error('b') end)}
+return {pcall(error, {err = 1})}
+return tostring(tonumber('+nan'))
+local weak, t, k = setmetatable({}, {__mode = 'k'}), {}, {} weak[k] = 1 t[k] = 1 t[k] = nil k = nil collectgarbage() return type(next(weak))
+local t, n = {}, 0 for i = 1, 9 do t[{}] = 1 t[('k'):rep(2000) .. i] = 1 end for k in pairs(t) do t[k] = nil collectgarbage() n = n + 1 end return n
+local t = {} for i = 1, 600 do t[i] = {['k' .. i] = i, id = i} end return redis.sha1hex(cjson.encode(cjson.decode(cjson.encode(t))))
