@@ -1,5 +1,6 @@
 package dev.lapse.lua;
 
+import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -92,6 +93,14 @@ public final class Heap {
     /** For text that goes through Java's strings or several buffers, as an error or a line of the log does. */
     public void reserveCopies(long textBytes) {
         reserve(COPIES_OF_TEXT * textBytes);
+    }
+
+    /** For a buffer that lasts no longer than the running built-in function. Its old array lasts until it is copied. */
+    public void countGrowthOf(Buffer buffer) {
+        buffer.checkGrowthWith(capacity -> {
+            reserve(capacity);
+            allocate((long) capacity - buffer.array().length);
+        });
     }
 
     /** For memory that is certainly garbage, which otherwise counts until the running built-in function returns. */

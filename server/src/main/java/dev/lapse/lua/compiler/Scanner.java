@@ -35,7 +35,7 @@ final class Scanner {
         this.heap = heap;
         this.chunk = chunk;
         this.source = source;
-        text.checkGrowthWith(heap::reserve);
+        heap.countGrowthOf(text);
     }
 
     Token next() {

@@ -52,7 +52,7 @@ final class JsonDecoder {
         LuaString source = arguments.string(1);
         heap.scan(source);
         json = source.bytes();
-        text.checkGrowthWith(heap::reserve);
+        heap.countGrowthOf(text);
         recentKeys = new LuaString[json.length() < LONG_JSON_BYTES ? 0 : RECENT_KEYS];
     }
 

@@ -249,6 +249,7 @@ class SandboxTest {
                 "return redis.call(unpack(many))",
                 "return many",
                 "error(big:rep(4))",
+                "return loadstring('return [[' .. big:rep(4) .. ']]')",
                 "return {err = big:rep(4)}",
                 "return {big_number = big:rep(4)}",
                 "return #redis.error_reply(big:rep(4)).err",
