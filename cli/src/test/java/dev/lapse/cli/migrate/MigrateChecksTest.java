@@ -56,7 +56,7 @@ class MigrateChecksTest {
 
         assertThat(run.exitCode()).isEqualTo(2);
         assertThat(run.prose())
-                .contains("holds 1 keys", "is 200.0 KiB", "has 32 databases", "min-replicas-to-write 2", "ms apart")
+                .contains("holds 1 key and", "is 200.0 KiB", "has 32 databases", "min-replicas-to-write 2", "ms apart")
                 .contains("the user operator cannot run CONFIG REWRITE, FAILOVER.");
     }
 
