@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Interpreter {
     private static final LuaString KEYS = LuaString.of("KEYS");
     private static final LuaString ARGV = LuaString.of("ARGV");
+    private static final ScriptFailure NO_MEMORY = new ScriptFailure(Bytes.of(Heap.OUT_OF_MEMORY), false);
 
     /** A function whose memory counts until it is released. */
     public record Handle(Function function, int serial) {}
@@ -158,7 +159,7 @@ public final class Interpreter {
             Target target, List<Bytes> keys, List<Bytes> arguments, ScriptHost host, Reply reply) {
         serverApi.begin(host);
         libraries.reset();
-        Arguments server = machine.begin(host::poll);
+        Arguments server = machine.begin(serverApi::poll);
         try {
             Object result;
             try {
@@ -170,6 +171,12 @@ public final class Interpreter {
             return results.write(result, reply, serverApi.usesResp3());
         } catch (Halt halt) {
             return located(target, new ScriptFailure(Bytes.of(halt.error()), false));
+        } catch (OutOfMemoryError error) {
+            // G1 can lack room in one piece for a long string that the budget allowed. Only the script is lost by that.
+            if (serverApi.isInServer()) {
+                throw error;
+            }
+            return NO_MEMORY;
         } finally {
             serverApi.end();
             forgetInput();

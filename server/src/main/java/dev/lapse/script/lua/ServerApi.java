@@ -37,14 +37,29 @@ final class ServerApi {
 
     private @Nullable ScriptHost host;
     private boolean resp3;
+    private boolean inServer;
 
     void begin(ScriptHost host) {
         this.host = host;
         resp3 = false;
+        inServer = false;
     }
 
     void end() {
         host = null;
+    }
+
+    /** Whether the server's own code is running, or was when something was thrown. */
+    boolean isInServer() {
+        return inServer;
+    }
+
+    @Nullable
+    String poll() {
+        inServer = true;
+        String error = host().poll();
+        inServer = false;
+        return error;
     }
 
     boolean usesResp3() {
@@ -106,7 +121,10 @@ final class ServerApi {
         arguments.heap().work(STEPS_PER_COMMAND);
         Object error;
         try {
-            Bytes reply = host().call(command(arguments));
+            Bytes[] command = command(arguments);
+            inServer = true;
+            Bytes reply = host().call(command);
+            inServer = false;
             Object value = new ReplyReader(arguments.heap(), reply).next();
             if (reply.at(0) != '-') {
                 return value;

@@ -17,11 +17,23 @@ final class LuaRig implements ScriptHost {
 
     long claimedBytes;
     boolean serverIsFull;
+    boolean javaIsFull;
     final Interpreter interpreter =
-            new Interpreter(MEMORY_LIMIT_BYTES, this::mayHold, new SplittableRandom(1), () -> 0);
+            new Interpreter(MEMORY_LIMIT_BYTES, this::mayHold, new SplittableRandom(1), this::seconds);
     List<String> lastCommand = List.of();
     int pollsUntilKilled = Integer.MAX_VALUE;
     boolean resp3;
+
+    private double seconds() {
+        requireJavaMemory();
+        return 0;
+    }
+
+    private void requireJavaMemory() {
+        if (javaIsFull) {
+            throw new OutOfMemoryError("in the rig");
+        }
+    }
 
     private boolean mayHold(long bytes) {
         if (serverIsFull && bytes > claimedBytes) {
@@ -65,6 +77,7 @@ final class LuaRig implements ScriptHost {
 
     @Override
     public Bytes call(Bytes[] command) {
+        requireJavaMemory();
         lastCommand = Arrays.stream(command).map(LuaRig::latin).toList();
         return command[0];
     }

@@ -187,6 +187,14 @@ class SandboxTest {
     }
 
     @Test
+    void survivesJavasLackOfMemoryUnlessACommandWasRunning() {
+        lua.javaIsFull = true;
+
+        assertThat(lua.run("pcall(os.clock)")).startsWith("-OOM");
+        assertThatThrownBy(() -> lua.run("redis.pcall('+OK')")).isInstanceOf(OutOfMemoryError.class);
+    }
+
+    @Test
     void givesBackWhatALibraryNoLongerHolds() {
         String library =
                 "local state = ('x'):rep(1e7) redis.register_function('f', function() state = nil collectgarbage() end)";
