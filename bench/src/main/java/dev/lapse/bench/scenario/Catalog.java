@@ -23,6 +23,7 @@ public final class Catalog {
         rows.put("latency-growing", new Latency(true));
         rows.put("recovery", new Recovery());
         rows.put("script", new LockScript());
+        rows.put("computing", new ComputingScripts());
         rows.put("tls", new TlsSpeed());
         rows.put("bullmq", new BullMqJobs());
         rows.put("redisson", new RedissonLocks());
