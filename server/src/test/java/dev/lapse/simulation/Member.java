@@ -235,7 +235,6 @@ final class Member {
 
     private void end(boolean losesPower) {
         lostPower |= losesPower;
-        node.freeInterpreter();
         node.crash(losesPower ? node.disk().afterPowerCut(dice) : node.disk().afterKill());
     }
 

@@ -32,6 +32,12 @@ class SimulationTest {
         SEEDS.all().forEach(SimulationTest::run);
     }
 
+    /** A replica has a write but not yet the expiry that followed it, and then the primary's clock steps back. */
+    @Test
+    void aReplicaMayStopInsideATurnFromBeforeAClockStep() {
+        assertThat(run(9911)).isNotEmpty();
+    }
+
     @Test
     void aSeedReplaysExactly() {
         assertThat(run(0)).isEqualTo(run(0)).isNotEqualTo(run(-1));

@@ -17,7 +17,9 @@ final class Streams {
                 .merge(
                         primary.offset(),
                         version,
-                        (earlier, later) -> new Version(later.data(), later.now(), earlier.beforeWaking()));
+                        // The clock may have stepped back since keys died on the way here.
+                        (earlier, later) -> new Version(
+                                later.data(), Math.max(earlier.now(), later.now()), earlier.beforeWaking()));
     }
 
     private NavigableMap<Long, Version> fork(Sighting primary, Version atFork) {

@@ -1,11 +1,9 @@
 package dev.lapse.testing;
 
 import dev.lapse.Node;
-import dev.lapse.bytes.Bytes;
 import dev.lapse.config.Config;
 import dev.lapse.consensus.ConsensusProvider;
 import dev.lapse.engine.Engine;
-import dev.lapse.engine.client.Client;
 import dev.lapse.host.Capacity;
 import dev.lapse.host.Connection;
 import dev.lapse.host.Endpoint;
@@ -13,7 +11,6 @@ import dev.lapse.host.Network;
 import dev.lapse.host.Workers;
 import dev.lapse.loop.Host;
 import dev.lapse.loop.TimeSlice;
-import dev.lapse.resp.Request;
 import dev.lapse.store.PageSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -158,16 +155,6 @@ public final class TestNode implements Network, Workers {
         wires.clear();
         node = null;
         disk = remains;
-    }
-
-    /** Call it before each of many crashes: they free nothing, and an interpreter's memory is beyond the collector. */
-    public void freeInterpreter() {
-        if (isRunning()) {
-            engine().dispatcher()
-                    .replay(
-                            engine().clients().create(Client.Kind.LOG, null),
-                            Request.of(List.of(Bytes.of("SCRIPT"), Bytes.of("FLUSH"))));
-        }
     }
 
     /** Closes the node in good order. */

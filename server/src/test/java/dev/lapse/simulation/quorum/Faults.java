@@ -180,7 +180,6 @@ final class Faults {
     }
 
     private void crash(TestNode node, boolean losesPower) {
-        node.freeInterpreter();
         FakeDisk disk = node.disk();
         note(node, losesPower ? "loses power" : "is killed")
                 .crash(losesPower ? disk.afterPowerCut(dice) : disk.afterKill());
@@ -201,7 +200,6 @@ final class Faults {
                 .toList();
         if (mayWipe) {
             mayWipe = false;
-            victim.freeInterpreter();
             note(victim, "is wiped").crash(new FakeDisk(victim.clock()));
         } else if (!mayChangeMembers) {
             return;
