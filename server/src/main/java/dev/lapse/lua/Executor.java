@@ -18,7 +18,7 @@ record Executor(Machine machine, Heap heap, Operators operators) {
                 case Op.MOVE -> r[i.a] = i.left(r);
                 case Op.GET_UPVALUE -> {
                     Upvalue upvalue = frame.closure.upvalues[i.b];
-                    r[i.a] = upvalue.cells[upvalue.index];
+                    r[i.a] = Accumulator.boxed(upvalue.cells[upvalue.index]);
                 }
                 case Op.SET_UPVALUE -> {
                     Upvalue upvalue = frame.closure.upvalues[i.a];
@@ -27,15 +27,15 @@ record Executor(Machine machine, Heap heap, Operators operators) {
                 case Op.GET_GLOBAL -> r[i.a] = operators.index(machine.globals(), i.left(r));
                 case Op.SET_GLOBAL -> operators.assign(machine.globals(), i.left(r), i.right(r));
                 case Op.GET_FIELD -> r[i.a] = operators.index(i.left(r), i.right(r));
-                case Op.SET_FIELD -> operators.assign(r[i.a], i.left(r), i.right(r));
+                case Op.SET_FIELD -> operators.assign(Accumulator.boxed(r[i.a]), i.left(r), i.right(r));
                 case Op.GET_METHOD -> {
                     r[i.a + 1] = i.left(r);
                     r[i.a] = operators.index(r[i.a + 1], i.right(r));
                 }
                 case Op.NEW_TABLE -> r[i.a] = heap.table(i.b, i.c);
                 case Op.SET_ELEMENTS -> setElements(frame, i);
-                case Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.POWER ->
-                    r[i.a] = operators.calculate(i.op, i.left(r), i.right(r));
+                case Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.MODULO -> next = calculate(frame, code, next - 1);
+                case Op.POWER -> r[i.a] = operators.calculate(i.op, i.left(r), i.right(r));
                 case Op.EQUAL -> r[i.a] = operators.equal(i.left(r), i.right(r));
                 case Op.UNEQUAL -> r[i.a] = !operators.equal(i.left(r), i.right(r));
                 case Op.LESS -> r[i.a] = operators.less(i.left(r), i.right(r));
@@ -72,6 +72,31 @@ record Executor(Machine machine, Heap heap, Operators operators) {
         }
     }
 
+    /** Carries out an instruction of arithmetic and at least those that it feeds. Returns the one to go on from. */
+    private int calculate(Frame frame, Instruction[] code, int first) {
+        heap.step();
+        int next = Arithmetic.run(code, first, frame.registers);
+        if (next == first) {
+            for (Instruction link = code[first]; link != null; link = link.feeds) {
+                frame.next = ++next;
+                calculateOne(frame.registers, link);
+            }
+        }
+        return next;
+    }
+
+    /** NaN may stand for an operand that is no number, and then the operator's other rules apply. */
+    private void calculateOne(Object[] r, Instruction i) {
+        double result = Arithmetic.calculate(i.op, i.leftNumber(r), i.rightNumber(r));
+        if (Double.isNaN(result)) {
+            r[i.a] = operators.calculate(i.op, i.left(r), i.right(r));
+        } else if (i.mayAccumulate) {
+            Accumulator.in(r, i.a).set(result);
+        } else {
+            r[i.a] = result;
+        }
+    }
+
     /** Every loop jumps back, so this is where a script is asked to stop. */
     private int jump(Instruction instruction) {
         heap.step();
@@ -80,10 +105,10 @@ record Executor(Machine machine, Heap heap, Operators operators) {
 
     private int startCounting(Object[] registers, Instruction instruction) {
         double start = bound(registers[instruction.a], "initial value");
-        registers[instruction.a + 1] = bound(registers[instruction.a + 1], "limit");
-        double step = bound(registers[instruction.a + 2], "step");
-        registers[instruction.a + 2] = step;
-        registers[instruction.a] = start - step;
+        Accumulator counter = Accumulator.in(registers, instruction.a);
+        counter.limit = bound(registers[instruction.a + 1], "limit");
+        counter.step = bound(registers[instruction.a + 2], "step");
+        counter.set(start - counter.step);
         return instruction.c;
     }
 
@@ -96,13 +121,7 @@ record Executor(Machine machine, Heap heap, Operators operators) {
     }
 
     private static boolean count(Object[] registers, int base) {
-        double limit = (Double) registers[base + 1];
-        double step = (Double) registers[base + 2];
-        double counter = (Double) registers[base] + step;
-        Object boxed = counter;
-        registers[base] = boxed;
-        registers[base + 3] = boxed;
-        return step > 0 ? counter <= limit : counter >= limit;
+        return ((Accumulator) registers[base]).countInto(Accumulator.in(registers, base + 3));
     }
 
     private static void setElements(Frame frame, Instruction instruction) {

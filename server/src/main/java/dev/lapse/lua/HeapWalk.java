@@ -20,6 +20,8 @@ final class HeapWalk {
     void reach(@Nullable Object value) {
         if (value instanceof Double) {
             bytes += Heap.NUMBER_BYTES;
+        } else if (value instanceof Accumulator) {
+            bytes += 2 * Heap.NUMBER_BYTES;
         } else if (value instanceof Collectable object && object.walk != number) {
             object.walk = number;
             if (object instanceof LuaString) {

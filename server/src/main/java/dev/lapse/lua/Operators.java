@@ -142,21 +142,11 @@ public final class Operators {
                 machine.top() instanceof Frame frame && frame.running().isCall() ? 0 : UNNAMED);
     }
 
-    Object calculate(int op, Object left, Object right) {
-        return left instanceof Double a && right instanceof Double b
-                ? (Object) calculate(op, (double) a, (double) b)
-                : calculateWithOthers(op, left, right);
-    }
-
     private static double calculate(int op, double a, double b) {
         return switch (op) {
-            case Op.ADD -> a + b;
-            case Op.SUBTRACT -> a - b;
-            case Op.MULTIPLY -> a * b;
-            case Op.DIVIDE -> a / b;
-            case Op.MODULO -> a - Math.floor(a / b) * b;
             case Op.POWER -> power(a, b);
-            default -> -a;
+            case Op.NEGATE -> -a;
+            default -> Arithmetic.calculate(op, a, b);
         };
     }
 
@@ -168,7 +158,7 @@ public final class Operators {
         return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
     }
 
-    private Object calculateWithOthers(int op, Object left, Object right) {
+    Object calculate(int op, Object left, Object right) {
         Double a = toNumber(left);
         Double b = toNumber(right);
         if (a != null && b != null) {

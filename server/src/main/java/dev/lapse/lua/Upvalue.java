@@ -20,7 +20,7 @@ final class Upvalue extends Collectable {
     }
 
     void close() {
-        cells = new Object[] {cells[index]};
+        cells = new Object[] {Accumulator.boxed(cells[index])};
         index = 0;
         next = null;
     }

@@ -79,7 +79,9 @@ final class Code {
     /** An instruction that reads one operand, whose register it frees. */
     Instruction emit(int op, Ready left) {
         Instruction instruction = emit(op, 0, left instanceof Register register ? register.index() : 0, 0);
-        instruction.leftConstant = left instanceof Constant constant ? constant.value() : null;
+        if (left instanceof Constant constant) {
+            instruction.setLeft(constant.value());
+        }
         release(left);
         return instruction;
     }
@@ -88,9 +90,30 @@ final class Code {
     Instruction emit(int op, Ready left, Ready right) {
         Instruction instruction = emit(op, left);
         instruction.c = right instanceof Register register ? register.index() : 0;
-        instruction.rightConstant = right instanceof Constant constant ? constant.value() : null;
+        if (right instanceof Constant constant) {
+            instruction.setRight(constant.value());
+        }
         release(right);
         return instruction;
+    }
+
+    /** The same, for an operator. If it takes the result of the instruction before, the two may run as one. */
+    Instruction emitOperation(int op, Ready left, Ready right) {
+        Instruction before = instructions.isEmpty() ? null : instructions.get(here() - 1);
+        Instruction operation = emit(op, left, right);
+        if (before != null && before.mayAccumulate && isArithmetic(op)) {
+            before.feedsLeft = isResultOf(before, left);
+            before.feeds = before.feedsLeft || isResultOf(before, right) ? operation : null;
+        }
+        return operation;
+    }
+
+    private static boolean isResultOf(Instruction instruction, Ready operand) {
+        return operand instanceof Register register && register.temporary() && register.index() == instruction.a;
+    }
+
+    private static boolean isArithmetic(int op) {
+        return op >= Op.ADD && op <= Op.MODULO;
     }
 
     /** Notes where the operands that an error could blame came from. */
@@ -192,7 +215,7 @@ final class Code {
     /** The registers of a field's table and key stay taken. */
     void store(Variable target, Operand value) {
         if (target instanceof Local local) {
-            load(value, local.register());
+            load(accumulating(value), local.register());
         } else if (target instanceof Captured captured) {
             emit(Op.SET_UPVALUE, ready(value)).a = captured.upvalue();
         } else if (target instanceof Global global) {
@@ -201,6 +224,14 @@ final class Code {
             blaming(emit(Op.SET_FIELD, kept(field.key()), ready(value)), field.table()).a =
                     field.table().index();
         }
+    }
+
+    /** For a value that goes to a local variable or an operator. */
+    static Operand accumulating(Operand value) {
+        if (value instanceof Result result && isArithmetic(result.instruction().op)) {
+            result.instruction().mayAccumulate = true;
+        }
+        return value;
     }
 
     /** The same value, whose register stays taken when it is used. */

@@ -1,5 +1,6 @@
 package dev.lapse.lua.compiler;
 
+import static dev.lapse.lua.compiler.Code.accumulating;
 import static dev.lapse.lua.compiler.Code.blaming;
 
 import dev.lapse.lua.Instruction;
@@ -82,7 +83,7 @@ final class Expressions {
             left = switch (operator.op()) {
                 case Op.JUMP_IF, Op.JUMP_UNLESS -> shortCircuit(left, operator);
                 case Op.CONCATENATE -> concatenation(left, operator);
-                default -> operation(code.ready(left), operator);
+                default -> operation(code.ready(accumulating(left)), operator);
             };
         }
         lexer.ascend();
@@ -100,8 +101,9 @@ final class Expressions {
 
     private Operand operation(Ready left, Binary operator) {
         // Powers group from the right.
-        Ready right = code.ready(bindingTighterThan(operator.precedence() - (operator.op() == Op.POWER ? 1 : 0)));
-        return new Result(blaming(code.emit(operator.op(), left, right), left, right));
+        int precedence = operator.precedence() - (operator.op() == Op.POWER ? 1 : 0);
+        Ready right = code.ready(accumulating(bindingTighterThan(precedence)));
+        return new Result(blaming(code.emitOperation(operator.op(), left, right), left, right));
     }
 
     private Operand shortCircuit(Operand left, Binary operator) {
@@ -182,7 +184,7 @@ final class Expressions {
         }
         Operand inner = expression();
         lexer.expectClosing(")", "(", line);
-        return code.ready(inner);
+        return inner instanceof Result ? inner : code.ready(inner);
     }
 
     /** Parses a dot or a colon, and a name. */

@@ -260,7 +260,7 @@ final class Statements {
             return;
         }
         List<LuaString> names = names(lexer.name());
-        code.pushExactly(scope.locals(), names.size(), lexer.skip("=") ? expressions.list() : null);
+        code.pushExactly(scope.locals(), names.size(), lexer.skip("=") ? Code.accumulating(expressions.list()) : null);
         names.forEach(scope::declare);
     }
 

@@ -61,7 +61,8 @@ class LikeRedisTest {
     void runsRandomScriptsAsRedisDoes() throws IOException {
         for (int seed = 1; seed <= Integer.getInteger("lapse.seeds", 150); seed++) {
             RandomScripts scripts = new RandomScripts(seed);
-            for (String script : List.of(scripts.tableEdits(), scripts.sort(), scripts.formats(), scripts.program())) {
+            for (String script : List.of(
+                    scripts.tableEdits(), scripts.sort(), scripts.formats(), scripts.program(), scripts.arithmetic())) {
                 answersAsRedisDoes(script);
             }
         }

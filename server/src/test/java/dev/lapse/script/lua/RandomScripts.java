@@ -59,6 +59,36 @@ final class RandomScripts {
         return "return {" + repeat(30, ", ", call) + "}";
     }
 
+    /** Loops of arithmetic, whose results are changed in place, and are kept in every way that there is. */
+    String arithmetic() {
+        Supplier<String> statement = () -> pick(
+                name() + " = " + formula(3),
+                name() + " = " + name() + " + 1",
+                name() + " = " + name(),
+                "local " + name() + " = " + formula(2),
+                "if " + formula(1) + " < 2 then i = i * 2 end",
+                "kept[#kept + 1] = " + pick(name(), "i", formula(2)),
+                "kept[#kept + 1] = function() return " + pick(name(), "i") + " end",
+                "(function() c = c + i end)()");
+        return "local kept, a, b, c = {}, 1, 2, 3\n"
+                + "local odd = setmetatable({}, {__add = function() a = a + 1 return 4 end})\n"
+                + "local _, failure = pcall(function() for i = " + pick("1, 4", "3, 1, -0.5", "'1', 2") + " do\n"
+                + repeat(1 + random.nextInt(8), ";\n", statement) + "\nend end)\n"
+                + "local out = {tostring(failure)} kept[#kept + 1] = a + b + c\n"
+                + "for _, v in ipairs(kept) do v = type(v) == 'function' and v() or v\n"
+                + "out[#out + 1] = v ~= v and 'nan' or v == 0 and '0' or tostring(v) end return out";
+    }
+
+    private String formula(int depth) {
+        if (depth == 0 || random.nextInt(5) == 0) {
+            String rare = pick("'3'", "(odd + 1)", "0", "(nil or b)", "(a and 2)", "-a", "kept.x");
+            return random.nextInt(12) == 0 ? rare : pick(name(), "i", "2", "7", "0.5");
+        }
+        // Redis for Arm rounds a remainder once, and for x86 twice. With a power of two that makes no difference.
+        String operation = formula(depth - 1) + pick(pick(" + ", " - ", " * ", " / ") + formula(depth - 1), " % 4");
+        return pick(operation, "(" + operation + ")");
+    }
+
     /** Statements on a few variables, which may also fail. It reports each value that passes {@code note}. */
     String program() {
         return "local out, a, b, c, t = {}, 1, 2, 3, {1, 2, 3, x = 4}\n"

@@ -102,6 +102,8 @@ class SandboxTest {
                 "table.insert({}, -2^31, 1)",
                 "local function f() return f() end return f()",
                 "repeat until false",
+                "local n = 0 for i = 1, 1/0 do n = n + i end",
+                "local n, t = 0, {} for i = 1, 1/0 do t.n = n n = n + i end",
                 "for _ in rawequal, 1, 1 do end for i = 1, 1/0 do end",
                 "return loadstring(('do end '):rep(1e6))",
                 "return ('a'):rep(60):find(('a*'):rep(20) .. 'b')",
