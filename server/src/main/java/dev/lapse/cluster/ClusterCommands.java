@@ -42,40 +42,37 @@ final class ClusterCommands {
     }
 
     void declare(Family cluster, Imports imports) {
-        cluster.administers("meet host port", 4, "Joins this empty shard to the cluster of that member.", this::meet)
+        cluster.administers("meet host port", "Joins this empty shard to the cluster of that member.", this::meet)
                 .with(Flag.NO_MULTI);
         cluster.administers(
                         "moveslots shard first last [first last ...]",
-                        -5,
                         "Begins to give slots to another shard.",
                         this::moveSlots)
                 .with(Flag.NO_MULTI);
-        cluster.administers("leave", 2, "Takes this shard, which has no slots, out of the cluster.", this::leave)
+        cluster.administers("leave", "Takes this shard, which has no slots, out of the cluster.", this::leave)
                 .with(Flag.NO_MULTI);
         cluster.administers(
                         "dropimport giver [FORCE]",
-                        -3,
                         "Drops the keys that were arriving from a shard that is gone.",
                         call -> dropImport(call, imports))
                 .with(Flag.NO_MULTI);
         cluster.administers(
-                "exchange [map]", -2, "Between shards: takes a map, and reports on this shard.", this::exchange);
+                "exchange [map]", "Between shards: takes a map, and reports on this shard.", this::exchange);
         cluster.administers(
                         "import giver receiver attempt step body [shift]",
-                        -7,
                         "Between shards: the next step of a move.",
                         imports::take)
                 .with(Flag.NO_MULTI);
-        cluster.administers(
-                        "deliver channel message", 4, "Between shards: publishes in this shard alone.", this::deliver)
+        cluster.administers("deliver channel message", "Between shards: publishes in this shard alone.", this::deliver)
                 .with(Flag.MAY_REPLICATE);
         for (String name : AbsentFeatures.CLUSTER_ADMINISTRATION.split(" ", -1)) {
             if (engine.commands().named("cluster|" + name) == null) {
-                cluster.administers(name, -2, "Refused: see 'lapse cluster' and 'lapse quorum'.", call -> {
-                    throw new ErrorReply(
-                            "ERR CLUSTER " + name.toUpperCase(Locale.ROOT)
-                                    + " is not for Lapse. Use 'lapse cluster' for shards and slots, and 'lapse quorum' for members");
-                });
+                cluster.administers(name, "Refused: see 'lapse cluster' and 'lapse quorum'.", call -> {
+                            throw new ErrorReply(
+                                    "ERR CLUSTER " + name.toUpperCase(Locale.ROOT)
+                                            + " is not for Lapse. Use 'lapse cluster' for shards and slots, and 'lapse quorum' for members");
+                        })
+                        .arity(-2);
             }
         }
     }

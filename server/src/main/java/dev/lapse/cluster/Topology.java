@@ -37,65 +37,52 @@ final class Topology {
 
     void declare(Family connection, Family cluster) {
         connection
-                .add(
-                        "readonly",
-                        1,
-                        "Has a follower serve this connection's reads.",
-                        call -> readFromFollower(call, true))
+                .add("readonly", "Has a follower serve this connection's reads.", call -> readFromFollower(call, true))
                 .fast()
                 .anyTime();
         connection
-                .add("readwrite", 1, "Undoes READONLY.", call -> readFromFollower(call, false))
+                .add("readwrite", "Undoes READONLY.", call -> readFromFollower(call, false))
                 .fast()
                 .anyTime();
         connection
                 .add(
                         "asking",
-                        1,
                         "Does nothing: no slot is ever in two places.",
                         call -> call.reply().ok())
                 .fast()
                 .anyTime();
-        cluster.add("info", 2, "Reports on the cluster, and on this shard's move.", this::info)
+        cluster.add("info", "Reports on the cluster, and on this shard's move.", this::info)
                 .anyTime();
-        cluster.add("slots", 2, "Lists the ranges of slots with their members.", this::slots)
+        cluster.add("slots", "Lists the ranges of slots with their members.", this::slots)
                 .anyTime();
-        cluster.add("shards", 2, "Lists the shards with their slots and members.", this::shards)
+        cluster.add("shards", "Lists the shards with their slots and members.", this::shards)
                 .anyTime();
-        cluster.add("nodes", 2, "Describes every member, a line each.", this::nodes)
+        cluster.add("nodes", "Describes every member, a line each.", this::nodes)
                 .anyTime();
         cluster.add(
                         "myid",
-                        2,
                         "Gives this member's id.",
                         call -> call.reply().bulk(shard.requireState().own().nodeId(quorum.self())))
                 .anyTime();
         cluster.add(
                         "myshardid",
-                        2,
                         "Gives this shard's id.",
                         call -> call.reply().bulk(shard.requireState().id()))
                 .anyTime();
         cluster.add(
                         "links",
-                        2,
                         "Returns an empty list: there is no bus.",
                         call -> call.reply().array(0))
                 .anyTime();
-        cluster.add(
-                        "keyslot key",
-                        3,
-                        "Gives a key's slot.",
-                        call -> call.reply().integer(Slot.of(call.arg(2))))
+        cluster.add("keyslot key", "Gives a key's slot.", call -> call.reply().integer(Slot.of(call.arg(2))))
                 .anyTime();
         cluster.add(
                 "countkeysinslot slot",
-                3,
                 "Counts this shard's keys in a slot.",
                 call -> call.reply().integer(call.db().counts().storedInSlot(slot(call, "ERR Invalid slot"))));
-        cluster.add("getkeysinslot slot count", 4, "Lists this shard's keys in a slot.", Topology::keysInSlot);
+        cluster.add("getkeysinslot slot count", "Lists this shard's keys in a slot.", Topology::keysInSlot);
         for (String name : List.of("replicas", "slaves")) {
-            cluster.administers(name + " node", 3, "Describes the followers of a primary.", this::followers)
+            cluster.administers(name + " node", "Describes the followers of a primary.", this::followers)
                     .anyTime();
         }
     }

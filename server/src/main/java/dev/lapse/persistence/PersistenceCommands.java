@@ -34,18 +34,16 @@ final class PersistenceCommands {
 
     void declare(CommandTable table) {
         Family family = table.family(Group.SERVER);
-        family.administers("save", 1, "Saves the dump, and replies when it is on disk.", this::save)
+        family.administers("save", "Saves the dump, and replies when it is on disk.", this::save)
                 .with(Flag.NO_MULTI);
-        family.administers(
-                "bgsave [SCHEDULE | CANCEL]", -1, "Starts to save the dump, or gives that up.", this::bgsave);
-        family.administers("bgrewriteaof", 1, "Starts to rewrite the log.", this::bgrewriteaof);
-        family.add("lastsave", 1, "Returns the Unix time of the last save.", this::lastsave)
+        family.administers("bgsave [SCHEDULE | CANCEL]", "Starts to save the dump, or gives that up.", this::bgsave);
+        family.administers("bgrewriteaof", "Starts to rewrite the log.", this::bgrewriteaof);
+        family.add("lastsave", "Returns the Unix time of the last save.", this::lastsave)
                 .fast()
                 .anyTime()
                 .in(Category.ADMIN, Category.DANGEROUS);
         family.administers(
                         "shutdown [NOSAVE|SAVE] [NOW] [FORCE] [ABORT]",
-                        -1,
                         "Stops the server once its data is safe.",
                         this::shutdown)
                 .anyTime()
@@ -53,15 +51,10 @@ final class PersistenceCommands {
         DebugCommands.add(
                 table,
                 "reload [NOSAVE]",
-                -2,
                 "Saves the dump and loads it again.",
                 call -> reloads(call).dump(call));
         DebugCommands.add(
-                table,
-                "loadaof",
-                2,
-                "Loads the log again.",
-                call -> reloads(call).log(call));
+                table, "loadaof", "Loads the log again.", call -> reloads(call).log(call));
     }
 
     private void save(Call call) {

@@ -29,19 +29,20 @@ record QuorumCommands(Workers workers, Quorum quorum) {
     void declare(CommandTable table) {
         Family server = table.family(Group.SERVER);
         for (String name : List.of("replicaof", "slaveof", "failover")) {
-            server.administers(name, -1, "Is refused in a quorum.", call -> {
+            server.administers(name, "Is refused in a quorum.", call -> {
                         throw ErrorReply.notInQuorum(name, ELECTS);
                     })
+                    .arity(-1)
                     .anyTime();
         }
         Family family = server.container("quorum", "Manages the quorum.");
-        family.administers("add member", 3, "Has a waiting server catch up, and gives it a vote.", this::add)
+        family.administers("add member", "Has a waiting server catch up, and gives it a vote.", this::add)
                 .anyTime()
                 .with(Flag.NO_MULTI);
-        family.administers("remove member", 3, "Takes a member other than the primary out.", this::remove)
+        family.administers("remove member", "Takes a member other than the primary out.", this::remove)
                 .anyTime()
                 .with(Flag.NO_MULTI);
-        family.administers("handover [member]", -2, "Makes another member the primary.", this::handOver)
+        family.administers("handover [member]", "Makes another member the primary.", this::handOver)
                 .anyTime()
                 .with(Flag.NO_MULTI);
     }

@@ -72,7 +72,7 @@ final class Sentinel {
     }
 
     private void add(Family family, String usage, String summary, BiConsumer<Call, QuorumStatus> handler) {
-        family.add(usage, usage.contains(" ") ? 3 : 2, summary, call -> {
+        family.add(usage, summary, call -> {
                     call.client().session().watchesQuorum = true;
                     handler.accept(call, status.get());
                 })

@@ -57,7 +57,6 @@ final class Failover {
                 .family(Group.SERVER)
                 .administers(
                         "failover [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]",
-                        -1,
                         "Swaps roles with a replica, losing no write.",
                         this::failover)
                 .with(Flag.STALE);

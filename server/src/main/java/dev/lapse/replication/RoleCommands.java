@@ -16,9 +16,11 @@ record RoleCommands(Context context, Upstream upstream, Failover failover, Repli
         implements SyncCommands.Roles {
     void declare() {
         Family family = context.engine().commands().family(Group.SERVER);
-        family.administers("replicaof <host port | NO ONE>", 3, "Follows a primary, or becomes one.", this::replicaof)
+        family.administers("replicaof <host port | NO ONE>", "Follows a primary, or becomes one.", this::replicaof)
+                .arity(3)
                 .with(Flag.STALE);
-        family.administers("slaveof <host port | NO ONE>", 3, "The older name of REPLICAOF.", this::replicaof)
+        family.administers("slaveof <host port | NO ONE>", "The older name of REPLICAOF.", this::replicaof)
+                .arity(3)
                 .with(Flag.STALE);
     }
 

@@ -17,7 +17,6 @@ public final class RoleReply {
         table.family(Group.SERVER)
                 .add(
                         "role",
-                        1,
                         "Tells whether this is a primary or a replica, and of whom.",
                         call -> write(call.reply(), status.get(), linkState))
                 .fast()

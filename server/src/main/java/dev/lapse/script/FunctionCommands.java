@@ -30,21 +30,20 @@ record FunctionCommands(Libraries libraries, ScriptRunner runner) {
     void declare(Family family) {
         ScriptRunner.declare(family, "fcall", "function", "Calls a function", this::call, this::flags);
         Family function = family.container("function", "Manages libraries of Lua functions.");
-        function.writes("load [REPLACE] code", -3, "Adds a library and returns its name.", this::load)
+        function.writes("load [REPLACE] code", "Adds a library and returns its name.", this::load)
                 .with(Flag.NOSCRIPT);
-        function.removes("delete library", 3, "Removes a library.", this::delete)
+        function.removes("delete library", "Removes a library.", this::delete).with(Flag.NOSCRIPT);
+        function.removes("flush [ASYNC|SYNC]", "Removes every library.", this::flush)
                 .with(Flag.NOSCRIPT);
-        function.removes("flush [ASYNC|SYNC]", -2, "Removes every library.", this::flush)
+        function.add("list [LIBRARYNAME pattern] [WITHCODE]", "Describes the libraries.", this::list)
                 .with(Flag.NOSCRIPT);
-        function.add("list [LIBRARYNAME pattern] [WITHCODE]", -2, "Describes the libraries.", this::list)
+        function.add("dump", "Returns every library in one payload.", this::dump)
                 .with(Flag.NOSCRIPT);
-        function.add("dump", 2, "Returns every library in one payload.", this::dump)
+        function.writes("restore payload [FLUSH|APPEND|REPLACE]", "Adds a payload's libraries.", this::restore)
                 .with(Flag.NOSCRIPT);
-        function.writes("restore payload [FLUSH|APPEND|REPLACE]", -3, "Adds a payload's libraries.", this::restore)
-                .with(Flag.NOSCRIPT);
-        function.add("stats", 2, "Shows the running function and counts the libraries.", this::stats)
+        function.add("stats", "Shows the running function and counts the libraries.", this::stats)
                 .with(Flag.NOSCRIPT, Flag.ALLOW_BUSY);
-        function.add("kill", 2, "Ends a slow function that has not written.", call -> runner.kill(call, true))
+        function.add("kill", "Ends a slow function that has not written.", call -> runner.kill(call, true))
                 .with(Flag.NOSCRIPT, Flag.ALLOW_BUSY);
     }
 

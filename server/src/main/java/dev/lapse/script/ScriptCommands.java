@@ -17,16 +17,16 @@ record ScriptCommands(ScriptCache cache, ScriptRunner runner) {
         ScriptRunner.declare(family, "eval", "script", "Runs a Lua script", this::eval, ScriptCommands::sourceFlags);
         ScriptRunner.declare(family, "evalsha", "sha1", "Runs a cached Lua script", this::evalSha, this::cachedFlags);
         Family script = family.container("script", "Manages the cache of Lua scripts.");
-        script.add("load script", 3, "Caches a script and returns its SHA-1 digest.", this::load)
+        script.add("load script", "Caches a script and returns its SHA-1 digest.", this::load)
                 .with(Flag.NOSCRIPT, Flag.STALE);
-        script.add("exists sha1 [sha1 ...]", -3, "Tells which scripts are cached.", this::exists)
+        script.add("exists sha1 [sha1 ...]", "Tells which scripts are cached.", this::exists)
                 .with(Flag.NOSCRIPT);
-        script.add("show sha1", 3, "Returns the source of a cached script.", this::show)
+        script.add("show sha1", "Returns the source of a cached script.", this::show)
                 .with(Flag.NOSCRIPT);
-        script.add("flush [ASYNC|SYNC]", -2, "Empties the cache.", this::flush).with(Flag.NOSCRIPT);
-        script.add("kill", 2, "Ends a slow script that has not written.", call -> runner.kill(call, false))
+        script.add("flush [ASYNC|SYNC]", "Empties the cache.", this::flush).with(Flag.NOSCRIPT);
+        script.add("kill", "Ends a slow script that has not written.", call -> runner.kill(call, false))
                 .with(Flag.NOSCRIPT, Flag.ALLOW_BUSY);
-        script.add("debug NO", 3, "Confirms that scripts run without a debugger.", ScriptCommands::debug)
+        script.add("debug NO", "Confirms that scripts run without a debugger.", ScriptCommands::debug)
                 .with(Flag.NOSCRIPT);
     }
 

@@ -33,10 +33,10 @@ final class ScriptRunner {
             Consumer<Call> handler,
             Function<Request, @Nullable Set<ScriptFlag>> flagsOf) {
         String syntax = " " + operand + " numkeys [key ...] [arg ...]";
-        Command writing = family.add(name + syntax, -3, summary + ".", handler)
+        Command writing = family.add(name + syntax, summary + ".", handler)
                 .with(Flag.MAY_REPLICATE)
                 .countedKeys(2, KeyUse.UPDATE);
-        Command reading = family.reads(name + "_ro" + syntax, -3, summary + ", and lets it only read.", handler)
+        Command reading = family.reads(name + "_ro" + syntax, summary + ", and lets it only read.", handler)
                 .countedKeys(2, KeyUse.READ);
         for (Command command : new Command[] {writing, reading}) {
             command.with(Flag.NOSCRIPT, Flag.STALE, Flag.SKIP_MONITOR, Flag.COMPOUND)

@@ -209,7 +209,7 @@ class ScriptCommandsTest extends NodeTest {
         Engine engine = node.engine();
         engine.commands()
                 .family(Group.SERVER)
-                .add("halt", 1, "Stops.", call -> engine.lifecycle().stop())
+                .add("halt", "Stops.", call -> engine.lifecycle().stop())
                 .with(Flag.ALLOW_BUSY);
         engine.keyspace().journal().log().open(0);
 

@@ -52,13 +52,11 @@ final class BitFieldCommands {
     static void declare(Family family) {
         family.writes(
                         "bitfield key [GET type offset | SET type offset value | INCRBY type offset increment | OVERFLOW WRAP|SAT|FAIL ...]",
-                        -2,
                         "Reads, sets and adds to integers at any bits of a string.",
                         call -> run(call, true))
                 .keys(new KeySpec.Varying(1, BitFieldCommands::useOfKey));
         family.reads(
                         "bitfield_ro key [GET type offset ...]",
-                        -2,
                         "Reads integers at any bits of a string.",
                         call -> run(call, false))
                 .fast()

@@ -45,26 +45,20 @@ public final class BitmapCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.BITMAP);
-        family.writes("setbit key offset 0|1", 4, "Sets a bit and returns its old value.", BitmapCommands::set)
+        family.writes("setbit key offset 0|1", "Sets a bit and returns its old value.", BitmapCommands::set)
                 .key(KeyUse.UPDATE);
-        family.reads("getbit key offset", 3, "Returns a bit.", BitmapCommands::get)
+        family.reads("getbit key offset", "Returns a bit.", BitmapCommands::get)
                 .fast()
                 .key(KeyUse.READ);
-        family.reads(
-                        "bitcount key [start [end [BYTE|BIT]]]",
-                        -2,
-                        "Counts the bits that are set.",
-                        BitmapCommands::count)
+        family.reads("bitcount key [start [end [BYTE|BIT]]]", "Counts the bits that are set.", BitmapCommands::count)
                 .key(KeyUse.READ);
         family.reads(
                         "bitpos key 0|1 [start [end [BYTE|BIT]]]",
-                        -3,
                         "Finds the first bit with a value.",
                         BitmapCommands::find)
                 .key(KeyUse.READ);
         family.writes(
                         "bitop AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destination key [key ...]",
-                        -4,
                         "Combines strings bit by bit and stores the result.",
                         BitmapCommands::combine)
                 .key(2, KeyUse.OVERWRITE)

@@ -23,27 +23,25 @@ public final class HyperLogLogCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.HYPERLOGLOG);
-        family.writes("pfadd key [element ...]", -2, "Adds elements to a HyperLogLog.", HyperLogLogCommands::add)
+        family.writes("pfadd key [element ...]", "Adds elements to a HyperLogLog.", HyperLogLogCommands::add)
                 .fast()
                 .key(KeyUse.INSERT);
         family.reads(
                         "pfcount key [key ...]",
-                        -2,
                         "Estimates the distinct elements in the union of HyperLogLogs.",
                         HyperLogLogCommands::count)
                 .with(Flag.MAY_REPLICATE)
                 .keys(1, -1, KeyUse.READ);
-        family.writes("pfmerge destination [key ...]", -2, "Merges HyperLogLogs into one.", HyperLogLogCommands::merge)
+        family.writes("pfmerge destination [key ...]", "Merges HyperLogLogs into one.", HyperLogLogCommands::merge)
                 .key(KeyUse.UPDATE)
                 .keys(2, -1, KeyUse.READ);
         family.writes(
                         "pfdebug GETREG|DECODE|ENCODING|TODENSE key",
-                        3,
                         "Shows or converts a HyperLogLog's registers.",
                         HyperLogLogCommands::debug)
                 .with(Flag.ADMIN)
                 .key(2, KeyUse.UPDATE);
-        family.add("pfselftest", 1, "Checks the HyperLogLog encodings and estimate on random data.", call -> {
+        family.add("pfselftest", "Checks the HyperLogLog encodings and estimate on random data.", call -> {
                     HyperLogLogSelfTest.run(call.random());
                     call.reply().ok();
                 })

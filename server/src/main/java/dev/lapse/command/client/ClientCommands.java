@@ -39,66 +39,60 @@ public final class ClientCommands {
     private void declare() {
         add(
                 "id",
-                2,
                 "Returns the connection's id.",
                 call -> call.reply().integer(call.client().id()));
         add(
                 "info",
-                2,
                 "Describes the connection.",
                 call -> call.reply().verbatim(ClientLine.of(engine, call.client()) + "\n"));
         add(
                 "getname",
-                2,
                 "Returns the connection's name.",
                 call -> call.reply().bulk(call.client().session().name));
-        add("setname name", 3, "Names the connection.", ClientCommands::setName);
-        add("setinfo LIB-NAME name | LIB-VER version", 4, "Records the client library.", ClientCommands::setInfo);
+        add("setname name", "Names the connection.", ClientCommands::setName);
+        add("setinfo LIB-NAME name | LIB-VER version", "Records the client library.", ClientCommands::setInfo)
+                .arity(4);
         add(
                 "capa capability [capability ...]",
-                -3,
                 "With redirect, has a replica send the connection to its primary.",
                 ClientCommands::declareCapabilities);
-        add("reply ON | OFF | SKIP", 3, "Switches replies off, for good or for one command.", ClientCommands::reply);
+        add("reply ON|OFF|SKIP", "Switches replies off, for good or for one command.", ClientCommands::reply);
         add(
-                "no-touch ON | OFF",
-                3,
+                "no-touch ON|OFF",
                 "Keeps the connection's reads from counting as uses.",
                 call -> call.client().session().noTouch = acknowledgeSwitch(call));
         add(
-                        "no-evict ON | OFF",
-                        3,
+                        "no-evict ON|OFF",
                         "Spares the connection when clients hold too much memory.",
                         call -> call.client().session().noEvict = acknowledgeSwitch(call))
                 .with(ADMIN);
-        add("list " + ClientFilter.USAGE, -2, "Describes connections.", ClientSelection::list)
+        add("list " + ClientFilter.USAGE, "Describes connections.", ClientSelection::list)
                 .with(ADMIN);
-        add("kill ip:port | " + ClientFilter.USAGE, -3, "Closes connections.", ClientSelection::kill)
+        add("kill ip:port | " + ClientFilter.USAGE, "Closes connections.", ClientSelection::kill)
+                .arity(-3)
                 .with(ADMIN);
-        add("unblock id [TIMEOUT | ERROR]", -3, "Ends a connection's blocking command.", this::unblock)
+        add("unblock id [TIMEOUT | ERROR]", "Ends a connection's blocking command.", this::unblock)
                 .with(ADMIN);
-        add("pause ms [WRITE | ALL]", -3, "Holds clients' commands back for a time.", this::pause)
+        add("pause ms [WRITE | ALL]", "Holds clients' commands back for a time.", this::pause)
                 .with(ADMIN);
-        add("unpause", 2, "Ends a pause.", this::unpause).with(ADMIN);
+        add("unpause", "Ends a pause.", this::unpause).with(ADMIN);
 
         Tracking tracking = new Tracking(engine);
         TrackingCommands caching = new TrackingCommands(engine.clients(), tracking);
         add(
-                "tracking ON | OFF [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
-                -3,
+                "tracking ON|OFF [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
                 "Asks to be told when cached keys change.",
                 caching::switchTracking);
-        add("caching YES | NO", 3, "Says whether the next command's keys are cached.", TrackingCommands::caching);
+        add("caching YES|NO", "Says whether the next command's keys are cached.", TrackingCommands::caching);
         add(
                 "getredir",
-                2,
                 "Returns the id that invalidations go to.",
                 call -> call.reply().integer(TrackingState.redirectOf(call.client())));
-        add("trackinginfo", 2, "Describes the connection's caching.", TrackingCommands::describe);
+        add("trackinginfo", "Describes the connection's caching.", TrackingCommands::describe);
     }
 
-    private Command add(String usage, int arity, String summary, Consumer<Call> handler) {
-        return family.add(usage, arity, summary, handler).anyTime().with(NOSCRIPT);
+    private Command add(String usage, String summary, Consumer<Call> handler) {
+        return family.add(usage, summary, handler).anyTime().with(NOSCRIPT);
     }
 
     private static void setName(Call call) {

@@ -26,17 +26,15 @@ public final class GeoCommands {
         Family family = table.family(Group.GEO);
         family.writes(
                         "geoadd key [NX|XX] [CH] longitude latitude member [longitude latitude member ...]",
-                        -5,
                         "Adds members at positions, or moves them.",
                         GeoCommands::add)
                 .key(KeyUse.MODIFY);
-        family.reads("geopos key [member ...]", -2, "Gives the positions of members.", GeoCommands::positions)
+        family.reads("geopos key [member ...]", "Gives the positions of members.", GeoCommands::positions)
                 .key(KeyUse.READ);
-        family.reads("geohash key [member ...]", -2, "Gives the standard geohashes of members.", GeoCommands::geohashes)
+        family.reads("geohash key [member ...]", "Gives the standard geohashes of members.", GeoCommands::geohashes)
                 .key(KeyUse.READ);
         family.reads(
                         "geodist key member member [M|KM|FT|MI]",
-                        -4,
                         "Gives the distance between two members.",
                         GeoCommands::distance)
                 .key(KeyUse.READ);

@@ -24,15 +24,15 @@ final class GeoSearches {
                 + " | BYPOLYGON count longitude latitude [longitude latitude ...]>";
         family.reads(
                         "geosearch key" + area + DETAILS,
-                        -7,
                         "Finds the members in a circle, a box or a polygon.",
                         call -> search(call, false))
+                .arity(-7)
                 .key(KeyUse.READ);
         family.writes(
                         "geosearchstore destination source" + area + LIMITS + " [STOREDIST]",
-                        -8,
                         "Stores the members in a circle, a box or a polygon.",
                         call -> search(call, true))
+                .arity(-8)
                 .key(1, KeyUse.OVERWRITE)
                 .key(2, KeyUse.READ);
         declareRadius(family, "georadius", "longitude latitude", "a position", RADIUS_OPTIONS_AT);
@@ -42,11 +42,10 @@ final class GeoSearches {
     private static void declareRadius(Family family, String name, String centre, String noun, int optionsAt) {
         Consumer<Call> handler = call -> searchRadius(call, optionsAt);
         String arguments = " key " + centre + " radius M|KM|FT|MI" + DETAILS;
-        family.reads(name + "_ro" + arguments, -optionsAt, "Finds the members near " + noun + ".", handler)
+        family.reads(name + "_ro" + arguments, "Finds the members near " + noun + ".", handler)
                 .key(KeyUse.READ);
         family.writes(
                         name + arguments + " [STORE key | STOREDIST key]",
-                        -optionsAt,
                         "Finds or stores the members near " + noun + ".",
                         handler)
                 .key(KeyUse.READ)

@@ -42,16 +42,11 @@ final class FieldDeadlineCommands {
         declareGetter(
                 family, "hexpiretime", "Returns fields' deadlines in Unix seconds.", TimeForm.PXAT, SECOND_MILLIS);
         declareGetter(family, "hpexpiretime", "Returns fields' deadlines in Unix milliseconds.", TimeForm.PXAT, 1);
-        family.removes(
-                        "hpersist key " + FieldList.USAGE,
-                        -5,
-                        "Removes fields' deadlines.",
-                        FieldDeadlineCommands::persist)
+        family.removes("hpersist key " + FieldList.USAGE, "Removes fields' deadlines.", FieldDeadlineCommands::persist)
                 .fast()
                 .key(MODIFY);
         family.removes(
                         "hgetex key [EX seconds | PX ms | EXAT time | PXAT time-ms | PERSIST] " + FieldList.USAGE,
-                        -5,
                         "Returns the values of fields and changes their deadlines.",
                         FieldDeadlineCommands::getAndChange)
                 .fast()
@@ -59,13 +54,13 @@ final class FieldDeadlineCommands {
     }
 
     private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
-        family.writes(usage + " [NX | XX] [GT | LT] " + FieldList.USAGE, -6, summary, call -> expire(call, form))
+        family.writes(usage + " [NX | XX] [GT | LT] " + FieldList.USAGE, summary, call -> expire(call, form))
                 .fast()
                 .key(MODIFY);
     }
 
     private static void declareGetter(Family family, String name, String summary, TimeForm millisForm, int unitMillis) {
-        family.reads(name + " key " + FieldList.USAGE, -5, summary, call -> tell(call, millisForm, unitMillis))
+        family.reads(name + " key " + FieldList.USAGE, summary, call -> tell(call, millisForm, unitMillis))
                 .fast()
                 .key(READ);
     }

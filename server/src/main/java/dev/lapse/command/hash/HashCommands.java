@@ -32,32 +32,31 @@ public final class HashCommands {
         Family family = table.family(Group.HASH);
         family.writes(
                         "hset key field value [field value ...]",
-                        -4,
                         "Sets fields and counts the new ones.",
                         HashCommands::set)
                 .fast()
                 .key(MODIFY)
                 .element(2);
-        family.writes("hmset key field value [field value ...]", -4, "Sets fields.", HashCommands::setMany)
+        family.writes("hmset key field value [field value ...]", "Sets fields.", HashCommands::setMany)
                 .fast()
                 .key(MODIFY)
                 .element(2);
-        family.writes("hsetnx key field value", 4, "Sets a field unless it exists.", HashCommands::setIfAbsent)
+        family.writes("hsetnx key field value", "Sets a field unless it exists.", HashCommands::setIfAbsent)
                 .fast()
                 .key(INSERT)
                 .element(2);
-        family.writes("hincrby key field amount", 4, "Adds to an integer field.", HashCommands::add)
+        family.writes("hincrby key field amount", "Adds to an integer field.", HashCommands::add)
                 .fast()
                 .key(UPDATE)
                 .element(2);
-        family.writes("hincrbyfloat key field amount", 4, "Adds to a decimal field.", HashCommands::addFloat)
+        family.writes("hincrbyfloat key field amount", "Adds to a decimal field.", HashCommands::addFloat)
                 .fast()
                 .key(UPDATE);
-        family.removes("hdel key field [field ...]", -3, "Removes fields.", HashCommands::remove)
+        family.removes("hdel key field [field ...]", "Removes fields.", HashCommands::remove)
                 .fast()
                 .key(REMOVE)
                 .element(2);
-        family.removes("hgetdel key " + FieldList.USAGE, -5, "Returns fields and removes them.", HashCommands::take)
+        family.removes("hgetdel key " + FieldList.USAGE, "Returns fields and removes them.", HashCommands::take)
                 .fast()
                 .key(TAKE);
         HashReadCommands.declare(family);

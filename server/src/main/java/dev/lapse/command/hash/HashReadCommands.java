@@ -17,38 +17,36 @@ final class HashReadCommands {
     private HashReadCommands() {}
 
     static void declare(Family family) {
-        family.reads("hget key field", 3, "Returns a field's value.", HashReadCommands::get)
+        family.reads("hget key field", "Returns a field's value.", HashReadCommands::get)
                 .fast()
                 .key(READ)
                 .element(2);
-        family.reads("hmget key field [field ...]", -3, "Returns the values of fields.", HashReadCommands::getMany)
+        family.reads("hmget key field [field ...]", "Returns the values of fields.", HashReadCommands::getMany)
                 .fast()
                 .key(READ);
-        family.reads("hexists key field", 3, "Tells whether a field exists.", HashReadCommands::exists)
+        family.reads("hexists key field", "Tells whether a field exists.", HashReadCommands::exists)
                 .fast()
                 .key(INSPECT)
                 .element(2);
-        family.reads("hstrlen key field", 3, "Returns the length of a field's value.", HashReadCommands::valueLength)
+        family.reads("hstrlen key field", "Returns the length of a field's value.", HashReadCommands::valueLength)
                 .fast()
                 .key(INSPECT);
         family.reads(
                         "hlen key",
-                        2,
                         "Counts the live fields.",
                         call -> call.reply().integer(readOrEmpty(call).size()))
                 .fast()
                 .key(INSPECT);
-        family.reads("hgetall key", 2, "Returns every field with its value.", HashReadCommands::pairs)
+        family.reads("hgetall key", "Returns every field with its value.", HashReadCommands::pairs)
                 .key(READ);
-        family.reads("hkeys key", 2, "Returns the name of every field.", HashReadCommands::names)
+        family.reads("hkeys key", "Returns the name of every field.", HashReadCommands::names)
                 .key(READ);
-        family.reads("hvals key", 2, "Returns the value of every field.", HashReadCommands::values)
+        family.reads("hvals key", "Returns the value of every field.", HashReadCommands::values)
                 .key(READ);
-        family.reads("hrandfield key [count [WITHVALUES]]", -2, "Returns random fields.", HashReadCommands::sample)
+        family.reads("hrandfield key [count [WITHVALUES]]", "Returns random fields.", HashReadCommands::sample)
                 .key(READ);
         family.reads(
                         "hscan key cursor [MATCH pattern] [COUNT count] [NOVALUES]",
-                        -3,
                         "Goes through the fields, some at a time.",
                         HashReadCommands::scan)
                 .key(READ);

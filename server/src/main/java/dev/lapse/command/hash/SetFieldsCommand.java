@@ -18,7 +18,6 @@ record SetFieldsCommand(Call call, FieldRequest request) {
         family.writes(
                         "hsetex key [NX | XX] [FNX | FXX] [EX seconds | PX ms | EXAT time | PXAT time-ms | KEEPTTL]"
                                 + " FIELDS numfields field value [field value ...]",
-                        -6,
                         "Sets fields together with their deadline.",
                         call -> new SetFieldsCommand(call, FieldRequest.toSet(call)).run())
                 .fast()

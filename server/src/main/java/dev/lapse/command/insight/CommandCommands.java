@@ -25,25 +25,22 @@ public final class CommandCommands {
 
     public static void declare(CommandTable table) {
         Family server = table.family(Group.SERVER);
-        Command command = server.add("command", -1, "Describes the commands.", CommandCommands::info);
+        Command command = server.add("command", "Describes the commands.", CommandCommands::info)
+                .arity(-1);
         Family family = server.subcommandsOf(command);
         family.add(
                 "count",
-                2,
                 "Counts the commands.",
                 call -> call.reply().integer(table.all().size()));
         family.add(
                 "list [FILTERBY MODULE name | ACLCAT category | PATTERN pattern]",
-                -2,
                 "Names the commands.",
                 CommandCommands::list);
-        family.add(
-                "info [command ...]", -2, "Returns commands' arity, flags and key positions.", CommandCommands::info);
-        family.add("docs [command ...]", -2, "Returns commands' summaries and arguments.", CommandCommands::docs);
-        family.add("getkeys command [arg ...]", -3, "Picks the keys out of a request.", call -> keys(call, false));
+        family.add("info [command ...]", "Returns commands' arity, flags and key positions.", CommandCommands::info);
+        family.add("docs [command ...]", "Returns commands' summaries and arguments.", CommandCommands::docs);
+        family.add("getkeys command [arg ...]", "Picks the keys out of a request.", call -> keys(call, false));
         family.add(
                 "getkeysandflags command [arg ...]",
-                -3,
                 "Picks the keys out of a request, with their uses.",
                 call -> keys(call, true));
         command.anyTime().in(Category.CONNECTION);

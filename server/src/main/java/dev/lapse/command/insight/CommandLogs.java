@@ -43,24 +43,23 @@ public final class CommandLogs implements CallObserver {
 
     private void declare(Family server) {
         Family slowLog = server.container("slowlog", "Shows the commands that ran for long.");
-        add(slowLog, "get [count]", -2, "Returns the newest entries.", this::getSlow);
-        add(slowLog, "len", 2, "Counts the entries.", call -> call.reply().integer(slow.size()));
-        add(slowLog, "reset", 2, "Drops the entries.", call -> reset(call, slow));
+        add(slowLog, "get [count]", "Returns the newest entries.", this::getSlow);
+        add(slowLog, "len", "Counts the entries.", call -> call.reply().integer(slow.size()));
+        add(slowLog, "reset", "Drops the entries.", call -> reset(call, slow));
 
         Family commandLog =
                 server.container("commandlog", "Shows the commands that were slow or large, or had a large reply.");
-        add(commandLog, "get count " + TYPE, 4, "Returns a log's newest entries.", this::get);
+        add(commandLog, "get count " + TYPE, "Returns a log's newest entries.", this::get);
         add(
                 commandLog,
                 "len " + TYPE,
-                3,
                 "Counts a log's entries.",
                 call -> call.reply().integer(named(call.arg(2)).size()));
-        add(commandLog, "reset " + TYPE, 3, "Drops a log's entries.", call -> reset(call, named(call.arg(2))));
+        add(commandLog, "reset " + TYPE, "Drops a log's entries.", call -> reset(call, named(call.arg(2))));
     }
 
-    private static void add(Family family, String usage, int arity, String summary, Consumer<Call> handler) {
-        family.add(usage, arity, summary, handler).with(Flag.ADMIN).anyTime();
+    private static void add(Family family, String usage, String summary, Consumer<Call> handler) {
+        family.add(usage, summary, handler).with(Flag.ADMIN).anyTime();
     }
 
     @Override

@@ -19,15 +19,14 @@ public final class InfoCommands {
 
     public static void install(Engine engine) {
         Family family = engine.commands().family(Group.SERVER);
-        family.add("info [section ...]", -1, "Reports on the server.", InfoCommands::info)
+        family.add("info [section ...]", "Reports on the server.", InfoCommands::info)
                 .anyTime()
                 .in(Category.DANGEROUS);
-        family.add("time", 1, "Returns the time, which on a replica is its primary's.", InfoCommands::time)
+        family.add("time", "Returns the time, which on a replica is its primary's.", InfoCommands::time)
                 .fast()
                 .anyTime();
         family.reads(
                         "lolwut [VERSION version]",
-                        -1,
                         "Returns the version.",
                         call -> call.reply()
                                 .verbatim("Lapse " + Version.LAPSE + ", as Redis ver. " + Version.REDIS + "\n"))

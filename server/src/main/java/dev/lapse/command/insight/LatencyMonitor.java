@@ -51,13 +51,13 @@ public final class LatencyMonitor implements CallObserver {
             }
         });
         Family family = engine.commands().family(Group.SERVER).container("latency", "Shows how long commands take.");
-        family.administers("latest", 2, "Returns each event's last and worst spike.", monitor::latest);
-        family.administers("history event", 3, "Returns an event's spikes.", monitor::history);
-        family.administers("graph event", 3, "Draws an event's spikes.", monitor::graph);
-        family.administers("doctor", 2, "Sums the spikes up in words.", monitor::doctor);
-        family.administers("reset [event ...]", -2, "Forgets spikes.", monitor::reset);
+        family.administers("latest", "Returns each event's last and worst spike.", monitor::latest);
+        family.administers("history event", "Returns an event's spikes.", monitor::history);
+        family.administers("graph event", "Draws an event's spikes.", monitor::graph);
+        family.administers("doctor", "Sums the spikes up in words.", monitor::doctor);
+        family.administers("reset [event ...]", "Forgets spikes.", monitor::reset);
         family.administers(
-                "histogram [command ...]", -2, "Returns commands' latency distributions.", LatencyMonitor::histograms);
+                "histogram [command ...]", "Returns commands' latency distributions.", LatencyMonitor::histograms);
         Objects.requireNonNull(engine.commands().named("latency")).subcommands().forEach(Command::anyTime);
     }
 

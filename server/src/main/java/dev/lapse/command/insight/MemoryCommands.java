@@ -37,12 +37,12 @@ public final class MemoryCommands {
         engine.timers().every(1000, commands::usedBytes);
         engine.info().add(Info.Section.MEMORY, commands::describe);
         Family family = engine.commands().family(Group.SERVER).container("memory", "Tells where the memory goes.");
-        family.reads("usage key [SAMPLES count]", -3, "Returns the bytes that a key holds.", MemoryCommands::usage)
+        family.reads("usage key [SAMPLES count]", "Returns the bytes that a key holds.", MemoryCommands::usage)
                 .key(2, KeyUse.INSPECT);
-        family.add("stats", 2, "Returns the totals.", commands::stats);
-        family.add("doctor", 2, "Sums the totals up in words.", commands::explain);
-        family.add("malloc-stats", 2, "The same as DOCTOR.", commands::explain);
-        family.add("purge", 2, "Compacts sparse pages now, for up to a tenth of a second.", commands::purge);
+        family.add("stats", "Returns the totals.", commands::stats);
+        family.add("doctor", "Sums the totals up in words.", commands::explain);
+        family.add("malloc-stats", "The same as DOCTOR.", commands::explain);
+        family.add("purge", "Compacts sparse pages now, for up to a tenth of a second.", commands::purge);
     }
 
     private static void usage(Call call) {

@@ -26,7 +26,7 @@ public final class Monitors implements CallObserver {
         engine.clients().onReset(monitors::remove);
         engine.commands()
                 .family(Group.SERVER)
-                .administers("monitor", 1, "Streams the commands that the server runs.", monitors::add)
+                .administers("monitor", "Streams the commands that the server runs.", monitors::add)
                 .anyTime();
     }
 

@@ -29,37 +29,33 @@ public final class DatabaseCommands {
         Family family = table.family(Group.GENERIC);
         family.reads(
                         "dbsize",
-                        1,
                         "Counts the live keys in the database.",
                         call -> call.reply().integer(call.db().counts().reported()))
                 .fast();
-        family.reads("keycount prefix", 2, "Counts the live keys under a counted prefix.", DatabaseCommands::keyCount)
+        family.reads("keycount prefix", "Counts the live keys under a counted prefix.", DatabaseCommands::keyCount)
                 .fast();
-        family.reads("keys pattern", 2, "Lists the keys that match a pattern.", DatabaseCommands::keys)
+        family.reads("keys pattern", "Lists the keys that match a pattern.", DatabaseCommands::keys)
                 .in(Category.DANGEROUS);
         family.reads(
                 "scan cursor [MATCH pattern] [COUNT count] [TYPE type]",
-                -2,
                 "Lists keys a few at a time.",
                 DatabaseCommands::scan);
         family.reads(
                 "randomkey",
-                1,
                 "Returns any one key.",
                 call -> call.reply().bulk(call.db().listing().randomKey()));
-        family.removes("flushdb [ASYNC | SYNC]", -1, "Empties the database.", call -> flush(call, List.of(call.db())))
+        family.removes("flushdb [ASYNC | SYNC]", "Empties the database.", call -> flush(call, List.of(call.db())))
                 .in(Category.DANGEROUS);
         family.removes(
                         "flushall [ASYNC | SYNC]",
-                        -1,
                         "Empties every database.",
                         call -> flush(call, call.keyspace().databases().toList()))
                 .in(Category.DANGEROUS);
-        family.removes("swapdb db1 db2", 3, "Swaps the contents of two databases.", DatabaseCommands::swap)
+        family.removes("swapdb db1 db2", "Swaps the contents of two databases.", DatabaseCommands::swap)
                 .fast()
                 .in(Category.DANGEROUS);
         table.family(Group.CONNECTION)
-                .add("select db", 2, "Switches to another database.", DatabaseCommands::select)
+                .add("select db", "Switches to another database.", DatabaseCommands::select)
                 .fast()
                 .anyTime();
     }

@@ -65,12 +65,11 @@ public final class DumpCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.GENERIC);
-        family.reads("dump key", 2, "Returns a key's value in the form that RESTORE takes.", DumpCommands::dump)
+        family.reads("dump key", "Returns a key's value in the form that RESTORE takes.", DumpCommands::dump)
                 .key(READ);
         for (String name : List.of("restore", "restore-asking")) {
             family.writes(
                             name + " key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ frequency]",
-                            -4,
                             "Makes a key from what DUMP returned.",
                             DumpCommands::restore)
                     .key(OVERWRITE)

@@ -39,7 +39,6 @@ public final class ExpireCommands {
         declareGetter(family, "pexpiretime key", "Returns a key's deadline in Unix milliseconds.", TimeForm.PXAT);
         family.removes(
                         "persist key",
-                        2,
                         "Removes a key's deadline.",
                         call -> call.reply().integer(removeDeadline(call)))
                 .fast()
@@ -70,13 +69,13 @@ public final class ExpireCommands {
     }
 
     private static void declareSetter(Family family, String usage, String summary, TimeForm form) {
-        family.removes(usage + " [NX | XX | GT | LT]", -3, summary, call -> expire(call, form))
+        family.removes(usage + " [NX | XX | GT | LT]", summary, call -> expire(call, form))
                 .fast()
                 .key(MODIFY);
     }
 
     private static void declareGetter(Family family, String usage, String summary, TimeForm form) {
-        family.reads(usage, 2, summary, call -> tell(call, form)).fast().key(READ);
+        family.reads(usage, summary, call -> tell(call, form)).fast().key(READ);
     }
 
     private static void expire(Call call, TimeForm form) {

@@ -29,44 +29,41 @@ public final class KeyCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.GENERIC);
-        family.removes("del key [key ...]", -2, "Deletes keys.", KeyCommands::delete)
+        family.removes("del key [key ...]", "Deletes keys.", KeyCommands::delete)
                 .with(Flag.BRIEF)
                 .keys(1, -1, DELETE);
         family.removes(
                         "unlink key [key ...]",
-                        -2,
                         "The same as DEL, which never waits to free memory.",
                         KeyCommands::delete)
                 .fast()
                 .keys(1, -1, DELETE);
         family.reads(
                         "exists key [key ...]",
-                        -2,
                         "Counts the keys that exist.",
                         call -> count(call, key -> call.db().inspect(key) != null))
                 .fast()
                 .keys(1, -1, INSPECT);
         family.reads(
                         "touch key [key ...]",
-                        -2,
                         "Marks keys as just used.",
                         call -> count(call, key -> call.db().readAny(key) != null))
                 .fast()
                 .keys(1, -1, INSPECT);
-        family.reads("type key", 2, "Returns a key's type.", KeyCommands::type)
+        family.reads("type key", "Returns a key's type.", KeyCommands::type)
                 .fast()
                 .key(INSPECT);
-        family.removes("rename key newkey", 3, "Renames a key.", KeyCommands::rename)
+        family.removes("rename key newkey", "Renames a key.", KeyCommands::rename)
                 .key(TAKE)
                 .key(2, OVERWRITE);
-        family.removes("renamenx key newkey", 3, "Renames a key if the new name is free.", KeyCommands::renameIfFree)
+        family.removes("renamenx key newkey", "Renames a key if the new name is free.", KeyCommands::renameIfFree)
                 .fast()
                 .key(TAKE)
                 .key(2, OVERWRITE);
-        family.removes("move key db", 3, "Moves a key to another database.", KeyCommands::move)
+        family.removes("move key db", "Moves a key to another database.", KeyCommands::move)
                 .fast()
                 .key(UPDATE);
-        family.writes("copy source destination [DB db] [REPLACE]", -3, "Copies a key.", KeyCommands::copy)
+        family.writes("copy source destination [DB db] [REPLACE]", "Copies a key.", KeyCommands::copy)
                 .key(READ)
                 .key(2, OVERWRITE);
 

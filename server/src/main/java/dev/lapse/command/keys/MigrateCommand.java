@@ -52,7 +52,6 @@ public final class MigrateCommand {
                 .removes(
                         "migrate host port key|\"\" db timeout [COPY] [REPLACE] [AUTH password | AUTH2 user password]"
                                 + " [KEYS key [key ...]]",
-                        -6,
                         "Moves keys to another server.",
                         command::migrate)
                 .keys(MigrateCommand::findKeys)

@@ -29,7 +29,7 @@ final class ObjectCommands {
     }
 
     private static void add(Family object, String usage, String summary, BiConsumer<Call, Entry> answer) {
-        object.reads(usage, 3, summary, call -> {
+        object.reads(usage, summary, call -> {
                     Entry entry = call.db().inspect(call.arg(2));
                     if (entry == null) {
                         call.reply().nil();

@@ -24,37 +24,35 @@ public final class ListCommands {
         pusher(family, "rpush", "Adds elements at the right of a list.", call -> push(call, End.RIGHT));
         pusher(family, "lpushx", "LPUSH, but only to a list that exists.", call -> extend(call, End.LEFT));
         pusher(family, "rpushx", "RPUSH, but only to a list that exists.", call -> extend(call, End.RIGHT));
-        family.reads("llen key", 2, "Counts a list's elements.", ListCommands::length)
+        family.reads("llen key", "Counts a list's elements.", ListCommands::length)
                 .fast()
                 .key(KeyUse.INSPECT);
-        family.reads("lindex key index", 3, "Gives the element at an index.", ListCommands::index)
+        family.reads("lindex key index", "Gives the element at an index.", ListCommands::index)
                 .key(KeyUse.READ);
-        family.reads("lrange key start stop", 4, "Gives the elements between two indexes.", ListCommands::range)
+        family.reads("lrange key start stop", "Gives the elements between two indexes.", ListCommands::range)
                 .key(KeyUse.READ);
         family.reads(
                         "lpos key element [RANK rank] [COUNT matches] [MAXLEN length]",
-                        -3,
                         "Finds the indexes at which an element occurs.",
                         ListSearch::run)
                 .key(KeyUse.READ);
-        family.writes("lset key index element", 4, "Replaces the element at an index.", ListCommands::set)
+        family.writes("lset key index element", "Replaces the element at an index.", ListCommands::set)
                 .key(KeyUse.MODIFY);
         family.writes(
                         "linsert key BEFORE|AFTER pivot element",
-                        5,
                         "Adds an element next to another.",
                         ListCommands::insert)
                 .key(KeyUse.INSERT);
-        family.removes("lrem key count element", 4, "Removes occurrences of an element.", ListCommands::remove)
+        family.removes("lrem key count element", "Removes occurrences of an element.", ListCommands::remove)
                 .key(KeyUse.REMOVE);
-        family.removes("ltrim key start stop", 4, "Keeps only the elements between two indexes.", ListCommands::trim)
+        family.removes("ltrim key start stop", "Keeps only the elements between two indexes.", ListCommands::trim)
                 .key(KeyUse.REMOVE);
         ListPops.declare(family);
         ListMoves.declare(family);
     }
 
     private static void pusher(Family family, String name, String summary, Consumer<Call> handler) {
-        family.writes(name + " key element [element ...]", -3, summary, handler)
+        family.writes(name + " key element [element ...]", summary, handler)
                 .fast()
                 .key(KeyUse.INSERT);
     }

@@ -21,15 +21,12 @@ final class ListMoves {
     static void declare(Family family) {
         String ends = "source destination LEFT|RIGHT LEFT|RIGHT";
         withKeys(family.writes(
-                "lmove " + ends, 5, "Moves an element from an end of one list to an end of another.", ListMoves::move));
-        withKeys(family.writes("blmove " + ends + " timeout", 6, "LMOVE, waiting for an element.", ListMoves::move))
+                "lmove " + ends, "Moves an element from an end of one list to an end of another.", ListMoves::move));
+        withKeys(family.writes("blmove " + ends + " timeout", "LMOVE, waiting for an element.", ListMoves::move))
                 .with(Flag.BLOCKING);
-        withKeys(family.writes("rpoplpush source destination", 3, "LMOVE from right to left.", ListMoves::move));
+        withKeys(family.writes("rpoplpush source destination", "LMOVE from right to left.", ListMoves::move));
         withKeys(family.writes(
-                        "brpoplpush source destination timeout",
-                        4,
-                        "RPOPLPUSH, waiting for an element.",
-                        ListMoves::move))
+                        "brpoplpush source destination timeout", "RPOPLPUSH, waiting for an element.", ListMoves::move))
                 .with(Flag.BLOCKING);
     }
 

@@ -19,30 +19,28 @@ final class ListPops {
     private ListPops() {}
 
     static void declare(Family family) {
-        family.removes("lpop key [count]", -2, "Takes elements from the left of a list.", call -> pop(call, End.LEFT))
+        family.removes("lpop key [count]", "Takes elements from the left of a list.", call -> pop(call, End.LEFT))
                 .fast()
                 .key(KeyUse.TAKE);
-        family.removes("rpop key [count]", -2, "Takes elements from the right of a list.", call -> pop(call, End.RIGHT))
+        family.removes("rpop key [count]", "Takes elements from the right of a list.", call -> pop(call, End.RIGHT))
                 .fast()
                 .key(KeyUse.TAKE);
         family.removes(
                         "blpop key [key ...] timeout",
-                        -3,
                         "Takes the leftmost element of the first list that has one, or waits for it.",
                         call -> popOrWait(call, End.LEFT))
                 .with(Flag.BLOCKING)
                 .keys(1, -2, KeyUse.TAKE);
         family.removes(
                         "brpop key [key ...] timeout",
-                        -3,
                         "Takes the rightmost element of the first list that has one, or waits for it.",
                         call -> popOrWait(call, End.RIGHT))
                 .with(Flag.BLOCKING)
                 .keys(1, -2, KeyUse.TAKE);
         String multiPop = "numkeys key [key ...] LEFT|RIGHT [COUNT count]";
-        family.removes("lmpop " + multiPop, -4, "Takes elements from the first list that has any.", ListPops::popMany)
+        family.removes("lmpop " + multiPop, "Takes elements from the first list that has any.", ListPops::popMany)
                 .countedKeys(1, KeyUse.TAKE);
-        family.removes("blmpop timeout " + multiPop, -5, "LMPOP, waiting for an element.", ListPops::popMany)
+        family.removes("blmpop timeout " + multiPop, "LMPOP, waiting for an element.", ListPops::popMany)
                 .with(Flag.BLOCKING)
                 .countedKeys(2, KeyUse.TAKE);
     }

@@ -23,26 +23,28 @@ public final class AbsentFeatures {
 
     public static void declareCluster(CommandTable table) {
         Family connection = table.family(Group.CONNECTION);
-        connection.add("asking", 1, NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
+        connection.add("asking", NO_CLUSTER, AbsentFeatures::refuseCluster).fast();
         connection
                 .add(
                         "readonly",
-                        1,
                         "After CLIENT CAPA redirect, has a replica serve reads. Otherwise refused.",
                         call -> readFromReplica(call, true))
                 .fast()
                 .anyTime();
         connection
-                .add("readwrite", 1, "Undoes READONLY.", call -> readFromReplica(call, false))
+                .add("readwrite", "Undoes READONLY.", call -> readFromReplica(call, false))
                 .fast()
                 .anyTime();
 
         Family cluster = table.family(Group.SERVER).container("cluster", NO_CLUSTER);
         for (String name : CLUSTER_QUESTIONS.split(" ", -1)) {
-            cluster.add(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster).anyTime();
+            cluster.add(name, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                    .arity(-2)
+                    .anyTime();
         }
         for (String name : CLUSTER_ADMINISTRATION.split(" ", -1)) {
-            cluster.administers(name, -2, NO_CLUSTER, AbsentFeatures::refuseCluster)
+            cluster.administers(name, NO_CLUSTER, AbsentFeatures::refuseCluster)
+                    .arity(-2)
                     .anyTime();
         }
 
@@ -52,10 +54,12 @@ public final class AbsentFeatures {
     public static void declareModules(CommandTable table) {
         Family module = table.family(Group.SERVER).container("module", "Tells that there are no modules.");
         module.administers(
-                "list", 2, "Returns an empty list.", call -> call.reply().array(0));
-        module.administers("load path", -3, NO_MODULES, AbsentFeatures::refuseModule);
-        module.administers("loadex path", -3, NO_MODULES, AbsentFeatures::refuseModule);
-        module.administers("unload name", 3, NO_MODULES, AbsentFeatures::refuseModule);
+                "list", "Returns an empty list.", call -> call.reply().array(0));
+        module.administers("load path", NO_MODULES, AbsentFeatures::refuseModule)
+                .arity(-3);
+        module.administers("loadex path", NO_MODULES, AbsentFeatures::refuseModule)
+                .arity(-3);
+        module.administers("unload name", NO_MODULES, AbsentFeatures::refuseModule);
     }
 
     /** Outside a cluster these mean something only to a client that is redirected. */

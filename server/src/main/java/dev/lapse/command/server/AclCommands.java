@@ -32,25 +32,20 @@ public record AclCommands(Users users) {
     }
 
     private void declare(Family acl) {
-        acl.administers("setuser username [rule ...]", -3, "Creates a user or changes its rights.", this::setUser);
-        acl.administers("getuser username", 3, "Describes a user.", this::getUser);
+        acl.administers("setuser username [rule ...]", "Creates a user or changes its rights.", this::setUser);
+        acl.administers("getuser username", "Describes a user.", this::getUser);
         acl.administers(
-                "deluser username [username ...]",
-                -3,
-                "Deletes users and closes their connections.",
-                this::deleteUsers);
-        acl.administers("list", 2, "Gives each user as a line of rules.", this::list);
-        acl.administers("users", 2, "Lists the users' names.", this::names);
-        acl.administers("load", 2, "Replaces all users with those in the ACL file.", this::load);
-        acl.administers("save", 2, "Writes all users to the ACL file.", this::save);
-        acl.administers("log [count | RESET]", -2, "Shows or clears the recent refusals.", this::log);
-        acl.administers(
-                "dryrun username command [arg ...]", -4, "Says whether a user may run a command.", this::dryRun);
-        acl.add("whoami", 2, "Names this connection's user.", AclCommands::whoAmI)
+                "deluser username [username ...]", "Deletes users and closes their connections.", this::deleteUsers);
+        acl.administers("list", "Gives each user as a line of rules.", this::list);
+        acl.administers("users", "Lists the users' names.", this::names);
+        acl.administers("load", "Replaces all users with those in the ACL file.", this::load);
+        acl.administers("save", "Writes all users to the ACL file.", this::save);
+        acl.administers("log [count | RESET]", "Shows or clears the recent refusals.", this::log);
+        acl.administers("dryrun username command [arg ...]", "Says whether a user may run a command.", this::dryRun);
+        acl.add("whoami", "Names this connection's user.", AclCommands::whoAmI).with(Flag.NOSCRIPT);
+        acl.add("cat [category]", "Lists the categories, or the commands in one.", AclCommands::categories)
                 .with(Flag.NOSCRIPT);
-        acl.add("cat [category]", -2, "Lists the categories, or the commands in one.", AclCommands::categories)
-                .with(Flag.NOSCRIPT);
-        acl.add("genpass [bits]", -2, "Makes up a strong password.", AclCommands::generatePassword)
+        acl.add("genpass [bits]", "Makes up a strong password.", AclCommands::generatePassword)
                 .with(Flag.NOSCRIPT);
     }
 

@@ -27,18 +27,16 @@ public final class ConfigCommands {
 
     public static void declare(CommandTable table, Users users) {
         Family config = table.family(Group.SERVER).container("config", "Reads and changes the settings.");
-        config.administers(
-                        "get pattern [pattern ...]", -3, "Shows the settings whose names match.", ConfigCommands::get)
+        config.administers("get pattern [pattern ...]", "Shows the settings whose names match.", ConfigCommands::get)
                 .anyTime();
         config.administers(
                         "set name value [name value ...]",
-                        -4,
                         "Changes all of these settings, or none.",
                         ConfigCommands::set)
                 .anyTime();
-        config.administers("rewrite", 2, "Saves the settings in the server's file.", call -> rewrite(call, users))
+        config.administers("rewrite", "Saves the settings in the server's file.", call -> rewrite(call, users))
                 .anyTime();
-        config.administers("resetstat", 2, "Zeroes the counters in INFO.", ConfigCommands::resetStats)
+        config.administers("resetstat", "Zeroes the counters in INFO.", ConfigCommands::resetStats)
                 .anyTime();
     }
 

@@ -28,25 +28,21 @@ public final class ConnectionCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.CONNECTION);
-        family.add("ping [message]", -1, "Answers, to show that the server is there.", ConnectionCommands::ping)
+        family.add("ping [message]", "Answers, to show that the server is there.", ConnectionCommands::ping)
                 .fast()
                 .with(WHILE_SUBSCRIBED, Flag.LOCAL);
-        family.add(
-                        "echo message",
-                        2,
-                        "Returns the message.",
-                        call -> call.reply().bulk(call.arg(1)))
+        family.add("echo message", "Returns the message.", call -> call.reply().bulk(call.arg(1)))
                 .fast()
                 .anyTime();
-        alwaysAllow(family.add("auth [username] password", -2, "Logs in.", ConnectionCommands::auth));
+        alwaysAllow(family.add("auth [username] password", "Logs in.", ConnectionCommands::auth));
         alwaysAllow(family.add(
                 "hello [protocol [AUTH username password] [SETNAME name]]",
-                -1,
                 "Chooses the protocol and describes the server.",
                 ConnectionCommands::hello));
-        alwaysAllow(family.add("reset", 1, "Makes the connection as it was when new.", ConnectionCommands::reset))
+        alwaysAllow(family.add("reset", "Makes the connection as it was when new.", ConnectionCommands::reset))
                 .with(NOT_QUEUED, WHILE_SUBSCRIBED);
-        alwaysAllow(family.add("quit", -1, "Closes the connection.", ConnectionCommands::quit))
+        alwaysAllow(family.add("quit", "Closes the connection.", ConnectionCommands::quit)
+                        .arity(-1))
                 .with(NOT_QUEUED, WHILE_SUBSCRIBED);
     }
 

@@ -22,33 +22,26 @@ public final class DebugCommands {
         Objects.requireNonNull(table.named("debug"))
                 .with(Flag.ADMIN, Flag.NOSCRIPT)
                 .anyTime();
-        add(table, "set-active-expire 0|1", 3, "Switches background expiry off or on.", DebugCommands::setSweeping);
+        add(table, "set-active-expire 0|1", "Switches background expiry off or on.", DebugCommands::setSweeping);
         add(
                 table,
                 "digest",
-                2,
                 "Returns a fingerprint of all stored keys, the same as Redis's.",
                 call -> call.reply().status(Digest.of(call.keyspace())));
-        add(
-                table,
-                "digest-value [key ...]",
-                -2,
-                "Returns a fingerprint of each key's value.",
-                DebugCommands::digestValues);
-        add(table, "sleep seconds", 3, "Stops the whole server for a time.", DebugCommands::sleep);
+        add(table, "digest-value [key ...]", "Returns a fingerprint of each key's value.", DebugCommands::digestValues);
+        add(table, "sleep seconds", "Stops the whole server for a time.", DebugCommands::sleep);
         add(
                         table,
                         "populate count [prefix [size]]",
-                        -3,
                         "Fills the database with numbered strings.",
                         DebugCommands::populate)
                 .with(Flag.WRITE, Flag.DENYOOM);
     }
 
     /** Declares a subcommand of {@code DEBUG}. */
-    public static Command add(CommandTable table, String usage, int arity, String summary, Consumer<Call> handler) {
+    public static Command add(CommandTable table, String usage, String summary, Consumer<Call> handler) {
         Family debug = table.subcommandsOf("debug");
-        return debug.administers(usage, arity, summary, handler).anyTime().with(Flag.DEBUG_ONLY);
+        return debug.administers(usage, summary, handler).anyTime().with(Flag.DEBUG_ONLY);
     }
 
     private static void setSweeping(Call call) {

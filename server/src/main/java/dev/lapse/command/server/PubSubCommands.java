@@ -48,27 +48,20 @@ public final class PubSubCommands {
         Family pubsub = family.container("pubsub", "Tells who is subscribed.");
         open(pubsub.add(
                 "channels [pattern]",
-                -2,
                 "Lists the channels that have subscribers.",
                 call -> list(call, pubSub.channels())));
         open(pubsub.add(
                 "shardchannels [pattern]",
-                -2,
                 "Lists the shard channels that have subscribers.",
                 call -> list(call, pubSub.shardChannels())));
         open(pubsub.add(
-                "numsub [channel ...]",
-                -2,
-                "Counts each channel's subscribers.",
-                call -> count(call, pubSub.channels())));
+                "numsub [channel ...]", "Counts each channel's subscribers.", call -> count(call, pubSub.channels())));
         open(pubsub.add(
                 "shardnumsub [shardchannel ...]",
-                -2,
                 "Counts each shard channel's subscribers.",
                 call -> count(call, pubSub.shardChannels())));
         open(pubsub.add(
                 "numpat",
-                2,
                 "Counts the patterns that have subscribers.",
                 call -> call.reply().integer(pubSub.patterns().all().size())));
     }
@@ -76,13 +69,11 @@ public final class PubSubCommands {
     private static void declareKind(Family family, String prefix, String noun, Topics topics) {
         open(family.add(
                         prefix + "subscribe " + noun + " [" + noun + " ...]",
-                        -2,
                         "Listens to each " + noun + ".",
                         call -> subscribe(call, topics)))
                 .with(NOSCRIPT, WHILE_SUBSCRIBED);
         open(family.add(
                         prefix + "unsubscribe [" + noun + " ...]",
-                        -1,
                         "Stops listening to each " + noun + ", or to all.",
                         call -> unsubscribe(call, topics)))
                 .with(NOSCRIPT, WHILE_SUBSCRIBED);
@@ -90,7 +81,7 @@ public final class PubSubCommands {
 
     private static Command declarePublish(
             Family family, String usage, String noun, ToIntBiFunction<Bytes, Bytes> send) {
-        return open(family.add(usage + " message", 3, "Sends a message to " + noun + ".", call -> publish(call, send)))
+        return open(family.add(usage + " message", "Sends a message to " + noun + ".", call -> publish(call, send)))
                 .fast()
                 .with(MAY_REPLICATE);
     }

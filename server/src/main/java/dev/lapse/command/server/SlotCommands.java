@@ -27,14 +27,17 @@ public final class SlotCommands {
     private SlotCommands() {}
 
     static void declare(Family server, Family cluster) {
-        cluster.administers("setslot", -2, SKIPPED, fromPrimary(call -> {})).anyTime();
-        cluster.administers("syncslots", -3, SKIPPED, fromPrimary(call -> {})).anyTime();
-        cluster.administers("flushslot slot [ASYNC | SYNC]", -3, OBEYED, fromPrimary(SlotCommands::flushSlot))
+        cluster.administers("setslot", SKIPPED, fromPrimary(call -> {}))
+                .arity(-2)
+                .anyTime();
+        cluster.administers("syncslots", SKIPPED, fromPrimary(call -> {}))
+                .arity(-3)
+                .anyTime();
+        cluster.administers("flushslot slot [ASYNC | SYNC]", OBEYED, fromPrimary(SlotCommands::flushSlot))
                 .with(Flag.WRITE)
                 .in(Category.KEYSPACE);
         server.removes(
                         "trimslots RANGES count first last [first last ...]",
-                        -5,
                         OBEYED,
                         fromPrimary(SlotCommands::trimSlots))
                 .in(Category.KEYSPACE, Category.DANGEROUS);

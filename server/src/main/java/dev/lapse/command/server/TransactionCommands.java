@@ -23,19 +23,18 @@ public final class TransactionCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.TRANSACTIONS);
-        control(family.add("multi", 1, "Starts to queue commands.", TransactionCommands::multi))
+        control(family.add("multi", "Starts to queue commands.", TransactionCommands::multi))
                 .with(NOT_QUEUED);
-        control(family.add("discard", 1, "Drops the queued commands.", TransactionCommands::discard))
+        control(family.add("discard", "Drops the queued commands.", TransactionCommands::discard))
                 .with(NOT_QUEUED);
         control(family.add(
                         "watch key [key ...]",
-                        -2,
                         "Makes the next EXEC fail if these keys change.",
                         TransactionCommands::watch))
                 .with(NOT_QUEUED)
                 .keys(1, -1, KeyUse.INSPECT);
-        control(family.add("unwatch", 1, "Forgets the watched keys.", TransactionCommands::unwatch));
-        family.add("exec", 1, "Runs the queued commands as one.", TransactionCommands::exec)
+        control(family.add("unwatch", "Forgets the watched keys.", TransactionCommands::unwatch));
+        family.add("exec", "Runs the queued commands as one.", TransactionCommands::exec)
                 .anyTime()
                 .with(NOSCRIPT, NOT_QUEUED, SKIP_SLOWLOG, Flag.COMPOUND);
     }

@@ -34,7 +34,6 @@ final class SetAlgebraCommands {
                 (db, sets) -> collect(db, difference(db, sets)));
         family.reads(
                         "sintercard numkeys key [key ...] [LIMIT limit]",
-                        -3,
                         "Counts the members that all the sets have.",
                         SetAlgebraCommands::countIntersection)
                 .countedKeys(1, READ);
@@ -44,13 +43,11 @@ final class SetAlgebraCommands {
             Family family, String name, String result, BiFunction<Database, List<SetValue>, SetValue> operation) {
         family.reads(
                         name + " key [key ...]",
-                        -2,
                         "Returns " + result + ".",
                         call -> SetCommands.replyWith(call, operation.apply(call.db(), readAll(call, call.args(1)))))
                 .keys(1, -1, READ);
         family.writes(
                         name + "store destination key [key ...]",
-                        -3,
                         "Stores " + result + ".",
                         call -> store(call, operation.apply(call.db(), readAll(call, call.args(2)))))
                 .key(OVERWRITE)

@@ -30,42 +30,37 @@ public final class SetCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.SET);
-        family.writes("sadd key member [member ...]", -3, "Adds members.", SetCommands::add)
+        family.writes("sadd key member [member ...]", "Adds members.", SetCommands::add)
                 .fast()
                 .key(INSERT)
                 .element(2);
-        family.removes("srem key member [member ...]", -3, "Removes members.", SetCommands::remove)
+        family.removes("srem key member [member ...]", "Removes members.", SetCommands::remove)
                 .fast()
                 .key(REMOVE)
                 .element(2);
-        family.removes("smove source destination member", 4, "Moves a member to another set.", SetCommands::move)
+        family.removes("smove source destination member", "Moves a member to another set.", SetCommands::move)
                 .fast()
                 .key(TAKE)
                 .key(2, INSERT);
-        family.removes("spop key [count]", -2, "Removes random members and returns them.", SetCommands::pop)
+        family.removes("spop key [count]", "Removes random members and returns them.", SetCommands::pop)
                 .fast()
                 .key(TAKE);
-        family.reads("scard key", 2, "Counts the members.", SetCommands::size)
+        family.reads("scard key", "Counts the members.", SetCommands::size)
                 .fast()
                 .key(INSPECT);
-        family.reads("sismember key member", 3, "Tells whether a set has a member.", SetCommands::contains)
+        family.reads("sismember key member", "Tells whether a set has a member.", SetCommands::contains)
                 .fast()
                 .key(INSPECT)
                 .element(2);
-        family.reads(
-                        "smismember key member [member ...]",
-                        -3,
-                        "Tells which members a set has.",
-                        SetCommands::containsEach)
+        family.reads("smismember key member [member ...]", "Tells which members a set has.", SetCommands::containsEach)
                 .fast()
                 .key(READ);
-        family.reads("smembers key", 2, "Returns every member.", call -> replyWith(call, readOrEmpty(call, call.key())))
+        family.reads("smembers key", "Returns every member.", call -> replyWith(call, readOrEmpty(call, call.key())))
                 .key(READ);
-        family.reads("srandmember key [count]", -2, "Returns random members.", SetCommands::sample)
+        family.reads("srandmember key [count]", "Returns random members.", SetCommands::sample)
                 .key(READ);
         family.reads(
                         "sscan key cursor [MATCH pattern] [COUNT count]",
-                        -3,
                         "Goes through the members, some at a time.",
                         SetCommands::scan)
                 .key(READ);

@@ -50,17 +50,12 @@ public final class SortCommand {
         Family family = table.family(Group.LIST);
         family.writes(
                         "sort" + USAGE + " [STORE destination]",
-                        -2,
                         "Sorts a list, set or sorted set, and returns or stores the result.",
                         call -> new SortCommand(call, true).run())
                 .in(Category.SET, Category.SORTEDSET, Category.DANGEROUS)
                 .key(READ)
                 .keys(SortOptions::findDestination);
-        family.reads(
-                        "sort_ro" + USAGE,
-                        -2,
-                        "Sorts a list, set or sorted set.",
-                        call -> new SortCommand(call, false).run())
+        family.reads("sort_ro" + USAGE, "Sorts a list, set or sorted set.", call -> new SortCommand(call, false).run())
                 .in(Category.SET, Category.SORTEDSET, Category.DANGEROUS)
                 .key(READ)
                 .keys(KeySpec.UNKNOWABLE);

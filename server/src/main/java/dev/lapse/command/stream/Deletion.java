@@ -44,14 +44,12 @@ final class Deletion {
     static void declare(Family family) {
         family.removes(
                         "xdelex key" + OPTIONS,
-                        -5,
                         "Removes entries, with a say in what becomes of their groups' references.",
                         call -> new Deletion(call, 2).delete())
                 .fast()
                 .key(KeyUse.REMOVE);
         family.removes(
                         "xackdel key group" + OPTIONS,
-                        -6,
                         "Acknowledges pending entries and removes them.",
                         call -> new Deletion(call, 3).acknowledgeAndDelete())
                 .fast()

@@ -58,19 +58,17 @@ final class GroupCommands {
         Family family = streams.container("xgroup", "Manages consumer groups.");
         family.writes(
                         "create key group id|$ [MKSTREAM] [ENTRIESREAD count]",
-                        -5,
                         "Adds a group that reads on from the id.",
                         GroupCommands::create)
                 .key(KEY, KeyUse.INSERT);
-        family.removes("setid key group id|$ [ENTRIESREAD count]", -5, "Moves a group to the id.", GroupCommands::setId)
+        family.removes("setid key group id|$ [ENTRIESREAD count]", "Moves a group to the id.", GroupCommands::setId)
                 .key(KEY, KeyUse.MODIFY);
-        family.removes("destroy key group", 4, "Removes a group.", GroupCommands::destroy)
+        family.removes("destroy key group", "Removes a group.", GroupCommands::destroy)
                 .key(KEY, KeyUse.REMOVE);
-        family.writes("createconsumer key group consumer", 5, "Adds a consumer.", GroupCommands::createConsumer)
+        family.writes("createconsumer key group consumer", "Adds a consumer.", GroupCommands::createConsumer)
                 .key(KEY, KeyUse.INSERT);
         family.removes(
                         "delconsumer key group consumer",
-                        5,
                         "Removes a consumer with its pending entries, and counts those.",
                         GroupCommands::deleteConsumer)
                 .key(KEY, KeyUse.REMOVE);

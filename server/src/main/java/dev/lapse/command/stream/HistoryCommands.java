@@ -23,14 +23,12 @@ final class HistoryCommands {
     static void declare(Family family) {
         family.removes(
                         "xcfgset key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]",
-                        -2,
                         "Sets how long and how many messages XADD IDMP remembers.",
                         HistoryCommands::configure)
                 .fast()
                 .key(KeyUse.MODIFY);
         family.writes(
                         "xidmprecord key producer message id",
-                        5,
                         "Remembers an entry as a producer's message.",
                         HistoryCommands::record)
                 .fast()

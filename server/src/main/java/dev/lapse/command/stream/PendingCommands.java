@@ -21,32 +21,28 @@ final class PendingCommands {
     private PendingCommands() {}
 
     static void declare(Family family) {
-        family.removes("xack key group id [id ...]", -4, "Acknowledges pending entries.", PendingCommands::acknowledge)
+        family.removes("xack key group id [id ...]", "Acknowledges pending entries.", PendingCommands::acknowledge)
                 .fast()
                 .key(KeyUse.MODIFY);
         family.removes(
                         "xnack key group SILENT|FAIL|FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
-                        -7,
                         "Releases pending entries for any consumer to claim.",
                         call -> new Release(call).run())
                 .fast()
                 .key(KeyUse.MODIFY);
         family.reads(
                         "xpending key group [[IDLE milliseconds] start end count [consumer]]",
-                        -3,
                         "Sums up or lists a group's pending entries.",
                         PendingCommands::pending)
                 .key(KeyUse.READ);
         family.removes(
                         "xclaim key group consumer min-idle id [id ...] [IDLE milliseconds] [TIME unix-milliseconds] [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID id]",
-                        -6,
                         "Gives the named pending entries to a consumer.",
                         call -> new Claim(call).byId())
                 .fast()
                 .key(KeyUse.MODIFY);
         family.removes(
                         "xautoclaim key group consumer min-idle start [COUNT count] [JUSTID]",
-                        -6,
                         "Scans for idle pending entries and gives them to a consumer.",
                         call -> new Claim(call).byScan())
                 .fast()

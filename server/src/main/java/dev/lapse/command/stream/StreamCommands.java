@@ -65,35 +65,28 @@ public final class StreamCommands {
         family.writes(
                         "xadd key [NOMKSTREAM] [IDMPAUTO producer | IDMP producer message] [" + TRIMMING
                                 + "] *|id field value [field value ...]",
-                        -5,
                         "Appends an entry and returns its id.",
                         StreamCommands::add)
                 .fast()
                 .key(KeyUse.MODIFY);
-        family.removes("xtrim key " + TRIMMING, -4, "Removes the oldest entries.", StreamCommands::trim)
+        family.removes("xtrim key " + TRIMMING, "Removes the oldest entries.", StreamCommands::trim)
                 .key(KeyUse.REMOVE);
-        family.removes("xdel key id [id ...]", -3, "Removes entries by id.", StreamCommands::delete)
+        family.removes("xdel key id [id ...]", "Removes entries by id.", StreamCommands::delete)
                 .fast()
                 .key(KeyUse.REMOVE);
         family.writes(
                         "xsetid key last-id [ENTRIESADDED count] [MAXDELETEDID id]",
-                        -3,
                         "Sets a stream's last id and counters.",
                         StreamCommands::setId)
                 .fast()
                 .key(KeyUse.MODIFY);
-        family.reads("xlen key", 2, "Counts the entries.", StreamCommands::length)
+        family.reads("xlen key", "Counts the entries.", StreamCommands::length)
                 .fast()
                 .key(KeyUse.INSPECT);
-        family.reads(
-                        "xrange key start end [COUNT count]",
-                        -4,
-                        "Returns entries, oldest first.",
-                        call -> range(call, false))
+        family.reads("xrange key start end [COUNT count]", "Returns entries, oldest first.", call -> range(call, false))
                 .key(KeyUse.READ);
         family.reads(
                         "xrevrange key end start [COUNT count]",
-                        -4,
                         "Returns entries, newest first.",
                         call -> range(call, true))
                 .key(KeyUse.READ);

@@ -24,11 +24,11 @@ final class StreamInfo {
 
     static void declare(Family streams) {
         Family family = streams.container("xinfo", "Describes streams and their consumer groups.");
-        family.reads("stream key [FULL [COUNT count]]", -3, "Describes a stream.", StreamInfo::describe)
+        family.reads("stream key [FULL [COUNT count]]", "Describes a stream.", StreamInfo::describe)
                 .key(2, KeyUse.READ);
-        family.reads("groups key", 3, "Describes a stream's groups.", StreamInfo::groups)
+        family.reads("groups key", "Describes a stream's groups.", StreamInfo::groups)
                 .key(2, KeyUse.READ);
-        family.reads("consumers key group", 4, "Describes a group's consumers.", StreamInfo::consumers)
+        family.reads("consumers key group", "Describes a group's consumers.", StreamInfo::consumers)
                 .key(2, KeyUse.READ);
     }
 

@@ -29,14 +29,12 @@ final class StreamReading {
     static void declare(Family family) {
         family.reads(
                         "xread [COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]",
-                        -4,
                         "Returns the entries after the given ids, or waits for some.",
                         StreamReading::read)
                 .with(Flag.BLOCKING)
                 .keys(ReadRequest::findKeys);
         family.removes(
                         "xreadgroup GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle] [NOACK] STREAMS key [key ...] id [id ...]",
-                        -7,
                         "Gives a consumer new entries or its own pending ones, or waits for some.",
                         StreamReading::readAsGroup)
                 .with(Flag.BLOCKING)

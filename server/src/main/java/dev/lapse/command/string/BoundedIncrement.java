@@ -47,7 +47,6 @@ final class BoundedIncrement {
         family.writes(
                         "increx key [BYINT amount | BYFLOAT amount] [LBOUND least] [UBOUND most] [SATURATE]"
                                 + " [EX seconds | PX ms | EXAT time | PXAT time-ms | PERSIST] [ENX]",
-                        -2,
                         "Adds to a number within bounds, and sets its deadline.",
                         call -> new BoundedIncrement(call).run())
                 .fast()

@@ -21,19 +21,19 @@ public final class CounterCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.STRING);
-        family.writes("incr key", 2, "Adds one to an integer.", call -> add(call, 1))
+        family.writes("incr key", "Adds one to an integer.", call -> add(call, 1))
                 .fast()
                 .key(UPDATE);
-        family.writes("decr key", 2, "Takes one from an integer.", call -> add(call, -1))
+        family.writes("decr key", "Takes one from an integer.", call -> add(call, -1))
                 .fast()
                 .key(UPDATE);
-        family.writes("incrby key amount", 3, "Adds to an integer.", call -> add(call, call.integer(2)))
+        family.writes("incrby key amount", "Adds to an integer.", call -> add(call, call.integer(2)))
                 .fast()
                 .key(UPDATE);
-        family.writes("decrby key amount", 3, "Takes from an integer.", CounterCommands::subtract)
+        family.writes("decrby key amount", "Takes from an integer.", CounterCommands::subtract)
                 .fast()
                 .key(UPDATE);
-        family.writes("incrbyfloat key amount", 3, "Adds to a decimal number.", CounterCommands::addFloat)
+        family.writes("incrbyfloat key amount", "Adds to a decimal number.", CounterCommands::addFloat)
                 .fast()
                 .key(UPDATE);
         BoundedIncrement.declare(family);

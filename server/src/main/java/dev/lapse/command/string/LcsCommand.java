@@ -40,7 +40,6 @@ public final class LcsCommand {
         table.family(Group.STRING)
                 .reads(
                         "lcs key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",
-                        -3,
                         "Finds the longest common subsequence of two strings.",
                         LcsCommand::run)
                 .keys(1, 2, KeyUse.READ);

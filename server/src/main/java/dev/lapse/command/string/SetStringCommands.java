@@ -29,43 +29,38 @@ public final class SetStringCommands {
         family.writes(
                         "set key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET]"
                                 + " [EX seconds | PX ms | EXAT time | PXAT time-ms | KEEPTTL]",
-                        -3,
                         "Sets a string, if a condition holds, with a deadline.",
                         SetStringCommands::set)
                 .with(Flag.BRIEF)
                 .keys(new KeySpec.Varying(1, SetStringCommands::useOfSet));
-        family.writes("setnx key value", 3, "Sets a string if the key is absent.", SetStringCommands::setIfAbsent)
+        family.writes("setnx key value", "Sets a string if the key is absent.", SetStringCommands::setIfAbsent)
                 .fast()
                 .key(OVERWRITE);
         family.writes(
                         "setex key seconds value",
-                        4,
                         "Sets a string that lives for some seconds.",
                         call -> setFor(call, TimeForm.EX))
                 .with(Flag.BRIEF)
                 .key(OVERWRITE);
         family.writes(
                         "psetex key ms value",
-                        4,
                         "Sets a string that lives for some milliseconds.",
                         call -> setFor(call, TimeForm.PX))
                 .with(Flag.BRIEF)
                 .key(OVERWRITE);
-        family.writes("getset key value", 3, "Sets a string and returns the old one.", SetStringCommands::getAndSet)
+        family.writes("getset key value", "Sets a string and returns the old one.", SetStringCommands::getAndSet)
                 .fast()
                 .key(UPDATE);
-        family.writes("mset key value [key value ...]", -3, "Sets several strings.", SetStringCommands::setMany)
+        family.writes("mset key value [key value ...]", "Sets several strings.", SetStringCommands::setMany)
                 .keys(pairs);
         family.writes(
                         "msetnx key value [key value ...]",
-                        -3,
                         "Sets several strings if all the keys are absent.",
                         SetStringCommands::setManyIfAbsent)
                 .keys(pairs);
         family.writes(
                         "msetex numkeys key value [key value ...] [NX | XX]"
                                 + " [EX seconds | PX ms | EXAT time | PXAT time-ms | KEEPTTL]",
-                        -4,
                         "Sets several strings with one deadline.",
                         SetStringCommands::setManyWithOptions)
                 .keys(new KeySpec.Counted(1, 2, OVERWRITE));

@@ -29,49 +29,44 @@ public final class StringCommands {
 
     public static void declare(CommandTable table) {
         Family family = table.family(Group.STRING);
-        family.reads("get key", 2, "Returns a string.", StringCommands::get)
-                .fast()
-                .key(READ);
-        family.reads("mget key [key ...]", -2, "Returns several strings.", StringCommands::getMany)
+        family.reads("get key", "Returns a string.", StringCommands::get).fast().key(READ);
+        family.reads("mget key [key ...]", "Returns several strings.", StringCommands::getMany)
                 .fast()
                 .keys(1, -1, READ);
-        family.reads("strlen key", 2, "Returns a string's length.", StringCommands::length)
+        family.reads("strlen key", "Returns a string's length.", StringCommands::length)
                 .fast()
                 .key(INSPECT);
-        family.reads("getrange key start end", 4, "Returns part of a string.", StringCommands::getRange)
+        family.reads("getrange key start end", "Returns part of a string.", StringCommands::getRange)
                 .key(READ);
-        family.reads("substr key start end", 4, "The older name of GETRANGE.", StringCommands::getRange)
+        family.reads("substr key start end", "The older name of GETRANGE.", StringCommands::getRange)
                 .key(READ);
-        family.removes("getdel key", 2, "Returns a string and deletes it.", StringCommands::getAndDelete)
+        family.removes("getdel key", "Returns a string and deletes it.", StringCommands::getAndDelete)
                 .fast()
                 .key(TAKE);
         family.removes(
                         "getex key [EX seconds | PX ms | EXAT time | PXAT time-ms | PERSIST]",
-                        -2,
                         "Returns a string and changes its deadline.",
                         StringCommands::getAndExpire)
                 .fast()
                 .key(UPDATE);
-        family.writes("append key value", 3, "Adds to the end of a string.", StringCommands::append)
+        family.writes("append key value", "Adds to the end of a string.", StringCommands::append)
                 .fast()
                 .key(INSERT);
-        family.writes("setrange key offset value", 4, "Overwrites part of a string.", StringCommands::setRange)
+        family.writes("setrange key offset value", "Overwrites part of a string.", StringCommands::setRange)
                 .key(MODIFY);
         family.removes(
                         "delifeq key value",
-                        3,
                         "Deletes a string if it equals the value.",
                         call -> deleteIf(call, Expectation.equalTo(call.arg(2))))
                 .fast()
                 .key(DELETE);
         family.removes(
                         "delex key [IFEQ value | IFNE value | IFDEQ digest | IFDNE digest]",
-                        -2,
                         "Deletes a key, if its string meets the condition.",
                         StringCommands::deleteConditionally)
                 .fast()
                 .key(DELETE);
-        family.reads("digest key", 2, "Returns a string's XXH3 hash, for IFDEQ and IFDNE.", StringCommands::digest)
+        family.reads("digest key", "Returns a string's XXH3 hash, for IFDEQ and IFDNE.", StringCommands::digest)
                 .fast()
                 .key(READ);
     }

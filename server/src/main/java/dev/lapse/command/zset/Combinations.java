@@ -25,7 +25,6 @@ record Combinations(boolean weighs, Function<Operands, List<Scored>> operation) 
                 .declare(family, "zdiff", "the members that only the first set has");
         family.reads(
                         "zintercard" + KEYS + " [LIMIT limit]",
-                        -3,
                         "Counts the members that all the sets share.",
                         Combinations::countShared)
                 .countedKeys(1, KeyUse.READ);
@@ -33,9 +32,9 @@ record Combinations(boolean weighs, Function<Operands, List<Scored>> operation) 
 
     private void declare(Family family, String name, String result) {
         String arguments = weighs ? KEYS + WEIGHING : KEYS;
-        family.reads(name + arguments + " [WITHSCORES]", -3, "Gives " + result + ".", this::reply)
+        family.reads(name + arguments + " [WITHSCORES]", "Gives " + result + ".", this::reply)
                 .countedKeys(1, KeyUse.READ);
-        family.writes(name + "store destination" + arguments, -4, "Stores " + result + ".", this::store)
+        family.writes(name + "store destination" + arguments, "Stores " + result + ".", this::store)
                 .key(KeyUse.OVERWRITE)
                 .countedKeys(2, KeyUse.READ);
     }

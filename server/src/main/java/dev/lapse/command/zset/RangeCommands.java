@@ -40,7 +40,6 @@ final class RangeCommands {
         reader(family, "zrevrangebylex key max min" + LIMIT, "ZRANGE with BYLEX and REV.", Measure.LEX, true);
         family.writes(
                         "zrangestore destination source " + query,
-                        -5,
                         "Copies a range of members to a key.",
                         RangeCommands::store)
                 .key(1, KeyUse.OVERWRITE)
@@ -54,16 +53,16 @@ final class RangeCommands {
 
     private static void reader(
             Family family, String usage, String summary, @Nullable Measure measure, boolean descending) {
-        family.reads(usage, -4, summary, call -> read(call, new RangeQuery(call, 2, measure, descending)))
+        family.reads(usage, summary, call -> read(call, new RangeQuery(call, 2, measure, descending)))
                 .key(KeyUse.READ);
     }
 
     private static void counter(Family family, String usage, String summary, Measure measure) {
-        family.reads(usage, 4, summary, call -> count(call, measure)).fast().key(KeyUse.READ);
+        family.reads(usage, summary, call -> count(call, measure)).fast().key(KeyUse.READ);
     }
 
     private static void remover(Family family, String usage, String summary, Measure measure) {
-        family.removes(usage, 4, summary, call -> remove(call, measure)).key(KeyUse.REMOVE);
+        family.removes(usage, summary, call -> remove(call, measure)).key(KeyUse.REMOVE);
     }
 
     private static void read(Call call, RangeQuery query) {

@@ -25,7 +25,6 @@ public final class SortedSetCommands {
         Family family = table.family(Group.SORTED_SET);
         family.writes(
                         "zadd key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]",
-                        -4,
                         "Adds members to a sorted set, or changes their scores.",
                         call -> new Addition(false).parseAndRun(call))
                 .fast()
@@ -33,58 +32,42 @@ public final class SortedSetCommands {
                 .element(-1);
         family.writes(
                         "zincrby key increment member",
-                        4,
                         "Adds to a member's score.",
                         call -> new Addition(true).parseAndRun(call))
                 .fast()
                 .key(KeyUse.UPDATE)
                 .element(3);
-        family.removes(
-                        "zrem key member [member ...]",
-                        -3,
-                        "Removes members from a sorted set.",
-                        SortedSetCommands::remove)
+        family.removes("zrem key member [member ...]", "Removes members from a sorted set.", SortedSetCommands::remove)
                 .fast()
                 .key(KeyUse.REMOVE)
                 .element(2);
-        family.reads("zcard key", 2, "Counts a sorted set's members.", SortedSetCommands::size)
+        family.reads("zcard key", "Counts a sorted set's members.", SortedSetCommands::size)
                 .fast()
                 .key(KeyUse.INSPECT);
-        family.reads("zscore key member", 3, "Gives a member's score.", SortedSetCommands::scores)
+        family.reads("zscore key member", "Gives a member's score.", SortedSetCommands::scores)
                 .fast()
                 .key(KeyUse.READ)
                 .element(2);
         family.reads(
                         "zmscore key member [member ...]",
-                        -3,
                         "Gives the scores of several members.",
                         SortedSetCommands::manyScores)
                 .fast()
                 .key(KeyUse.READ);
-        family.reads(
-                        "zrank key member [WITHSCORE]",
-                        -3,
-                        "Counts the members below a member.",
-                        call -> rank(call, false))
+        family.reads("zrank key member [WITHSCORE]", "Counts the members below a member.", call -> rank(call, false))
                 .fast()
                 .key(KeyUse.READ)
                 .element(2);
-        family.reads(
-                        "zrevrank key member [WITHSCORE]",
-                        -3,
-                        "Counts the members above a member.",
-                        call -> rank(call, true))
+        family.reads("zrevrank key member [WITHSCORE]", "Counts the members above a member.", call -> rank(call, true))
                 .fast()
                 .key(KeyUse.READ);
         family.reads(
                         "zrandmember key [count [WITHSCORES]]",
-                        -2,
                         "Gives random members of a sorted set.",
                         SortedSetCommands::random)
                 .key(KeyUse.READ);
         family.reads(
                         "zscan key cursor [MATCH pattern] [COUNT count] [NOSCORES]",
-                        -3,
                         "Goes through a sorted set a few members at a time.",
                         SortedSetCommands::scan)
                 .key(KeyUse.READ);

@@ -42,25 +42,24 @@ final class SortedSetPops {
         String multiPop = "numkeys key [key ...] MIN|MAX [COUNT count]";
         family.removes(
                         "zmpop " + multiPop,
-                        -4,
                         "Takes members from the first sorted set that has any.",
                         SortedSetPops::popMany)
                 .countedKeys(1, KeyUse.TAKE);
-        family.removes("bzmpop timeout " + multiPop, -5, "ZMPOP, waiting for a member.", SortedSetPops::popMany)
+        family.removes("bzmpop timeout " + multiPop, "ZMPOP, waiting for a member.", SortedSetPops::popMany)
                 .with(Flag.BLOCKING)
                 .countedKeys(2, KeyUse.TAKE);
     }
 
     private static void declarePop(Family family, String name, String which, Side side) {
         String summary = "Takes the members with the " + which + " scores.";
-        family.removes(name + " key [count]", -2, summary, call -> pop(call, side))
+        family.removes(name + " key [count]", summary, call -> pop(call, side))
                 .fast()
                 .key(KeyUse.TAKE);
     }
 
     private static void declareWait(Family family, String name, String which, Side side) {
         String summary = "Takes the " + which + " member of the first sorted set that has one, or waits for it.";
-        family.removes(name + " key [key ...] timeout", -3, summary, call -> popOrWait(call, side))
+        family.removes(name + " key [key ...] timeout", summary, call -> popOrWait(call, side))
                 .with(Flag.BLOCKING, Flag.FAST)
                 .keys(1, -2, KeyUse.TAKE);
     }

@@ -19,28 +19,45 @@ public final class Command {
 
     private final String name;
     private final String syntax;
-    private final int arity;
     private final String summary;
     private final Group group;
     private final @Nullable Command parent;
     private final List<KeySpec> keySpecs = new ArrayList<>();
     private final Set<Category> categories = EnumSet.noneOf(Category.class);
     private final CommandStats stats = new CommandStats();
+    private int arity;
     private int flags;
     private int firstKeyIndex;
     private int elementIndex;
     private @Nullable ToIntFunction<Request> flagsOfRequest;
 
-    Command(@Nullable Command parent, Group group, String usage, int arity, String summary, Consumer<Call> handler) {
+    Command(@Nullable Command parent, Group group, String usage, String summary, Consumer<Call> handler) {
         int space = usage.indexOf(' ');
         this.name = space < 0 ? usage : usage.substring(0, space);
         this.syntax = space < 0 ? "" : usage.substring(space + 1);
         this.parent = parent;
         this.group = group;
-        this.arity = arity;
+        this.arity = arityOf(usage, parent == null ? 1 : 2);
         this.summary = summary;
         this.handler = handler;
         categories.addAll(group.categories);
+    }
+
+    private static int arityOf(String usage, int nameWords) {
+        int words = nameWords;
+        int depth = 0;
+        for (int i = 0; i < usage.length(); i++) {
+            char letter = usage.charAt(i);
+            depth += letter == '[' ? 1 : letter == ']' ? -1 : 0;
+            words += depth == 0 && letter == ' ' && usage.charAt(i + 1) != '[' ? 1 : 0;
+        }
+        return usage.contains("[") ? -words : words;
+    }
+
+    /** For a usage that does not show it, such as one with a choice of phrases. See {@link #arity()}. */
+    public Command arity(int words) {
+        arity = words;
+        return this;
     }
 
     public Command with(Flag... added) {

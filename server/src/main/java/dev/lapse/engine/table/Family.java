@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Declares the commands of one group, or the subcommands of one command.
  *
- * <p>A <em>usage</em> is the name in lower case and then the arguments, as in {@code "getrange key start end"}. An
- * <em>arity</em> counts every word of the request, and if negative is the least. A <em>summary</em> is one sentence.
+ * <p>A <em>usage</em> is the name in lower case and then the arguments, as in {@code "getrange key start end"}. Square
+ * brackets mean optional, and the number of words follows from the rest. A <em>summary</em> is one sentence.
  */
 public final class Family {
     private final NameIndex names;
@@ -25,43 +25,44 @@ public final class Family {
     }
 
     /** A command with no flags yet. */
-    public Command add(String usage, int arity, String summary, Consumer<Call> handler) {
-        Command command = new Command(parent, group, usage, arity, summary, handler);
+    public Command add(String usage, String summary, Consumer<Call> handler) {
+        Command command = new Command(parent, group, usage, summary, handler);
         names.add(command);
         return command;
     }
 
-    public Command reads(String usage, int arity, String summary, Consumer<Call> handler) {
-        return add(usage, arity, summary, handler).with(Flag.READONLY);
+    public Command reads(String usage, String summary, Consumer<Call> handler) {
+        return add(usage, summary, handler).with(Flag.READONLY);
     }
 
     /** A write that may need more memory. */
-    public Command writes(String usage, int arity, String summary, Consumer<Call> handler) {
-        return add(usage, arity, summary, handler).with(Flag.WRITE, Flag.DENYOOM);
+    public Command writes(String usage, String summary, Consumer<Call> handler) {
+        return add(usage, summary, handler).with(Flag.WRITE, Flag.DENYOOM);
     }
 
     /** A write that needs no more memory, and so is allowed when there is none. */
-    public Command removes(String usage, int arity, String summary, Consumer<Call> handler) {
-        return add(usage, arity, summary, handler).with(Flag.WRITE);
+    public Command removes(String usage, String summary, Consumer<Call> handler) {
+        return add(usage, summary, handler).with(Flag.WRITE);
     }
 
     /** A command for operators, which no script may call. */
-    public Command administers(String usage, int arity, String summary, Consumer<Call> handler) {
-        return add(usage, arity, summary, handler).with(Flag.ADMIN, Flag.NOSCRIPT);
+    public Command administers(String usage, String summary, Consumer<Call> handler) {
+        return add(usage, summary, handler).with(Flag.ADMIN, Flag.NOSCRIPT);
     }
 
     /** Declares a command that is only a name for its subcommands, and returns their family. */
     public Family container(String name, String summary) {
-        return subcommandsOf(add(name, -2, summary, call -> {
-            throw ErrorReply.wrongArity(name);
-        }));
+        return subcommandsOf(add(name, summary, call -> {
+                    throw ErrorReply.wrongArity(name);
+                })
+                .arity(-2));
     }
 
     /** The family of a command's subcommands. They get a {@code HELP} that is made from their declarations. */
     public Family subcommandsOf(Command command) {
         Family family = new Family(command.subcommands, command.group(), command);
         if (command.subcommands.isEmpty()) {
-            family.add("help", 2, "Lists the subcommands.", call -> help(command, call.reply()))
+            family.add("help", "Lists the subcommands.", call -> help(command, call.reply()))
                     .anyTime();
         }
         return family;

@@ -29,16 +29,15 @@ public record SyncCommands(Context context, Replicas replicas, Roles role) {
 
     public void declare() {
         Family family = context.engine().commands().family(Group.SERVER);
-        family.administers("replconf [option value ...]", -1, "Sets up a replication link.", this::replconf)
+        family.administers("replconf [option value ...]", "Sets up a replication link.", this::replconf)
                 .anyTime()
                 .with(Flag.ALLOW_BUSY);
         family.administers(
                         "psync replicationid offset [FAILOVER]",
-                        -3,
                         "Asks for the replication stream from an offset on, or else for a snapshot first.",
                         this::psync)
                 .with(Flag.NO_MULTI);
-        family.administers("sync", 1, "Asks for a snapshot and the replication stream after it.", this::sync)
+        family.administers("sync", "Asks for a snapshot and the replication stream after it.", this::sync)
                 .with(Flag.NO_MULTI);
     }
 

@@ -23,14 +23,12 @@ public record WaitCommands(Waits waits, Replicas replicas, History history, Dura
         Family family = table.family(Group.CONNECTION);
         family.add(
                         "wait numreplicas timeout",
-                        3,
                         "Waits until replicas have this connection's writes.",
                         this::waitForReplicas)
                 .with(Flag.BLOCKING)
                 .in(Category.CONNECTION);
         family.add(
                         "waitaof numlocal numreplicas timeout",
-                        4,
                         "Waits until this connection's writes are synced to the log, here and on replicas.",
                         this::waitForLogs)
                 .with(Flag.BLOCKING)

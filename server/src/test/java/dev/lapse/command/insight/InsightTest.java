@@ -18,10 +18,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InsightTest extends NodeTest {
     @BeforeEach
     void addASlowCommand() {
-        node.engine().commands().family(Group.SERVER).add("dawdle", -1, "Takes 25 ms.", call -> {
-            node.clock().advanceNanos(25_000_000);
-            call.reply().ok();
-        });
+        node.engine()
+                .commands()
+                .family(Group.SERVER)
+                .add("dawdle", "Takes 25 ms.", call -> {
+                    node.clock().advanceNanos(25_000_000);
+                    call.reply().ok();
+                })
+                .arity(-1);
     }
 
     @Test
@@ -42,7 +46,7 @@ class InsightTest extends NodeTest {
         node.engine()
                 .commands()
                 .family(Group.STRING)
-                .reads("spell key length", 3, "Is slow.", call -> {
+                .reads("spell key length", "Is slow.", call -> {
                     node.clock().advanceNanos(1000 * call.integer(2));
                     call.reply().bulk("x".repeat((int) call.integer(2)));
                 })

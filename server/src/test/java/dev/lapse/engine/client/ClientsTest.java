@@ -13,7 +13,7 @@ class ClientsTest extends NodeTest {
         node.engine()
                 .commands()
                 .family(Group.SERVER)
-                .add("faulty", 1, "Fails before it runs.", call -> call.reply().ok())
+                .add("faulty", "Fails before it runs.", call -> call.reply().ok())
                 .flagsBy(request -> request.word(1).length());
         TestClient unlucky = node.connect().send("FAULTY");
 
