@@ -45,6 +45,7 @@ public final class ChunkPool {
     private int lastMoved;
     private long storedBytes;
     private long edits;
+    private long copiedBytes;
 
     ChunkPool(Pages pages) {
         this.pages = pages;
@@ -69,6 +70,11 @@ public final class ChunkPool {
         return edits;
     }
 
+    /** All that has been read out of the chunks into arrays. */
+    public long copiedBytes() {
+        return copiedBytes;
+    }
+
     /** How many values, or parts of one, wait to be freed. */
     public long garbageCount() {
         return garbage.size() + flushed.stream().mapToLong(Handles::size).sum();
@@ -79,6 +85,7 @@ public final class ChunkPool {
         if (length >= GUARDED_BYTES) {
             guard.beforeUsing(length);
         }
+        copiedBytes += length;
         return new byte[length];
     }
 

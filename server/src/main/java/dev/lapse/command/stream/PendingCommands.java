@@ -4,6 +4,7 @@ import static dev.lapse.value.ValueType.STREAM;
 
 import dev.lapse.engine.dispatch.Call;
 import dev.lapse.engine.table.Family;
+import dev.lapse.engine.table.Flag;
 import dev.lapse.engine.table.KeyUse;
 import dev.lapse.resp.ErrorReply;
 import dev.lapse.resp.Reply;
@@ -45,7 +46,7 @@ final class PendingCommands {
                         "xautoclaim key group consumer min-idle start [COUNT count] [JUSTID]",
                         "Scans for idle pending entries and gives them to a consumer.",
                         call -> new Claim(call).byScan())
-                .fast()
+                .with(Flag.FAST)
                 .key(KeyUse.REMOVE);
     }
 

@@ -207,6 +207,7 @@ public final class Client {
             return;
         }
         pushing = true;
+        clients.stats.pushes++;
         try {
             message.accept(outbox.nextPush(running || inbox.attended));
             clients.hasOutput(this);
@@ -252,6 +253,11 @@ public final class Client {
     /** How many of them it had sent by the end of the request that is being dispatched. */
     public long bytesThroughRequest() {
         return inbox.receivedBytes - (inbox.input.position() + inbox.input.unreadBytes() - inbox.requestEnd);
+    }
+
+    /** Whether its next request is for the running command too, and follows at once. */
+    public boolean repeatsCommand() {
+        return inbox.repeats;
     }
 
     /** Puts it in line to have its input run. */

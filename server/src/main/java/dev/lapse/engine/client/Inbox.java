@@ -24,4 +24,7 @@ final class Inbox {
 
     /** Where the running request ends in the input's buffer. */
     int requestEnd;
+
+    /** The request after the running one is for the same command, and in the same batch. */
+    boolean repeats;
 }

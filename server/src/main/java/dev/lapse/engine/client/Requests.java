@@ -31,7 +31,7 @@ public final class Requests {
         long readTime();
 
         /** Runs, queues or refuses a request. Returns false if it has to wait, and its client will be woken. */
-        boolean dispatch(Client client, @Nullable Command command, Request request, boolean isRepeatedNext);
+        boolean dispatch(Client client, @Nullable Command command, Request request);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
@@ -191,8 +191,10 @@ public final class Requests {
         client.session().activeNanos = handler.readTime();
         for (int i = 0; i < count; i++) {
             client.inbox.requestEnd = requests.start(i + 1);
-            if (!canRun(client)
-                    || !run(client, requests.command(i), requests.request(i), requests.isRepeatedAfter(i))) {
+            client.inbox.repeats = requests.isRepeatedAfter(i);
+            boolean ran = canRun(client) && run(client, requests.command(i), requests.request(i));
+            client.inbox.repeats = false;
+            if (!ran) {
                 client.inbox.input.seek(requests.start(i));
                 return false;
             }
@@ -220,7 +222,7 @@ public final class Requests {
         return !client.closed && !client.finishing && client.suspension == null && !lifecycle.isStopped();
     }
 
-    private boolean run(Client client, @Nullable Command command, Request request, boolean isRepeatedNext) {
+    private boolean run(Client client, @Nullable Command command, Request request) {
         if (request.count() == 0) {
             return true;
         }
@@ -230,7 +232,7 @@ public final class Requests {
             clients.close(client);
             return false;
         }
-        boolean ran = handler.dispatch(client, command, request, isRepeatedNext);
+        boolean ran = handler.dispatch(client, command, request);
         client.inbox.held = !ran;
         client.outbox().appendDeferredPushes();
         return ran;

@@ -245,7 +245,7 @@ public final class Blocking {
             if (failure != null && waiter.command.has(Flag.WRITE)) {
                 throw new ErrorReply(failure);
             }
-            over = !runner.runAsUnit(client, waiter.command, waiter.request, waiter, false);
+            over = !runner.runAsUnit(client, waiter.command, waiter.request, waiter);
         } catch (ErrorReply refusal) {
             runner.reject(client, waiter.command, refusal);
         }

@@ -53,9 +53,6 @@ public final class Call {
     int replyStart;
     boolean awaitsKeys;
 
-    /** Whether the next request is for the same command, and runs at once. */
-    boolean isRepeatedNext;
-
     Blocking.@Nullable Waiter waiter;
 
     /** One bit for each of the first 64 words that must not be shown, the last bit standing for all the rest. */

@@ -34,6 +34,8 @@ public final class CommandRunner {
     /** Pipelined commands share one reading of the wall clock, taken after they arrived, for at most this long. */
     private static final long SHARED_TIME_NANOS = 100_000;
 
+    private static final int COPIED_BYTES_PER_EDIT = 1024;
+
     private final Stopwatch stopwatch;
     private final Keyspace keyspace;
     private final Journal journal;
@@ -147,8 +149,7 @@ public final class CommandRunner {
     }
 
     /** Returns whether the command now waits for keys. If it did so before, {@code waiter} is its place in line. */
-    boolean runAsUnit(
-            Client client, Command command, Request request, Blocking.@Nullable Waiter waiter, boolean isRepeatedNext) {
+    boolean runAsUnit(Client client, Command command, Request request, Blocking.@Nullable Waiter waiter) {
         int mark = client.outbox().mark();
         unitWrites = false;
         boolean journaled = journal.areWanted();
@@ -157,7 +158,6 @@ public final class CommandRunner {
         journal.beginUnit();
         Call call = push(client, command, request, false);
         call.waiter = waiter;
-        call.isRepeatedNext = isRepeatedNext;
         if (command.has(Flag.COMPOUND) && connected && wholeUnits.begin(client, request)) {
             runWholeOrNot(call, mark);
         } else {
@@ -194,6 +194,7 @@ public final class CommandRunner {
         Actor outer = keyspace.actor();
         keyspace.actAs(actorOf(call.client, call.command));
         long startNanos = stopwatch.lastReading();
+        long effortBefore = effort();
         try {
             if (CallObserver.hearsStartOf(call.command) && !call.isRetry()) {
                 for (CallObserver observer : observers) {
@@ -204,16 +205,18 @@ public final class CommandRunner {
             if (call.awaitsKeys || callStack[0].client.kind() == Client.Kind.LOG) {
                 stopwatch.read();
             } else {
-                count(
-                        call,
-                        error != null || call.failed,
-                        stopwatch.time(call, startNanos, chunks.edits() - call.editsBefore));
+                count(call, error != null || call.failed, stopwatch.time(call, startNanos, effort() - effortBefore));
             }
             return error;
         } finally {
             keyspace.actAs(outer);
             depth--;
         }
+    }
+
+    /** Goes up with the work that shows in neither a request nor its reply. */
+    private long effort() {
+        return chunks.edits() + chunks.copiedBytes() / COPIED_BYTES_PER_EDIT + serverStats.pushes;
     }
 
     private @Nullable String runHandler(Call call) {
@@ -286,7 +289,6 @@ public final class CommandRunner {
         call.gaveEffects = false;
         call.failed = false;
         call.waiter = null;
-        call.isRepeatedNext = false;
         call.awaitsKeys = false;
         call.secretWords = 0;
         return call;
@@ -308,7 +310,6 @@ public final class CommandRunner {
         stats.calls++;
 
         stats.failedCalls += failed ? 1 : 0;
-
         serverStats.commands++;
         for (CallObserver observer : observers) {
             observer.completed(call, elapsedNanos);

@@ -61,21 +61,21 @@ public final class Dispatcher implements Requests.Handler {
             runner.reject(client, command, ErrorReply.wrongArity(command.fullName()));
         } else {
             client.session().lastCommand = command;
-            queueOrRun(client, command, command.flagsFor(request), request, false);
+            queueOrRun(client, command, command.flagsFor(request), request);
         }
         client.reply().buffer().clear(Short.MAX_VALUE);
         return client.session().firstError;
     }
 
     @Override
-    public boolean dispatch(Client client, @Nullable Command command, Request request, boolean isRepeatedNext) {
+    public boolean dispatch(Client client, @Nullable Command command, Request request) {
         runner.refreshTime();
         int mark = client.outbox().mark();
         boolean wasReplica = client.kind() == Client.Kind.REPLICA;
         client.session().lastCommand = command;
         if (command == null) {
             runner.reject(client, null, commands.unknown(request));
-        } else if (!admitAndRun(client, command, request, isRepeatedNext)) {
+        } else if (!admitAndRun(client, command, request)) {
             return false;
         }
         Session session = client.session();
@@ -87,7 +87,7 @@ public final class Dispatcher implements Requests.Handler {
         return true;
     }
 
-    private boolean admitAndRun(Client client, Command command, Request request, boolean isRepeatedNext) {
+    private boolean admitAndRun(Client client, Command command, Request request) {
         Transaction transaction = client.transaction();
         boolean isExec = transaction != null && command.name().equals("exec");
         int flags = command.accepts(request.count()) ? command.flagsFor(request) : command.flags();
@@ -103,7 +103,7 @@ public final class Dispatcher implements Requests.Handler {
             return true;
         }
 
-        queueOrRun(client, command, flags, request, isRepeatedNext);
+        queueOrRun(client, command, flags, request);
         return true;
     }
 
@@ -117,14 +117,14 @@ public final class Dispatcher implements Requests.Handler {
                 "EXECABORT Transaction discarded because of: " + cause.text().replaceFirst("^ERR ", ""));
     }
 
-    private void queueOrRun(Client client, Command command, int flags, Request request, boolean isRepeatedNext) {
+    private void queueOrRun(Client client, Command command, int flags, Request request) {
         Transaction transaction = client.transaction();
         if (transaction != null && !Flag.NOT_QUEUED.isIn(flags)) {
             transaction.add(command, flags, request);
             client.reply().status("QUEUED");
             return;
         }
-        runner.runAsUnit(client, command, request, null, isRepeatedNext);
+        runner.runAsUnit(client, command, request, null);
         if (runner.currentClient() == null) {
             blocking.serveReady();
         }

@@ -15,7 +15,7 @@ import dev.lapse.host.Clock;
  */
 final class Stopwatch {
     private static final int MAX_BRIEF_BYTES = 1024;
-    private static final int MAX_BRIEF_EDITS = 32;
+    private static final int MAX_BRIEF_EFFORT = 32;
 
     /** A batch of brief calls takes well under this, so no threshold from here on can tell them apart. */
     private static final long MIN_SHARING_THRESHOLD_MICROS = 1000;
@@ -46,13 +46,13 @@ final class Stopwatch {
      * Adds the time of a call that has just run to its command's statistics, and returns it. That is zero if it is left to a
      * later call to take.
      *
-     * @param edits how often it has changed a large value
+     * @param effort its edits of large values, the KiB that it read from them, and the messages that it sent
      */
-    long time(Call call, long startNanos, long edits) {
+    long time(Call call, long startNanos, long effort) {
         CommandStats stats = call.command.stats();
         long calls = 1;
-        if (mayShare && isBrief(call) && edits <= MAX_BRIEF_EDITS) {
-            if (call.isRepeatedNext) {
+        if (mayShare && isBrief(call) && effort <= MAX_BRIEF_EFFORT) {
+            if (!call.nested && call.client.repeatsCommand()) {
                 stats.untimedCalls++;
                 return 0;
             }

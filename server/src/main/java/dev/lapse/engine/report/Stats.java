@@ -12,6 +12,9 @@ public final class Stats {
 
     private static final int MAX_CODE_LENGTH = 32;
 
+    /** Messages that clients did not ask for. It is never reset. */
+    public long pushes;
+
     public long connections;
     public long rejectedConnections;
     public long commands;

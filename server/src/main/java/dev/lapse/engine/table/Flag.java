@@ -33,7 +33,7 @@ public enum Flag {
     WHILE_SUBSCRIBED,
     /** It needs {@code enable-debug-command}. */
     DEBUG_ONLY,
-    /** Its work is in proportion to its request, its reply and its edits, however large the values are. */
+    /** Its work is in proportion to its request, its reply and what it copies, edits or sends. */
     BRIEF,
     /** It concerns the connection or this server, and not the data. */
     LOCAL;

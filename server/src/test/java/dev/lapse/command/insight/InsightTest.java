@@ -10,6 +10,7 @@ import dev.lapse.testing.TestClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,28 @@ class InsightTest extends NodeTest {
         assertThat(client.call("SLOWLOG GET").toString()).contains("[SPELL, c, 20000]");
         assertThat(client.info().get("cmdstat_spell")).startsWith("calls=5,usec=20040,");
         assertThat(client.call("LATENCY HISTOGRAM spell").toString()).contains("calls, 5");
+    }
+
+    /** The clock moves only as it is read, so the slow log has each call that was timed. */
+    @ParameterizedTest
+    @CsvSource({
+        "DIGEST large, DIGEST small",
+        "DELEX large IFDEQ 0123456789abcdef, DELEX small IFDEQ 0123456789abcdef",
+        "SET large v IFEQ other, SET small v IFEQ other",
+        "HSTRLEN hash large, HSTRLEN hash small",
+        "SET popular news, SET unheard news"
+    })
+    void aCallIsTimedAloneIfItsWorkShowsInNeitherRequestNorReply(String laborious, String brief) {
+        client.run("SETRANGE large 1000000 x", "SET small x", "HSET hash small x large " + "x".repeat(60_000));
+        IntStream.range(0, 50).forEach(subscriber -> node.connect().run("SUBSCRIBE __keyspace@0__:popular"));
+        client.run("CONFIG SET slowlog-log-slower-than 1000 notify-keyspace-events KA");
+        node.clock().advanceOnEachReading(1_000_000);
+
+        client.sendRaw((laborious + "\r\n" + brief + "\r\n").getBytes(UTF_8));
+
+        assertThat(client.replies()).hasSize(2);
+        assertThat(client.call("SLOWLOG GET").toString())
+                .contains(List.of(laborious.split(" ")).toString());
     }
 
     @Test
