@@ -109,11 +109,11 @@ public final class ProcessCapacity implements Capacity {
     @Override
     public boolean collectGarbage(Usage held) {
         long enough = 2 * (IDLE_HEAP_BYTES + held.heapBytes()) + NOTABLE_BYTES;
-        long startNanos = System.nanoTime();
         long before = runtime.totalMemory();
-        if (before <= enough || startNanos - nextShrinkNanos < 0) {
+        if (before <= enough || System.nanoTime() - nextShrinkNanos < 0) {
             return false;
         }
+        long startNanos = System.nanoTime();
         for (int step = 0; step < SHRINKING_STEPS && runtime.totalMemory() > enough; step++) {
             System.gc();
         }

@@ -271,7 +271,7 @@ public final class Chunks {
         Directory all = refs;
         refs = new Directory();
         end = 0;
-        all.suspects(relative.refs).forEach(id -> {
+        all.forEachSuspect(relative.refs, id -> {
             if (all.peek(id) != Arena.NONE && !isShared(id, all.peek(id))) {
                 refs.set(end++, all.peek(id));
             }

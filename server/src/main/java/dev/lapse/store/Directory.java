@@ -1,6 +1,10 @@
 package dev.lapse.store;
 
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +19,11 @@ public final class Directory {
     private static final int OBJECT_BYTES = 40;
     private static final int[] EMPTY = {};
 
-    /** After so many notes the original leaves its array to the copies, which bounds what they hold and search. */
-    private static final int MAX_NOTES = 256;
+    /** A copy that has missed more writes is worked out, which bounds its searches. */
+    private static final int MAX_SEARCHED_NOTES = 256;
+
+    /** When the notes weigh as much as the array, the original leaves that to the copies, which bounds what they hold. */
+    private static final int INTS_PER_NOTE = 8;
 
     /** One write to an array that copies share. The last note is blank, and the next write fills it in. */
     private static final class Note {
@@ -90,12 +97,15 @@ public final class Directory {
         return copy;
     }
 
-    /** As {@link #get}, but a deferred copy stays so. */
+    /** As {@link #get}, but a deferred copy stays so while it has missed little. */
     int peek(int index) {
         if (firstMissed == null || index >= length()) {
             return get(index);
         }
         for (Note note = firstMissed; note.next != null; note = note.next) {
+            if (note.number - firstMissed.number == MAX_SEARCHED_NOTES) {
+                return settled()[index];
+            }
             if (note.index == index) {
                 return note.overwritten;
             }
@@ -103,24 +113,28 @@ public final class Directory {
         return firstMissed.shared[index];
     }
 
-    /** Its indexes at which the other may differ, each once. A deferred copy and its original need no search. */
-    IntStream suspects(Directory other) {
+    /** Visits its indexes at which the other may differ, each once. A deferred copy and its original need no search. */
+    void forEachSuspect(Directory other, IntConsumer visitor) {
         Note first = firstMissed == null ? other.firstMissed : firstMissed;
         if (first == null || first.shared != (firstMissed == null ? array : other.array)) {
-            return IntStream.range(0, length()).filter(index -> get(index) != other.get(index));
+            IntStream.range(0, length())
+                    .filter(index -> get(index) != other.get(index))
+                    .forEach(visitor);
+            return;
         }
-        IntStream.Builder indexes = IntStream.builder();
+        Set<Integer> visited = new HashSet<>();
         for (Note note = first; note.next != null; note = note.next) {
-            indexes.add(note.index);
+            if (visited.add(note.index)) {
+                visitor.accept(note.index);
+            }
         }
-        return indexes.build().distinct();
     }
 
     /** Grows the array to hold the index, and notes what is there for the copies. */
     private void beforeWrite(int index) {
         if (index >= settled().length) {
             resize(index + 2 + index / 2);
-        } else if (blank != null && blank.number == MAX_NOTES) {
+        } else if (blank != null && blank.number >= MAX_SEARCHED_NOTES + array.length / INTS_PER_NOTE) {
             resize(array.length);
         } else if (blank != null) {
             blank.index = index;
@@ -133,8 +147,12 @@ public final class Directory {
     private int[] settled() {
         if (firstMissed != null) {
             int[] own = firstMissed.shared.clone();
+            BitSet restored = new BitSet();
             for (Note note = firstMissed; note.next != null; note = note.next) {
-                own[note.index] = peek(note.index);
+                if (!restored.get(note.index)) {
+                    restored.set(note.index);
+                    own[note.index] = note.overwritten;
+                }
             }
             array = own;
             firstMissed = null;

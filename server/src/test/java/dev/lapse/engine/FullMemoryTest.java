@@ -3,7 +3,9 @@ package dev.lapse.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lapse.engine.memory.MemoryBudget;
+import dev.lapse.host.Capacity;
 import dev.lapse.store.Memory;
+import dev.lapse.store.PageSource;
 import dev.lapse.testing.Dump;
 import dev.lapse.testing.FakeDisk;
 import dev.lapse.testing.LargeKeys;
@@ -58,6 +60,44 @@ class FullMemoryTest {
         node.stop();
         node.boot();
         node.connect().expect("LLEN wait", refused).expect("HLEN active", 5000 - refused);
+    }
+
+    @Test
+    void scriptsThatDrainAnOverfullServerShareTheirSparePage() {
+        int[] pagesTaken = {0};
+        node.rebootWith(() -> Capacity.of(24 * MIB), size -> {
+            pagesTaken[0]++;
+            return PageSource.HEAP.allocate(size);
+        });
+        TestClient worker = node.connect();
+        IntStream.range(0, 9000).forEach(job -> worker.send("RPUSH wait " + "j".repeat(1000)));
+        worker.replies();
+        worker.run("CONFIG SET maxmemory-process 11mb");
+        assertThat(worker.callWords("SET", "probe", "v")).isInstanceOf(Resp.Failure.class);
+        pagesTaken[0] = 0;
+
+        for (int job = 0; job < 1000; job++) {
+            worker.callWords("EVAL", "return redis.call('LPOP', 'wait')", 0);
+        }
+
+        worker.expect("LLEN wait", 8000);
+        assertThat(pagesTaken[0]).isLessThan(10);
+    }
+
+    @Test
+    void scriptsFindTheRoomThatScatteredDeletesLeave() {
+        client.run("RPUSH wait 1 2 3");
+        int keys = 0;
+        while (!(client.callWords("SET", "key" + keys, BALLAST) instanceof Resp.Failure)) {
+            keys++;
+        }
+        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(100_000))).isInstanceOf(Resp.Failure.class);
+
+        for (int key = 0; key < keys; key += 8) {
+            client.expect("DEL key" + key, 1);
+        }
+
+        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(100_000))).isEqualTo("1");
     }
 
     @ParameterizedTest

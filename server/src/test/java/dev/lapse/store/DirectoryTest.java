@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Test;
 
 /** Holds directories that are copied and changed in any order against plain arrays. */
 class DirectoryTest {
@@ -54,8 +55,26 @@ class DirectoryTest {
                 .isEqualTo(member.model));
     }
 
+    @Test
+    void aLongArrayIsRarelySearchedForWhatOneScriptHasChanged() {
+        Directory directory = new Directory();
+        directory.resize(100_000);
+        int searches = 0;
+        for (int index = 0; index < 10_000; index++) {
+            Directory copy = directory.copy();
+            // A search would not find this write, since it changes nothing.
+            directory.set(index, 0);
+            List<Integer> suspects = new ArrayList<>();
+            copy.forEachSuspect(directory, suspects::add);
+            searches += suspects.isEmpty() ? 1 : 0;
+        }
+        assertThat(searches).isZero();
+    }
+
     private static void checkSuspects(Member member, Member other) {
-        assertThat(member.directory.suspects(other.directory))
+        List<Integer> suspects = new ArrayList<>();
+        member.directory.forEachSuspect(other.directory, suspects::add);
+        assertThat(suspects)
                 .doesNotHaveDuplicates()
                 .filteredOn(at -> member.model[at] != 0 && member.model[at] != other.model[at])
                 .hasSize((int) IntStream.range(0, LENGTH)

@@ -98,15 +98,21 @@ public final class Admission {
         long effectBytes = budget.effectBytes(bytes);
         int declared = transaction == null ? command.flags() : transaction.declaredFlags();
         boolean admitted;
-        if (Flag.DENYOOM.isIn(declared) || Flag.COMPOUND.isIn(declared)) {
-            admitted = reclaimer.makeRoomToKeep(bytes, effectBytes) || !Flag.DENYOOM.isIn(declared);
-            admitted &= transaction == null || transaction.isReversible() || budget.hasReserve();
+        if (Flag.DENYOOM.isIn(declared)) {
+            admitted = reclaimer.makeRoomToKeep(bytes, effectBytes) && canRunWhole(transaction);
+        } else if (Flag.COMPOUND.isIn(declared)) {
+            reclaimer.makeRoomInCase(bytes, effectBytes);
+            admitted = canRunWhole(transaction);
         } else {
             admitted = effectBytes < MemoryBudget.NOTABLE_BYTES || budget.hasRoomToWork(effectBytes);
         }
         if (!admitted) {
             throw MemoryBudget.refusal();
         }
+    }
+
+    private boolean canRunWhole(@Nullable Transaction transaction) {
+        return transaction == null || transaction.isReversible() || budget.hasReserve();
     }
 
     private static void checkMode(Client client, Command command, int flags) {

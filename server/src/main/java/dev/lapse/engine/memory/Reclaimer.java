@@ -25,6 +25,8 @@ public final class Reclaimer {
     private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
     private static final long EVICTION_NANOS = 500_000;
 
+    private static final long TOLERATED_LOOSE_BYTES = 512 * 1024;
+
     private final Capacity capacity;
     private final Obstacles obstacles;
     private final Config config;
@@ -37,6 +39,9 @@ public final class Reclaimer {
 
     /** A write went ahead before there was room to keep it, and the rest is to be made in the background. */
     private boolean owesRoom;
+
+    /** What pages held besides data, at the least, since no room could be made for a script. */
+    private long leastLooseBytes = Long.MIN_VALUE;
 
     private boolean warned;
 
@@ -128,6 +133,21 @@ public final class Reclaimer {
             LOG.warn("Refusing writes that do not fit in memory: the server holds {} bytes", budget.heldBytes());
         }
         return false;
+    }
+
+    /**
+     * The same for a script, which runs with or without room. On a full server each one copies a chunk to a spare page, so
+     * that page is left alone until there is more to gain.
+     */
+    public void makeRoomInCase(long bytes, long effectBytes) {
+        leastLooseBytes = Math.min(leastLooseBytes, looseBytes());
+        if (isEvicting() || looseBytes() > leastLooseBytes + TOLERATED_LOOSE_BYTES) {
+            leastLooseBytes = makeRoomToKeep(bytes, effectBytes) ? Long.MIN_VALUE : looseBytes();
+        }
+    }
+
+    private long looseBytes() {
+        return keyspace.memory().slackBytes() + keyspace.memory().transientBytes();
     }
 
     /** A key goes only when no page can be had by compaction. */
