@@ -14,6 +14,8 @@ public final class Buffer {
     private static final int DOUBLING_BYTES = 4 << 20;
 
     private @Nullable IntConsumer beforeGrowth;
+    private @Nullable SpareArray spare;
+    private int givenBackBytes;
     private byte[] array;
     private int length;
 
@@ -28,6 +30,11 @@ public final class Buffer {
     /** The check is given each large capacity before it is taken, and refuses by throwing {@link NoRoomException}. */
     public void checkGrowthWith(IntConsumer check) {
         beforeGrowth = check;
+    }
+
+    /** It leaves the arrays that it gives back there. It takes one when it grows large again, but none larger than its last. */
+    public void shareArraysThrough(SpareArray shared) {
+        spare = shared;
     }
 
     public byte[] array() {
@@ -67,7 +74,16 @@ public final class Buffer {
         if (beforeGrowth != null && capacity > SMALL_BYTES) {
             beforeGrowth.accept(capacity);
         }
-        array = Arrays.copyOf(array, capacity);
+        if (spare != null
+                && capacity > SMALL_BYTES / 2
+                && spare.length() >= needed
+                && spare.length() <= givenBackBytes) {
+            byte[] larger = spare.take();
+            System.arraycopy(array, 0, larger, 0, length);
+            array = larger;
+        } else {
+            array = Arrays.copyOf(array, capacity);
+        }
     }
 
     public Buffer put(int oneByte) {
@@ -131,6 +147,10 @@ public final class Buffer {
     public void clear(int keptCapacity) {
         length = 0;
         if (array.length > keptCapacity) {
+            if (spare != null) {
+                spare.keep(array);
+                givenBackBytes = array.length;
+            }
             array = new byte[64];
         }
     }

@@ -2,6 +2,7 @@ package dev.lapse.engine.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lapse.bytes.SpareArray;
 import dev.lapse.config.Config;
 import dev.lapse.config.ServerSettings;
 import dev.lapse.engine.memory.MemoryBudget;
@@ -48,6 +49,7 @@ public final class Clients {
 
     private final Queue<Client> departed = new ArrayDeque<>();
     private final List<Consumer<Client>> resetActions = new ArrayList<>();
+    private final SpareArray spareForReplies = new SpareArray();
     private final ClientBuffers buffers;
 
     @SuppressWarnings("NullAway.Init") // The users take charge before any client is accepted.
@@ -114,6 +116,7 @@ public final class Clients {
         client.inbox.input.checkGrowthWith(buffers::requireRoomFor);
         client.reply().buffer().checkGrowthWith(capacity -> buffers.beforeReplyGrows(client, capacity));
         if (connection != null) {
+            client.reply().buffer().shareArraysThrough(spareForReplies);
             byId.put(client.id(), client);
         }
         return client;
