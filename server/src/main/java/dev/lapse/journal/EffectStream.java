@@ -2,6 +2,7 @@ package dev.lapse.journal;
 
 import dev.lapse.bytes.Buffer;
 import dev.lapse.bytes.Bytes;
+import dev.lapse.resp.Reply;
 
 /** The effects bound for one place, the log or the replicas, as the bytes that go there. Its owner drains it. */
 public final class EffectStream {
@@ -10,7 +11,8 @@ public final class EffectStream {
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
 
-    private final Buffer pending = new Buffer();
+    private final Reply encoder = new Reply();
+    private final Buffer pending = encoder.buffer();
     private boolean open;
     private int selected = NO_DATABASE;
     private long drainedPosition;
@@ -60,8 +62,7 @@ public final class EffectStream {
     void select(int database) {
         if (database != selected) {
             selected = database;
-            Bytes number = Bytes.of(database);
-            pending.put("*2\r\n$6\r\nSELECT\r\n$" + number.length() + "\r\n" + number + "\r\n");
+            encoder.array(2).bulk("SELECT").bulk(database);
         }
     }
 
@@ -74,6 +75,7 @@ public final class EffectStream {
     }
 
     void append(int words, byte[] encodedWords, int from, int to) {
-        pending.put('*').putDecimal(words).put('\r').put('\n').put(encodedWords, from, to - from);
+        encoder.array(words);
+        pending.put(encodedWords, from, to - from);
     }
 }
