@@ -155,6 +155,8 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
+                <!-- Otherwise the first use of each concatenation generates classes, and holds clients up meanwhile. -->
+                <arg>-XDstringConcat=inline</arg>
               </compilerArgs>
             </configuration>
             <executions>

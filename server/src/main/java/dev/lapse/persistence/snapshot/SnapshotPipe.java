@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * place yet go to a <em>spill</em>, which the worker appends at the end.
  */
 final class SnapshotPipe {
-    static final int CHUNK_BYTES = 1 << 18;
+    static final int CHUNK_BYTES = 1 << 17;
 
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotPipe.class);
     private static final long FULL_BYTES = 16L * CHUNK_BYTES;
