@@ -43,8 +43,6 @@ public final class Entries {
 
     private static final int SHORT_ENTRY_BYTES = 31;
     private static final int MIN_SHRUNK_BYTES = 256;
-    private static final int CACHE_LINE_BYTES = 64;
-    private static final int PREFETCHED_BYTES = 32 * CACHE_LINE_BYTES;
     private static final int OBJECT_BYTES = 88;
 
     /** Where an entry's parts are, until the next change. */
@@ -163,7 +161,6 @@ public final class Entries {
                 sparse.set(group);
             }
             if (chunks.capacity(group) > Math.max(MIN_SHRUNK_BYTES, 2 * (HEADER_BYTES + liveBytes))) {
-                prefetchWhole(group);
                 repack(group, liveBytes);
             }
         }
@@ -328,14 +325,6 @@ public final class Entries {
         page.putChar(liveAt, (char) liveBytes);
         present.remove(id);
         return liveBytes;
-    }
-
-    /** A group that shrinks was last touched long ago, and copying its entries would be one cache miss after another. */
-    private void prefetchWhole(int group) {
-        for (int at = 0; at < Math.min(chunks.capacity(group), PREFETCHED_BYTES); at += CACHE_LINE_BYTES) {
-            chunks.want(group, at);
-        }
-        chunks.prefetch();
     }
 
     /** Copies the group, without its gaps, to a chunk that has room for entries of so many bytes. */
