@@ -15,7 +15,7 @@ public final class Buffer {
 
     private @Nullable IntConsumer beforeGrowth;
     private @Nullable SpareArray spare;
-    private int givenBackBytes;
+    private int lastLength;
     private byte[] array;
     private int length;
 
@@ -32,7 +32,10 @@ public final class Buffer {
         beforeGrowth = check;
     }
 
-    /** It leaves the arrays that it gives back there. It takes one when it grows large again, but none larger than its last. */
+    /**
+     * Large arrays go to the spare when the buffer is cleared, and come from there when it grows. Its owner answers for its
+     * capacity, so it takes only one that its last contents half filled.
+     */
     public void shareArraysThrough(SpareArray shared) {
         spare = shared;
     }
@@ -75,9 +78,9 @@ public final class Buffer {
             beforeGrowth.accept(capacity);
         }
         if (spare != null
-                && capacity > SMALL_BYTES / 2
+                && capacity > SpareArray.MIN_BYTES
                 && spare.length() >= needed
-                && spare.length() <= givenBackBytes) {
+                && spare.length() / 2 <= lastLength) {
             byte[] larger = spare.take();
             System.arraycopy(array, 0, larger, 0, length);
             array = larger;
@@ -145,11 +148,11 @@ public final class Buffer {
 
     /** Empties the buffer, and gives its memory back if it has grown past {@code keptCapacity}. */
     public void clear(int keptCapacity) {
+        lastLength = length;
         length = 0;
         if (array.length > keptCapacity) {
             if (spare != null) {
                 spare.keep(array);
-                givenBackBytes = array.length;
             }
             array = new byte[64];
         }

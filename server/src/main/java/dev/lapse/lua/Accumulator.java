@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * result would cost more than the rest of the instruction. It never leaves its register: all else gets a {@link #boxed} copy.
  */
 final class Accumulator {
-    /** Of a {@code for}, if this is its counter. */
+    /** The counter of a {@code for} also has the loop's limit and step. */
     double limit;
 
     double step;

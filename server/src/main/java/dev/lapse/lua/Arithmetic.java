@@ -2,10 +2,10 @@ package dev.lapse.lua;
 
 /**
  * A shortcut through instructions that only change {@link Accumulator}s. It calls nothing and allocates nothing, so the
- * compiler keeps all of it in the processor's registers, which it cannot do for the {@link Executor}.
+ * JIT keeps all of it in the processor's registers, which it cannot do for the {@link Executor}.
  */
 final class Arithmetic {
-    /** The caller counts a run as one step. */
+    /** A loop leaves after so many, since a script can be stopped only between runs. */
     private static final int MAX_INSTRUCTIONS = 1024;
 
     private Arithmetic() {}

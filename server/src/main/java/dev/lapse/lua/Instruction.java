@@ -19,9 +19,10 @@ public final class Instruction {
     /** Its result is read only as an operand or an upvalue, never in a list, and so may be an {@link Accumulator}. */
     public boolean mayAccumulate;
 
-    /** The next instruction, if that is arithmetic on this one's result, and whether that is its left operand. */
+    /** The next instruction, if that is arithmetic and alone reads this one's result, which then need not be stored. */
     public @Nullable Instruction feeds;
 
+    /** Whether the result is that one's left operand. */
     public boolean feedsLeft;
 
     public int line;

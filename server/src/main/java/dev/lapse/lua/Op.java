@@ -69,7 +69,7 @@ public final class Op {
 
     public static final int JUMP_UNLESS = 28;
 
-    /** Turns the start, limit and step from R[A] on into numbers, and jumps to the loop's {@link #COUNT}. */
+    /** Makes R[A] a counter with the start, limit and step from R[A] on, and jumps to the loop's {@link #COUNT}. */
     public static final int START_COUNTING = 29;
 
     /** Adds the step. Unless that passes the limit, it sets R[A + 3] and jumps. */

@@ -70,7 +70,7 @@ public final class ChunkPool {
         return edits;
     }
 
-    /** All that has been read out of the chunks into arrays. */
+    /** All that has been copied out of the chunks into new arrays. */
     public long copiedBytes() {
         return copiedBytes;
     }

@@ -16,6 +16,8 @@ class SpareArrayTest {
         fillAndClear(first, 100_000);
         byte[] left = fillAndClear(second, 100_000);
 
+        fillAndClear(sharing(), 2 * KEPT_BYTES);
+
         first.put("a".repeat(100)).put("b".repeat(50_000));
         second.put("c".repeat(50_000));
 
@@ -25,7 +27,8 @@ class SpareArrayTest {
     }
 
     @Test
-    void aBufferGetsNoMoreThanItHasNeeded() {
+    void aBufferGetsNoMoreThanItLastNeeded() {
+        fillAndClear(first, 900_000);
         fillAndClear(first, 50_000);
         fillAndClear(second, 900_000);
 

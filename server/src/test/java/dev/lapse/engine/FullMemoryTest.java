@@ -84,20 +84,21 @@ class FullMemoryTest {
         assertThat(pagesTaken[0]).isLessThan(10);
     }
 
-    @Test
-    void scriptsFindTheRoomThatScatteredDeletesLeave() {
+    @ParameterizedTest
+    @ValueSource(ints = {50, 200})
+    void scriptsFindTheRoomThatScatteredDeletesLeave(int deletes) {
         client.run("RPUSH wait 1 2 3");
         int keys = 0;
         while (!(client.callWords("SET", "key" + keys, BALLAST) instanceof Resp.Failure)) {
             keys++;
         }
-        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(100_000))).isInstanceOf(Resp.Failure.class);
+        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(20_000))).isInstanceOf(Resp.Failure.class);
 
-        for (int key = 0; key < keys; key += 8) {
+        for (int key = 0; key < 8 * deletes; key += 8) {
             client.expect("DEL key" + key, 1);
         }
 
-        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(100_000))).isEqualTo("1");
+        assertThat(client.callWords("EVAL", TAKE, 0, "x".repeat(20_000))).isEqualTo("1");
     }
 
     @ParameterizedTest

@@ -43,6 +43,7 @@ public final class WholeUnits {
 
     /** Call it when the running unit is refused memory. A script that has changed nothing may deal with that itself. */
     public void noteRefusal() {
+        reclaimer.noteRefusal();
         doomed |= savepoint.isOpen() && (transaction || savepoint.hasChanges());
     }
 

@@ -40,7 +40,7 @@ public final class Reclaimer {
     /** A write went ahead before there was room to keep it, and the rest is to be made in the background. */
     private boolean owesRoom;
 
-    /** What pages held besides data, at the least, since no room could be made for a script. */
+    /** The fewest loose bytes from the time that no room could be made for a script. Negative if it is worth trying. */
     private long leastLooseBytes = Long.MIN_VALUE;
 
     private boolean warned;
@@ -137,7 +137,7 @@ public final class Reclaimer {
 
     /**
      * The same for a script, which runs with or without room. On a full server each one copies a chunk to a spare page, so
-     * that page is left alone until there is more to gain.
+     * without an eviction policy that page is left alone until there is more to gain or a script is refused.
      */
     public void makeRoomInCase(long bytes, long effectBytes) {
         leastLooseBytes = Math.min(leastLooseBytes, looseBytes());
@@ -146,6 +146,11 @@ public final class Reclaimer {
         }
     }
 
+    public void noteRefusal() {
+        leastLooseBytes = Long.MIN_VALUE;
+    }
+
+    /** What the pages hold besides the data. */
     private long looseBytes() {
         return keyspace.memory().slackBytes() + keyspace.memory().transientBytes();
     }

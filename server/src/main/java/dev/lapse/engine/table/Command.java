@@ -43,6 +43,7 @@ public final class Command {
         categories.addAll(group.categories);
     }
 
+    /** Counts the words outside square brackets. */
     private static int arityOf(String usage, int nameWords) {
         int words = nameWords;
         int depth = 0;
@@ -54,7 +55,7 @@ public final class Command {
         return usage.contains("[") ? -words : words;
     }
 
-    /** For a usage that does not show it, such as one with a choice of phrases. See {@link #arity()}. */
+    /** For a usage that does not show it, such as one with {@code <A | B C>}. See {@link #arity()}. */
     public Command arity(int words) {
         arity = words;
         return this;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Declares the commands of one group, or the subcommands of one command.
  *
  * <p>A <em>usage</em> is the name in lower case and then the arguments, as in {@code "getrange key start end"}. Square
- * brackets mean optional, and the number of words follows from the rest. A <em>summary</em> is one sentence.
+ * brackets mean optional, and each other word is required, so a choice of words is {@code A|B}. A <em>summary</em> is one sentence.
  */
 public final class Family {
     private final NameIndex names;
