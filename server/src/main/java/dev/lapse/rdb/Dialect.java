@@ -4,7 +4,6 @@ import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
 import dev.lapse.value.hash.HashValue;
 import dev.lapse.value.stream.StreamValue;
-import java.util.Locale;
 
 /** The forms in which data is written. No server but Lapse reads them all. */
 public enum Dialect {
@@ -33,6 +32,7 @@ public enum Dialect {
     }
 
     String header() {
-        return String.format(Locale.ROOT, Format.isValkey(version) ? "VALKEY%03d" : "REDIS%04d", version);
+        // Every version has two digits. String.format would load its locale data while clients wait.
+        return (Format.isValkey(version) ? "VALKEY0" : "REDIS00") + version;
     }
 }
