@@ -42,6 +42,9 @@ public interface Capacity {
     /** Whether a server that holds this much can take more. It is quick, and has no side effect. */
     boolean fits(Usage held, Usage wanted);
 
+    /** Says that much data will soon come at once, so that {@link #fits} need not wait for anything then. */
+    default void expectData() {}
+
     /** Has garbage collected if that could make more fit. Returns whether it did. */
     default boolean collectGarbage(Usage held) {
         return false;

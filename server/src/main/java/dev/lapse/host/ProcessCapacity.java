@@ -105,6 +105,11 @@ public final class ProcessCapacity implements Capacity {
                 && runtime.totalMemory() + wanted.heapBytes() <= leftForHeap;
     }
 
+    @Override
+    public void expectData() {
+        limitsFor(ASK_FROM_BYTES);
+    }
+
     /** Only full collections give back a heap that is mostly empty. They may take a tenth of the time. */
     @Override
     public boolean collectGarbage(Usage held) {

@@ -7,6 +7,7 @@ import dev.lapse.bytes.Bytes;
 import dev.lapse.store.ChunkPool;
 import dev.lapse.value.Deadlines;
 import dev.lapse.value.Value;
+import dev.lapse.value.stream.StreamValue;
 import dev.lapse.value.string.StringValue;
 import java.io.IOException;
 import java.io.InputStream;
@@ -87,10 +88,14 @@ public final class RdbReader {
     }
 
     public Kind next() throws IOException {
-        return next(Integer.MAX_VALUE);
+        Kind kind;
+        do {
+            kind = next(Integer.MAX_VALUE);
+        } while (kind == Kind.PART);
+        return kind;
     }
 
-    /** As {@link #next()}, with {@link Kind#PART} after so many elements, or pieces of a string, of one value. */
+    /** As {@link #next()}, with {@link Kind#PART} after at most so many elements, or pieces of a string, of one value. */
     public Kind next(int maxSteps) throws IOException {
         Kind kind = null;
         while (kind == null) {
@@ -182,7 +187,8 @@ public final class RdbReader {
 
     /** Null for an empty collection, which old servers could save and newer ones pass over. */
     private @Nullable Kind fill(int maxSteps) throws IOException {
-        for (int left = maxSteps; left > 0 && filling; left--) {
+        // A stream's step is a whole block of entries, which takes milliseconds until the compiler has come to it.
+        for (int left = value instanceof StreamValue ? 1 : maxSteps; left > 0 && filling; left--) {
             filling = values.steps.advance();
         }
         if (filling) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotLoader implements AutoCloseable {
     private static final int BYTES_PER_STEP = 4096;
 
-    /** Few, since a stream's element is a whole block, and the first steps run before the compiler has. */
+    /** Few, since the first steps run before the compiler has. */
     private static final int ELEMENTS_PER_STEP = 8;
 
     private final Engine engine;

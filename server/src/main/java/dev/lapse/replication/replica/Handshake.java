@@ -139,6 +139,7 @@ final class Handshake implements Phase {
             upstream.endHandover(resumes || full.matches() || reply.contains("can't be sent to a master"));
         }
         if (full.matches()) {
+            context.engine().host().capacity().expectData();
             return new Transfer(context, peer, full.group(1), Long.parseLong(full.group(2)));
         }
         if (resumable == null || !resumes) {
