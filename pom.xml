@@ -94,6 +94,8 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
+            <!-- Enough for stack traces. The names of local variables would stay in every server's memory. -->
+            <debuglevel>lines,source</debuglevel>
             <compilerArgs>
               <!-- Otherwise the first use of each concatenation generates classes, and holds clients up meanwhile. -->
               <arg>-XDstringConcat=inline</arg>
