@@ -308,7 +308,6 @@ public final class CommandRunner {
     private void count(Call call, boolean failed, long elapsedNanos) {
         CommandStats stats = call.command.stats();
         stats.calls++;
-
         stats.failedCalls += failed ? 1 : 0;
         serverStats.commands++;
         for (CallObserver observer : observers) {
